@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jdump/dump.h"
+
+// What stands behind the public handles. Readers fill it in, and none of it throws.
+namespace jdump::backend {
+
+/// A base for interfaces, whose objects are held by address.
+class Pinned {
+ public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+  virtual ~Pinned() = default;
+};
+
+struct Class {
+  std::string name;
+  std::optional<JavaModule> module;
+};
+
+struct Method {
+  Address id = 0;
+  const Class* declaringClass = nullptr;
+  std::string name;
+  std::string descriptor;
+  std::optional<std::string> sourceFile;
+  bool isNative = false;
+  bool isHidden = false;
+};
+
+struct ImageFacts {
+  std::string_view architecture;
+  std::optional<std::int32_t> processId;
+  std::uint64_t missingBytes = 0;
+  std::vector<ImageThread> threads;
+  std::vector<ImageModule> modules;
+};
+
+class Image : public Pinned {
+ public:
+  virtual const ImageFacts& facts() const = 0;
+  virtual std::optional<FatalSignal> fatalSignal() const = 0;
+  virtual Result<std::vector<std::byte>> read(Address address, std::size_t size) const = 0;
+};
+
+/// What is not known is empty, and `problems` says why.
+struct ThreadFacts {
+  std::int64_t id = 0;
+  std::string name;
+  std::optional<bool> daemon;
+  std::optional<std::int32_t> priority;
+  std::optional<ThreadState> state;
+  std::optional<JavaObject> object;
+  std::optional<Address> jniEnv;
+  std::optional<Address> vmAddress;
+  std::optional<std::int32_t> osThreadId;
+  const ImageThread* imageThread = nullptr;
+  std::optional<StackSection> stackSection;
+  std::vector<Problem> problems;
+};
+
+class Thread : public Pinned {
+ public:
+  virtual const ThreadFacts& facts() const = 0;
+  virtual JavaStack stack() const = 0;
+  virtual Result<std::optional<Blocker>> blocker() const = 0;
+  virtual std::vector<Dependency> dependencies() const = 0;
+};
+
+class Runtime : public Pinned {
+ public:
+  virtual const RuntimeDescription& description() const = 0;
+  virtual std::span<const JavaThread> threads() const = 0;
+  virtual Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const = 0;
+  virtual Result<std::optional<Safepoint>> safepoint() const = 0;
+  virtual std::vector<Problem> problems() const = 0;
+};
+
+struct Dump {
+  std::unique_ptr<Image> image;
+  /// If there is none, the last of the problems says why.
+  std::unique_ptr<Runtime> runtime;
+  std::vector<Problem> problems;
+};
+
+}  // namespace jdump::backend

@@ -1,0 +1,27 @@
+#include "backend.h"
+
+namespace jdump {
+
+std::optional<Image> Dump::image() const {
+  return dump_->image ? std::optional(Image(*dump_->image)) : std::nullopt;
+}
+
+Result<JavaRuntime> Dump::runtime() const {
+  if (!dump_->runtime) return dump_->problems.back();
+  return JavaRuntime(*dump_->runtime);
+}
+
+std::span<const Problem> Dump::problems() const { return dump_->problems; }
+
+std::string_view Image::architecture() const { return image_->facts().architecture; }
+std::optional<std::int32_t> Image::processId() const { return image_->facts().processId; }
+std::uint64_t Image::missingBytes() const { return image_->facts().missingBytes; }
+std::optional<FatalSignal> Image::fatalSignal() const { return image_->fatalSignal(); }
+std::span<const ImageThread> Image::threads() const { return image_->facts().threads; }
+std::span<const ImageModule> Image::modules() const { return image_->facts().modules; }
+
+Result<std::vector<std::byte>> Image::read(Address address, std::size_t size) const {
+  return image_->read(address, size);
+}
+
+}  // namespace jdump

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jdump/result.h"
+
+namespace jdump {
+
+namespace backend {
+class Image;
+}
+
+struct Register final {
+  std::string_view name;
+  std::uint64_t value = 0;
+};
+
+/// A thread as the operating system saw it.
+struct ImageThread final {
+  std::int32_t id = 0;
+  std::vector<Register> registers;
+};
+
+/// An executable or shared library that the process had mapped.
+struct ImageModule final {
+  /// As the process knew it: bytes, which need not be UTF-8.
+  std::string path;
+  Address base = 0;
+  Address end = 0;
+};
+
+/// The signal that ended the process.
+struct FatalSignal final {
+  enum class Origin {
+    Fault,     ///< The processor raised it.
+    External,  ///< Another process, or a terminal, sent it.
+    Self,      ///< The process raised it, as abort() does.
+  };
+
+  std::string name;
+  Origin origin = Origin::Self;
+  std::int32_t osThread = 0;
+  std::optional<Address> faultAddress;
+};
+
+/// The dumped process. Valid, with all that it returns, while its Dump lives.
+class Image final {
+ public:
+  explicit Image(const backend::Image& image) : image_(&image) {}
+
+  std::string_view architecture() const;
+  std::optional<std::int32_t> processId() const;
+  /// How much shorter the file is than its own headers say.
+  std::uint64_t missingBytes() const;
+  /// None for a snapshot of a process that lived on.
+  std::optional<FatalSignal> fatalSignal() const;
+  std::span<const ImageThread> threads() const;
+  std::span<const ImageModule> modules() const;
+  Result<std::vector<std::byte>> read(Address address, std::size_t size) const;
+
+ private:
+  const backend::Image* image_;
+};
+
+}  // namespace jdump

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jdump/image.h"
+#include "jdump/java_types.h"
+#include "jdump/result.h"
+#include "jdump/stack.h"
+#include "jdump/thread_state.h"
+
+namespace jdump {
+
+namespace backend {
+class Thread;
+}
+
+struct Blocker;
+struct Dependency;
+
+/// Valid, with all that it returns, while its Dump lives.
+class JavaThread final {
+ public:
+  explicit JavaThread(const backend::Thread& thread) : thread_(&thread) {}
+
+  /// Thread.getId() where known, and otherwise negative. Unique in the dump.
+  std::int64_t id() const;
+  /// Made up from the thread's address if it has no Thread object that can be read.
+  const std::string& name() const;
+  Result<bool> isDaemon() const;
+  Result<std::int32_t> priority() const;
+  Result<ThreadState> state() const;
+  Result<JavaObject> object() const;
+  Result<Address> jniEnv() const;
+  /// The address of the VM's own structure for the thread.
+  std::optional<Address> vmAddress() const;
+  std::optional<std::int32_t> osThreadId() const;
+  Result<const ImageThread*> imageThread() const;
+  std::span<const StackSection> stackSections() const;
+  /// What is wrong with the thread, apart from its stack.
+  std::span<const Problem> problems() const;
+
+  /// Walks the stack, at each call.
+  JavaStack stack() const;
+
+  /// The monitor's object when blocked on entry, the receiver of wait() when waiting, the
+  /// blocker, if any, when parked, and otherwise none.
+  Result<std::optional<JavaObject>> blockingObject() const;
+  /// The blocking object with its owner.
+  Result<std::optional<Blocker>> blocker() const;
+  /// The threads that must act before this one can go on, as far as they are known.
+  std::vector<Dependency> dependencies() const;
+
+  std::size_t hash() const { return std::hash<const void*>()(thread_); }
+  friend bool operator==(JavaThread, JavaThread) = default;
+
+ private:
+  const backend::Thread* thread_;
+};
+
+struct Blocker final {
+  enum class Kind { MonitorEnter, MonitorWait, Park };
+
+  Kind kind;
+  JavaObject object;
+  std::optional<JavaThread> owner = {};
+  /// The name of an owner that ended without releasing the lock.
+  std::optional<std::string> endedOwner = {};
+  /// The address of the VM's own structure for a monitor.
+  std::optional<Address> monitorAddress = {};
+};
+
+struct Dependency final {
+  enum class Kind { Monitor, OwnableSynchronizer };
+
+  Kind kind;
+  JavaThread on;
+  JavaObject object;
+  /// The wait has a timeout, so it can end by itself.
+  bool timed = false;
+};
+
+}  // namespace jdump
+
+template <>
+struct std::hash<jdump::JavaThread> {
+  std::size_t operator()(jdump::JavaThread thread) const { return thread.hash(); }
+};

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "jdump/result.h"
+
+// These handles, and the strings that they return, are valid while their Dump lives.
+// Names are valid UTF-8, and may hold control characters.
+namespace jdump {
+
+namespace backend {
+struct Class;
+struct Method;
+}  // namespace backend
+
+struct JavaModule final {
+  std::string name;
+  std::optional<std::string> version;
+};
+
+class JavaClass final {
+ public:
+  explicit JavaClass(const backend::Class& record) : record_(&record) {}
+
+  /// As Class.getName() gives it.
+  const std::string& name() const;
+  /// None for an unnamed module, and where it is not known.
+  const std::optional<JavaModule>& module() const;
+
+  friend bool operator==(JavaClass, JavaClass) = default;
+
+ private:
+  const backend::Class* record_;
+};
+
+class JavaMethod final {
+ public:
+  explicit JavaMethod(const backend::Method& record) : record_(&record) {}
+
+  /// Tells methods apart within one dump.
+  Address id() const;
+  JavaClass declaringClass() const;
+  const std::string& name() const;
+  const std::string& descriptor() const;
+  const std::optional<std::string>& sourceFile() const;
+  bool isNative() const;
+  /// True if Throwable.getStackTrace() leaves its frames out.
+  bool isHidden() const;
+
+  friend bool operator==(JavaMethod, JavaMethod) = default;
+
+ private:
+  const backend::Method* record_;
+};
+
+class JavaObject final {
+ public:
+  JavaObject(Address address, const backend::Class* type, const backend::Class* represented)
+      : address_(address), type_(type), represented_(represented) {}
+
+  Address address() const { return address_; }
+  /// None if the object's header cannot be read, or a collection may have moved the object.
+  std::optional<JavaClass> javaClass() const;
+  /// For a java.lang.Class object, the class that it stands for.
+  std::optional<JavaClass> representedClass() const;
+
+  friend bool operator==(const JavaObject& a, const JavaObject& b) {
+    return a.address_ == b.address_;
+  }
+
+ private:
+  Address address_;
+  const backend::Class* type_;
+  const backend::Class* represented_;
+};
+
+}  // namespace jdump

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "jdump/java_types.h"
+#include "jdump/result.h"
+
+namespace jdump {
+
+struct JavaLocation final {
+  JavaMethod method;
+  /// None in a native method, and where the position is not known.
+  std::optional<std::int32_t> bci;
+  std::optional<std::int32_t> line;
+};
+
+enum class LockRelation {
+  Locked,         ///< The frame entered the monitor. A wait() further up may have released it.
+  WaitingToLock,  ///< It is blocked on entering, or on entering again at the end of wait().
+  WaitingOn,      ///< It is in the object's wait().
+  ParkedOn,       ///< It is parked with the object as its blocker.
+  Eliminated,     ///< The compiler proved the lock needless.
+};
+
+struct FrameLock final {
+  LockRelation relation = LockRelation::Locked;
+  /// None if the compiler never allocated it, or it cannot be found.
+  std::optional<JavaObject> object;
+  /// The class of an object that the compiler never allocated.
+  std::optional<JavaClass> scalarReplacedClass = {};
+  /// The line of the synchronized block, or the first line of a synchronized method.
+  std::optional<std::int32_t> line = {};
+};
+
+enum class FrameKind { Interpreted, Compiled, Inlined, NativeMethod };
+
+/// Whose machine code a frame runs. For HotSpot, Baseline is C1 and Optimizing is C2.
+enum class Tier { Interpreter, NativeWrapper, Baseline, Optimizing };
+
+enum class FrameTrust {
+  Exact,        ///< The VM's own metadata describes this very position.
+  Approximate,  ///< The thread was running here: the position is the nearest one on record.
+};
+
+struct StackFrame final {
+  JavaLocation location;
+  FrameKind kind = FrameKind::Interpreted;
+  FrameTrust trust = FrameTrust::Exact;
+  Tier tier = Tier::Interpreter;
+  bool onStackReplaced = false;
+  /// The compiled code has been discarded, and the frame will go on in the interpreter.
+  bool deoptimized = false;
+  Address pc = 0;
+  /// Newest first.
+  std::vector<FrameLock> locks = {};
+};
+
+enum class StackEnd { Complete, Unreadable, Corrupt, NoRegisters, Limit };
+
+struct JavaStack final {
+  /// Newest first.
+  std::vector<StackFrame> frames;
+  StackEnd end = StackEnd::Complete;
+  /// Why the stack ended early, and what else of it is unknown.
+  std::vector<Problem> problems;
+};
+
+struct StackSection final {
+  /// The lowest address.
+  Address base = 0;
+  std::uint64_t size = 0;
+};
+
+}  // namespace jdump

@@ -1,0 +1,67 @@
+#include "backend.h"
+
+namespace jdump {
+namespace {
+
+Problem unknown(const backend::ThreadFacts& facts, std::string_view what) {
+  if (!facts.problems.empty()) return facts.problems.front();
+  return {ProblemKind::Unavailable, "the thread has no " + std::string(what), ""};
+}
+
+template <typename T>
+Result<T> known(const backend::ThreadFacts& facts, std::optional<T> backend::ThreadFacts::*fact,
+                std::string_view what) {
+  if (facts.*fact) return *(facts.*fact);
+  return unknown(facts, what);
+}
+
+}  // namespace
+
+using Facts = backend::ThreadFacts;
+
+std::int64_t JavaThread::id() const { return thread_->facts().id; }
+const std::string& JavaThread::name() const { return thread_->facts().name; }
+std::optional<Address> JavaThread::vmAddress() const { return thread_->facts().vmAddress; }
+std::optional<std::int32_t> JavaThread::osThreadId() const { return thread_->facts().osThreadId; }
+std::span<const Problem> JavaThread::problems() const { return thread_->facts().problems; }
+JavaStack JavaThread::stack() const { return thread_->stack(); }
+Result<std::optional<Blocker>> JavaThread::blocker() const { return thread_->blocker(); }
+std::vector<Dependency> JavaThread::dependencies() const { return thread_->dependencies(); }
+
+Result<bool> JavaThread::isDaemon() const {
+  return known(thread_->facts(), &Facts::daemon, "Thread object");
+}
+
+Result<std::int32_t> JavaThread::priority() const {
+  return known(thread_->facts(), &Facts::priority, "Thread object");
+}
+
+Result<ThreadState> JavaThread::state() const {
+  return known(thread_->facts(), &Facts::state, "known state");
+}
+
+Result<JavaObject> JavaThread::object() const {
+  return known(thread_->facts(), &Facts::object, "Thread object");
+}
+
+Result<Address> JavaThread::jniEnv() const {
+  return known(thread_->facts(), &Facts::jniEnv, "JNIEnv that can be found");
+}
+
+Result<const ImageThread*> JavaThread::imageThread() const {
+  if (thread_->facts().imageThread != nullptr) return thread_->facts().imageThread;
+  return unknown(thread_->facts(), "registers in the dump");
+}
+
+std::span<const StackSection> JavaThread::stackSections() const {
+  const auto& section = thread_->facts().stackSection;
+  return section ? std::span(&*section, 1) : std::span<const StackSection>();
+}
+
+Result<std::optional<JavaObject>> JavaThread::blockingObject() const {
+  const auto found = blocker();
+  if (!found) return found.problem();
+  return *found ? std::optional((*found)->object) : std::nullopt;
+}
+
+}  // namespace jdump

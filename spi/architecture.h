@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "jdump/result.h"
+
+namespace jdump::spi {
+
+/// General registers by their DWARF numbers. One that is not known is empty.
+using Registers = std::array<std::optional<std::uint64_t>, 33>;
+
+/// What the readers must know of a processor. docs/architecture.md says how to add one.
+struct Architecture {
+  struct RegisterSlot {
+    std::string_view name;
+    std::optional<std::size_t> dwarfNumber;
+  };
+
+  std::string_view name;
+  std::uint16_t elfMachine;
+  /// In the order of a thread's status note.
+  std::span<const RegisterSlot> statusRegisters;
+  std::size_t pc;
+  std::size_t sp;
+  std::size_t fp;
+  /// The registers that a C function preserves.
+  std::span<const std::size_t> calleeSaved;
+  /// From the stack pointer of the kernel's signal trampoline to the siginfo_t.
+  std::uint64_t signalInfoOffset;
+};
+
+const Architecture& x8664();
+const Architecture* findArchitecture(std::uint16_t elfMachine);
+
+}  // namespace jdump::spi

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+// The caps on what a dump can make us do. docs/support.md states them.
+namespace jdump::spi::limits {
+
+constexpr std::size_t kThreads = 4'000'000;
+constexpr std::size_t kFrames = 1'000'000;
+constexpr std::size_t kStringLength = 1 << 20;
+/// For the VM's own lists: monitors, classes, loaders, handles.
+constexpr std::size_t kListLength = 16'000'000;
+/// For superclasses, inlined methods and other nesting.
+constexpr std::size_t kDepth = 1'000;
+
+}  // namespace jdump::spi::limits

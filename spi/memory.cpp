@@ -1,0 +1,79 @@
+#include "spi/memory.h"
+
+#include <array>
+
+#include "spi/limits.h"
+
+namespace jdump::spi {
+
+std::uint64_t littleEndian(std::span<const std::byte> bytes) {
+  std::uint64_t value = 0;
+  for (std::size_t i = bytes.size(); i-- > 0;) {
+    value = value << 8 | std::to_integer<std::uint64_t>(bytes[i]);
+  }
+  return value;
+}
+
+Problem Memory::explain(const Fault& fault) const {
+  const auto problem = [&](ProblemKind kind, std::string_view why) {
+    return Problem{kind, fmt::format("address {:#x} {}", fault.address, why), ""};
+  };
+  switch (fault.cause) {
+    case FaultCause::Unmapped:
+      return problem(ProblemKind::Corrupt, "is not mapped");
+    case FaultCause::CutOff:
+      return problem(ProblemKind::Unavailable, "lies past the end of the truncated core");
+    default:
+      return problem(ProblemKind::Unavailable, "was not dumped");
+  }
+}
+
+void Memory::read(Address address, std::span<std::byte> out) const {
+  if (const auto fault = tryRead(address, out)) throw Failure(explain(*fault));
+}
+
+std::vector<std::byte> Memory::bytes(Address address, std::size_t size) const {
+  // Grown in steps, so that a damaged size meets a fault before it exhausts memory.
+  constexpr std::size_t kStep = 1 << 20;
+  std::vector<std::byte> out;
+  while (out.size() < size) {
+    const std::size_t done = out.size();
+    out.resize(done + std::min(kStep, size - done));
+    read(address + done, std::span(out).subspan(done));
+  }
+  return out;
+}
+
+std::string Memory::text(Address address, std::size_t size) const {
+  if (size > limits::kStringLength) {
+    overLimit("the text at {:#x} is longer than {} bytes", address, limits::kStringLength);
+  }
+  std::string out(size, '\0');
+  read(address, std::as_writable_bytes(std::span(out)));
+  return out;
+}
+
+std::string Memory::cString(Address address) const {
+  std::string out;
+  for (std::uint8_t byte = 0; (byte = u8(address + out.size())) != 0;) {
+    if (out.size() == limits::kStringLength) {
+      overLimit("the text at {:#x} is longer than {} bytes", address, limits::kStringLength);
+    }
+    out.push_back(static_cast<char>(byte));
+  }
+  return out;
+}
+
+std::uint64_t Memory::unsignedAt(Address address, std::size_t size) const {
+  std::array<std::byte, kWordSize> bytes{};
+  read(address, std::span(bytes).first(size));
+  return littleEndian(bytes);
+}
+
+std::optional<std::uint64_t> Memory::tryUnsigned(Address address, std::size_t size) const {
+  std::array<std::byte, kWordSize> bytes{};
+  if (tryRead(address, std::span(bytes).first(size))) return std::nullopt;
+  return littleEndian(bytes);
+}
+
+}  // namespace jdump::spi

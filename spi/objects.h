@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/backend.h"
+#include "spi/memory.h"
+
+// Java objects and their fields by name, whatever the VM. All of it throws Failure.
+namespace jdump::spi {
+
+struct Field {
+  std::string name;
+  /// The first character of its descriptor.
+  char type = 'I';
+  bool isStatic = false;
+  /// From the object's address, or from its class's static base.
+  std::uint32_t offset = 0;
+
+  bool isReference() const { return type == 'L' || type == '['; }
+};
+
+class Class : public backend::Pinned {
+ public:
+  /// With dots, and without the suffix that tells hidden classes apart.
+  virtual const std::string& name() const = 0;
+  virtual const Class* superclass() const = 0;
+  virtual std::span<const Field> declaredFields() const = 0;
+  virtual Address staticBase() const = 0;
+  virtual const backend::Class& record() const = 0;
+
+  /// This class or the superclass of that name.
+  const Class* ancestor(std::string_view className) const;
+  /// Looks in superclasses too.
+  const Field* findField(std::string_view fieldName, bool isStatic = false) const;
+};
+
+struct ArrayShape {
+  Address data = 0;
+  std::uint32_t length = 0;
+  std::uint32_t elementSize = 0;
+};
+
+class Heap : public backend::Pinned {
+ public:
+  virtual const Memory& memory() const = 0;
+  virtual const Class& classOf(Address object) const = 0;
+  /// Where the object that a field or element refers to is now; 0 for null.
+  virtual Address referenceAt(Address slot) const = 0;
+  virtual ArrayShape arrayShape(Address array) const = 0;
+  /// Null if the bootstrap loader has not loaded it.
+  virtual const Class* findBootClass(std::string_view name) const = 0;
+  /// Does not throw: what cannot be trusted is left out.
+  virtual JavaObject describe(Address object) const = 0;
+};
+
+/// An object seen as one of its classes, so that a subclass's field cannot hide the one meant.
+class Object {
+ public:
+  Object(const Heap& heap, Address address)
+      : heap_(&heap), address_(address), view_(&heap.classOf(address)) {}
+
+  /// None for address 0.
+  static std::optional<Object> at(const Heap& heap, Address address);
+
+  Address address() const { return address_; }
+  const Heap& heap() const { return *heap_; }
+  const Class& view() const { return *view_; }
+
+  std::optional<Object> as(std::string_view className) const;
+  Object expect(std::string_view className) const;
+
+  bool has(std::string_view field) const { return view_->findField(field) != nullptr; }
+  /// Any integral field, booleans included.
+  std::int64_t integer(std::string_view field) const;
+  Address referenceAddress(std::string_view field) const;
+  std::optional<Object> reference(std::string_view field) const;
+  /// For a field that is never null.
+  Object required(std::string_view field) const;
+  /// The addresses in an array of references, nulls left out.
+  std::vector<Address> elements() const;
+
+ private:
+  const Field& fieldNamed(std::string_view name) const;
+
+  const Heap* heap_;
+  Address address_;
+  const Class* view_;
+};
+
+}  // namespace jdump::spi

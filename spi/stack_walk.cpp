@@ -1,0 +1,37 @@
+#include "spi/stack_walk.h"
+
+#include "spi/failure.h"
+#include "spi/limits.h"
+
+namespace jdump::spi {
+namespace {
+
+StackEnd endFor(ProblemKind kind) {
+  switch (kind) {
+    case ProblemKind::Corrupt:
+      return StackEnd::Corrupt;
+    case ProblemKind::Limit:
+      return StackEnd::Limit;
+    default:
+      return StackEnd::Unreadable;
+  }
+}
+
+}  // namespace
+
+JavaStack walkStack(const std::function<bool(JavaStack&)>& step) {
+  JavaStack stack;
+  try {
+    for (std::size_t steps = 1; step(stack); ++steps) {
+      if (std::max(steps, stack.frames.size()) >= limits::kFrames) {
+        overLimit("the stack has more than {} frames", limits::kFrames);
+      }
+    }
+  } catch (const Failure& failure) {
+    stack.end = endFor(failure.problem().kind);
+    stack.problems.push_back(failure.problem());
+  }
+  return stack;
+}
+
+}  // namespace jdump::spi

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Each gives valid UTF-8, with U+FFFD for what has no meaning.
+namespace jdump::spi {
+
+std::string fromUtf16(std::u16string_view text);
+/// The form in which class files hold text.
+std::string fromModifiedUtf8(std::string_view text);
+
+}  // namespace jdump::spi

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+
+namespace jdump::spi::x86_64 {
+
+/// DWARF's register numbers.
+enum Register : std::size_t {
+  Rax,
+  Rdx,
+  Rcx,
+  Rbx,
+  Rsi,
+  Rdi,
+  Rbp,
+  Rsp,
+  R8,
+  R9,
+  R10,
+  R11,
+  R12,
+  R13,
+  R14,
+  R15,
+  Rip,
+};
+
+}  // namespace jdump::spi::x86_64
