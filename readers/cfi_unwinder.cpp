@@ -1,0 +1,214 @@
+#include "readers/cfi_unwinder.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace jdump::readers {
+namespace {
+
+using Operations = std::span<const Dwarf_Op>;
+
+struct Free {
+  void operator()(void* pointer) const { std::free(pointer); }
+};
+
+/// The few DWARF operations that compilers and glibc use in unwind tables.
+class Evaluator {
+ public:
+  Evaluator(const spi::Memory& memory, const spi::Registers& registers)
+      : memory_(memory), registers_(registers) {}
+
+  void setFrameAddress(Operations operations) { frameAddress_ = evaluate(operations); }
+  Address frameAddress() const { return frameAddress_; }
+
+  std::uint64_t registerValue(Operations operations) {
+    if (operations.front().atom == DW_OP_regx) return known(operations.front().number);
+    if (operations.back().atom == DW_OP_stack_value) {
+      return evaluate(operations.first(operations.size() - 1));
+    }
+    return memory_.word(evaluate(operations));
+  }
+
+ private:
+  std::uint64_t known(std::uint64_t number) const {
+    if (number >= registers_.size() || !registers_.at(number)) {
+      spi::unavailable("an unwind table needs register {}, which is not known", number);
+    }
+    return *registers_.at(number);
+  }
+
+  std::uint64_t pop() {
+    if (stack_.empty()) spi::corrupt("an unwind table has a broken expression");
+    const std::uint64_t top = stack_.back();
+    stack_.pop_back();
+    return top;
+  }
+
+  std::uint64_t binary(std::uint8_t atom) {
+    const std::uint64_t right = pop();
+    const std::uint64_t left = pop();
+    switch (atom) {
+      case DW_OP_plus:
+        return left + right;
+      case DW_OP_minus:
+        return left - right;
+      case DW_OP_and:
+        return left & right;
+      case DW_OP_shl:
+        return left << (right % 64);
+      case DW_OP_ge:
+        return left >= right ? 1 : 0;
+      default:
+        spi::unavailable("an unwind table uses the DWARF operation {:#x}", atom);
+    }
+  }
+
+  std::uint64_t apply(const Dwarf_Op& op) {
+    if (op.atom >= DW_OP_lit0 && op.atom <= DW_OP_lit31) return op.atom - DW_OP_lit0;
+    if (op.atom >= DW_OP_breg0 && op.atom <= DW_OP_breg31) {
+      return known(op.atom - DW_OP_breg0) + op.number;
+    }
+    switch (op.atom) {
+      case DW_OP_bregx:
+        return known(op.number) + op.number2;
+      case DW_OP_call_frame_cfa:
+        return frameAddress_;
+      case DW_OP_plus_uconst:
+        return pop() + op.number;
+      case DW_OP_deref:
+        return memory_.word(pop());
+      default:
+        return binary(op.atom);
+    }
+  }
+
+  std::uint64_t evaluate(Operations operations) {
+    stack_.clear();
+    for (const Dwarf_Op& op : operations) {
+      const std::uint64_t value = apply(op);
+      stack_.push_back(value);
+    }
+    return pop();
+  }
+
+  const spi::Memory& memory_;
+  const spi::Registers& registers_;
+  Address frameAddress_ = 0;
+  std::vector<std::uint64_t> stack_;
+};
+
+}  // namespace
+
+/// One module's tables, handed to libdw as an ELF image that holds nothing else.
+class CfiUnwinder::Tables {
+ public:
+  Tables(const ElfModule& module, const spi::Memory& memory) : bias_(module.bias()) {
+    const elf::Segment* index = module.findSegment(PT_GNU_EH_FRAME);
+    const elf::Segment* load =
+        index != nullptr ? module.loadSegmentAt(bias_ + index->address) : nullptr;
+    if (load == nullptr) spi::unavailable("{} has no unwind tables", module.facts().path);
+
+    // The index begins with four bytes of formats, and then the distance to .eh_frame.
+    const Address indexAt = bias_ + index->address;
+    const Address framesAt = indexAt + 4 + static_cast<Address>(memory.i32(indexAt + 4));
+    const Address begin = std::min(indexAt, framesAt);
+    const std::uint64_t skipped = begin - (bias_ + load->address);
+    const std::uint64_t size = std::max(load->offset + load->fileSize, module.headers().size);
+    constexpr std::uint64_t kLargestModule = 4ULL << 30;
+    if (skipped >= load->fileSize || load->offset > size || size > kLargestModule) {
+      spi::corrupt("the unwind tables of {} lie outside it", module.facts().path);
+    }
+
+    // Untouched pages of a calloc cost nothing, and most of the image is never touched.
+    image_.reset(static_cast<std::byte*>(std::calloc(size, 1)));
+    if (!image_) throw std::bad_alloc();
+    const std::span image(image_.get(), size);
+    memory.read(module.facts().base, image.first(module.headers().size));
+    memory.read(begin, image.subspan(load->offset + skipped, load->fileSize - skipped));
+    // The section headers were never loaded.
+    std::fill_n(&image[offsetof(Elf64_Ehdr, e_shoff)], sizeof(Elf64_Off), std::byte{});
+    std::fill_n(&image[offsetof(Elf64_Ehdr, e_shnum)], 2 * sizeof(Elf64_Half), std::byte{});
+
+    elf_version(EV_CURRENT);
+    elf_.reset(elf_memory(reinterpret_cast<char*>(image.data()), size));
+    cfi_.reset(dwarf_getcfi_elf(elf_.get()));
+  }
+
+  std::unique_ptr<Dwarf_Frame, Free> rulesAt(Address pc) const {
+    Dwarf_Frame* rules = nullptr;
+    if (dwarf_cfi_addrframe(cfi_.get(), pc - bias_, &rules) != 0) {
+      spi::unavailable("no unwind table covers the native code at {:#x}", pc);
+    }
+    return std::unique_ptr<Dwarf_Frame, Free>(rules);
+  }
+
+ private:
+  Address bias_;
+  std::unique_ptr<std::byte, Free> image_;
+  std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
+  std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> cfi_{nullptr, dwarf_cfi_end};
+};
+
+CfiUnwinder::CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
+                         const std::vector<std::unique_ptr<ElfModule>>& modules)
+    : architecture_(architecture), memory_(memory), modules_(modules) {}
+
+CfiUnwinder::~CfiUnwinder() = default;
+
+const CfiUnwinder::Tables& CfiUnwinder::tablesAt(Address pc) const {
+  for (const auto& module : modules_) {
+    if (module->loadSegmentAt(pc) == nullptr) continue;
+    auto& tables = tables_[module.get()];
+    if (!tables) tables = std::make_unique<Tables>(*module, memory_);
+    return *tables;
+  }
+  spi::unavailable("the code at {:#x} is in no module", pc);
+}
+
+std::optional<spi::NativeFrame> CfiUnwinder::caller(const spi::NativeFrame& frame) const {
+  // A call can be the last instruction of its function.
+  const Address pc = frame.registers.at(architecture_.pc).value_or(0) - (frame.interrupted ? 0 : 1);
+  const auto rules = tablesAt(pc).rulesAt(pc);
+
+  spi::NativeFrame result;
+  const int returnColumn = dwarf_frame_info(rules.get(), nullptr, nullptr, &result.interrupted);
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  if (dwarf_frame_cfa(rules.get(), &operations, &count) != 0 || count == 0) {
+    spi::corrupt("the unwind table for {:#x} is broken", pc);
+  }
+  Evaluator evaluator(memory_, frame.registers);
+  evaluator.setFrameAddress({operations, count});
+
+  const auto recover = [&](std::size_t number) -> std::optional<std::uint64_t> {
+    std::array<Dwarf_Op, 3> storage{};
+    const int status = dwarf_frame_register(rules.get(), static_cast<int>(number), storage.data(),
+                                            &operations, &count);
+    if (status != 0 || count == 0) return std::nullopt;
+    return evaluator.registerValue({operations, count});
+  };
+  const auto returnAddress = recover(static_cast<std::size_t>(returnColumn));
+  if (!returnAddress) return std::nullopt;
+
+  for (const std::size_t number : architecture_.calleeSaved) {
+    result.registers.at(number) = frame.registers.at(number);
+  }
+  for (const auto& slot : architecture_.statusRegisters) {
+    if (!slot.dwarfNumber) continue;
+    if (const auto value = recover(*slot.dwarfNumber))
+      result.registers.at(*slot.dwarfNumber) = value;
+  }
+  result.registers.at(architecture_.pc) = returnAddress;
+  if (!result.interrupted) {
+    result.registers.at(architecture_.sp) = evaluator.frameAddress();
+    if (evaluator.frameAddress() <= frame.registers.at(architecture_.sp)) {
+      spi::corrupt("the native stack does not lead upwards from {:#x}", pc);
+    }
+  }
+  return result;
+}
+
+}  // namespace jdump::readers

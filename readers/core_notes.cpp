@@ -1,0 +1,90 @@
+#include "readers/core_notes.h"
+
+#include <elf.h>
+
+#include "readers/mapped_file.h"
+
+namespace jdump::readers {
+namespace {
+
+using spi::kWordSize;
+
+std::uint64_t wordAt(elf::Bytes bytes, std::uint64_t index) {
+  return spi::littleEndian(clip(bytes, index * kWordSize, kWordSize));
+}
+
+std::int32_t intAt(elf::Bytes bytes, std::uint64_t offset) {
+  return static_cast<std::int32_t>(spi::littleEndian(clip(bytes, offset, 4)));
+}
+
+std::optional<ImageThread> readStatus(elf::Bytes note, const spi::Architecture& architecture) {
+  constexpr std::uint64_t kThreadIdOffset = 32;
+  constexpr std::uint64_t kFirstRegisterWord = 14;
+  const auto slots = architecture.statusRegisters;
+  if (note.size() < (kFirstRegisterWord + slots.size()) * kWordSize) return std::nullopt;
+  ImageThread thread{intAt(note, kThreadIdOffset), {}};
+  thread.registers.reserve(slots.size());
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    thread.registers.push_back({slots[i].name, wordAt(note, kFirstRegisterWord + i)});
+  }
+  return thread;
+}
+
+// A count and a page size, then a start, an end and a page number for each file, then the paths.
+std::vector<FileMapping> readFiles(elf::Bytes note) {
+  const std::uint64_t count = wordAt(note, 0);
+  if (count > note.size() / (3 * kWordSize)) return {};
+  std::string_view paths = elf::asText(clip(note, (2 + 3 * count) * kWordSize, note.size()));
+  std::vector<FileMapping> files;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const std::size_t end = paths.find('\0');
+    if (end == std::string_view::npos) break;
+    std::string_view path = paths.substr(0, end);
+    paths.remove_prefix(end + 1);
+    constexpr std::string_view kDeleted = " (deleted)";
+    if (path.ends_with(kDeleted)) path.remove_suffix(kDeleted.size());
+    files.push_back({{wordAt(note, 2 + 3 * i), wordAt(note, 3 + 3 * i)},
+                     wordAt(note, 4 + 3 * i) * wordAt(note, 1),
+                     std::string(path)});
+  }
+  return files;
+}
+
+std::optional<Address> findVdso(elf::Bytes auxiliaryVector) {
+  for (std::uint64_t i = 0; (i + 2) * kWordSize <= auxiliaryVector.size(); i += 2) {
+    if (wordAt(auxiliaryVector, i) == AT_SYSINFO_EHDR) return wordAt(auxiliaryVector, i + 1);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SignalInfo SignalInfo::decode(elf::Bytes bytes) {
+  return {intAt(bytes, 0), intAt(bytes, 8), intAt(bytes, 16), wordAt(bytes, 2)};
+}
+
+void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture) {
+  constexpr std::uint64_t kProcessIdOffset = 24;
+  if (note.owner != "CORE") return;
+  switch (note.type) {
+    case NT_PRSTATUS:
+      if (auto thread = readStatus(note.content, architecture)) threads.push_back(*thread);
+      break;
+    case NT_PRPSINFO:
+      processId = intAt(note.content, kProcessIdOffset);
+      break;
+    case NT_SIGINFO:
+      if (!signal) signal = SignalInfo::decode(note.content);
+      break;
+    case NT_FILE:
+      files = readFiles(note.content);
+      break;
+    case NT_AUXV:
+      vdso = findVdso(note.content);
+      break;
+    default:
+      break;
+  }
+}
+
+}  // namespace jdump::readers

@@ -1,0 +1,90 @@
+#include "readers/elf.h"
+
+#include <llvm/Object/ELFTypes.h>
+
+#include <cstring>
+
+#include "readers/mapped_file.h"
+#include "spi/memory.h"
+
+namespace jdump::readers::elf {
+namespace {
+
+using Layout = llvm::object::ELF64LE;
+
+template <typename Record>
+std::optional<Record> recordAt(Bytes file, std::uint64_t offset) {
+  const Bytes bytes = clip(file, offset, sizeof(Record));
+  if (bytes.size() != sizeof(Record)) return std::nullopt;
+  Record record{};
+  std::memcpy(&record, bytes.data(), sizeof(Record));
+  return record;
+}
+
+std::uint64_t segmentCount(Bytes file, const Layout::Ehdr& header) {
+  constexpr std::uint16_t kCountIsElsewhere = 0xffff;
+  if (header.e_phnum != kCountIsElsewhere) return header.e_phnum;
+  if (const auto section = recordAt<Layout::Shdr>(file, header.e_shoff)) return section->sh_info;
+  spi::unavailable("it is cut short, and has lost the count of its segments");
+}
+
+}  // namespace
+
+std::string_view asText(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+bool hasMagic(Bytes file) { return asText(file).starts_with(llvm::ELF::ElfMagic); }
+
+Headers readHeaders(Bytes file) {
+  if (!hasMagic(file)) spi::unavailable("it is not a core dump: it has no ELF header");
+  const auto header = recordAt<Layout::Ehdr>(file, 0);
+  if (!header) spi::unavailable("it is cut short inside its ELF header");
+  if (header->getFileClass() != llvm::ELF::ELFCLASS64 ||
+      header->getDataEncoding() != llvm::ELF::ELFDATA2LSB) {
+    spi::unavailable("it is a 32-bit or big-endian ELF file, and only x86-64 cores can be read");
+  }
+  Headers headers{header->e_type, header->e_machine, {}, header->e_phoff};
+  for (std::uint64_t left = segmentCount(file, *header); left > 0; --left) {
+    const auto segment = recordAt<Layout::Phdr>(file, headers.size);
+    if (!segment) spi::unavailable("it is cut short inside its table of segments");
+    headers.segments.push_back({segment->p_type, (segment->p_flags & llvm::ELF::PF_W) != 0,
+                                segment->p_offset, segment->p_vaddr, segment->p_filesz,
+                                segment->p_memsz});
+    headers.size += sizeof(Layout::Phdr);
+  }
+  return headers;
+}
+
+std::vector<Note> readNotes(Bytes segment) {
+  constexpr std::uint64_t kAlignment = 4;
+  std::vector<Note> notes;
+  std::uint64_t offset = 0;
+  while (const auto header = recordAt<Layout::Nhdr>(segment, offset)) {
+    const std::uint64_t ownerAt = offset + sizeof(Layout::Nhdr);
+    const std::uint64_t contentAt = ownerAt + spi::alignUp(header->n_namesz, kAlignment);
+    const std::string_view owner = asText(clip(segment, ownerAt, header->n_namesz));
+    const Bytes content = clip(segment, contentAt, header->n_descsz);
+    if (content.size() != header->n_descsz) break;
+    notes.push_back({owner.substr(0, owner.find('\0')), header->n_type, content});
+    offset = contentAt + spi::alignUp(header->n_descsz, kAlignment);
+  }
+  return notes;
+}
+
+std::optional<std::string> buildId(Bytes file, const Headers& headers) {
+  for (const Segment& segment : headers.segments) {
+    if (segment.type != llvm::ELF::PT_NOTE) continue;
+    for (const Note& note : readNotes(clip(file, segment.offset, segment.fileSize))) {
+      if (note.owner != "GNU" || note.type != llvm::ELF::NT_GNU_BUILD_ID) continue;
+      std::string hex;
+      for (const std::byte byte : note.content) {
+        hex += fmt::format("{:02x}", std::to_integer<unsigned>(byte));
+      }
+      return hex;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace jdump::readers::elf

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The parts of 64-bit little-endian ELF that cores and modules share. LLVM's own readers are
+// not used here, since they refuse or overrun a file that is cut short.
+namespace jdump::readers::elf {
+
+using Bytes = std::span<const std::byte>;
+
+constexpr std::size_t kPageSize = 4096;
+
+struct Segment {
+  std::uint32_t type = 0;
+  bool writable = false;
+  std::uint64_t offset = 0;
+  std::uint64_t address = 0;
+  std::uint64_t fileSize = 0;
+  std::uint64_t memorySize = 0;
+};
+
+struct Headers {
+  std::uint16_t type = 0;
+  std::uint16_t machine = 0;
+  std::vector<Segment> segments;
+  /// Where the ELF header and the program headers end.
+  std::uint64_t size = 0;
+};
+
+struct Note {
+  std::string_view owner;
+  std::uint32_t type = 0;
+  Bytes content;
+};
+
+bool hasMagic(Bytes file);
+/// Throws Failure, whose message is the bare cause.
+Headers readHeaders(Bytes file);
+/// The notes that are whole.
+std::vector<Note> readNotes(Bytes segment);
+/// In hexadecimal. `file` may be just the first page.
+std::optional<std::string> buildId(Bytes file, const Headers& headers);
+
+std::string_view asText(Bytes bytes);
+
+}  // namespace jdump::readers::elf

@@ -1,0 +1,187 @@
+#include "readers/elf_module.h"
+
+#include <elf.h>
+
+#include <algorithm>
+
+#include "readers/library_file.h"
+#include "spi/limits.h"
+
+namespace jdump::readers {
+namespace {
+
+using spi::kWordSize;
+
+constexpr Address kSymbolSize = 24;
+constexpr Address kSymbolSectionOffset = 6;
+constexpr Address kSymbolValueOffset = 8;
+
+/// The indexes of the dynamic symbols that share a name's bucket in a DT_GNU_HASH table.
+std::vector<std::uint32_t> gnuBucket(const spi::Memory& memory, Address table,
+                                     std::string_view name) {
+  const std::uint32_t bucketCount = memory.u32(table);
+  const std::uint32_t firstHashed = memory.u32(table + 4);
+  if (bucketCount == 0) return {};
+  const Address buckets = table + 16 + memory.u32(table + 8) * kWordSize;
+  const Address chains = buckets + Address{bucketCount} * 4;
+  std::vector<std::uint32_t> indexes;
+  std::uint32_t index = memory.u32(buckets + Address{gnuHash(name) % bucketCount} * 4);
+  for (bool last = index < firstHashed; !last && indexes.size() < spi::limits::kDepth; ++index) {
+    indexes.push_back(index);
+    last = (memory.u32(chains + Address{index - firstHashed} * 4) & 1) != 0;
+  }
+  return indexes;
+}
+
+/// The same for a DT_HASH table.
+std::vector<std::uint32_t> sysvBucket(const spi::Memory& memory, Address table,
+                                      std::string_view name) {
+  const std::uint32_t bucketCount = memory.u32(table);
+  if (bucketCount == 0) return {};
+  const Address chains = table + 8 + Address{bucketCount} * 4;
+  std::vector<std::uint32_t> indexes;
+  std::uint32_t index = memory.u32(table + 8 + Address{sysvHash(name) % bucketCount} * 4);
+  while (index != 0 && indexes.size() < spi::limits::kDepth) {
+    indexes.push_back(index);
+    index = memory.u32(chains + Address{index} * 4);
+  }
+  return indexes;
+}
+
+}  // namespace
+
+std::unique_ptr<ElfModule> ElfModule::load(ImageModule facts, const spi::Memory& core,
+                                           const spi::Memory& memory, BackingFile* file) {
+  std::vector<std::byte> firstPage(elf::kPageSize);
+  if (core.tryRead(facts.base, firstPage) || !elf::hasMagic(firstPage)) return nullptr;
+  auto module = spi::ifReadable([&] {
+    return std::unique_ptr<ElfModule>(new ElfModule(facts, firstPage, core, memory, file));
+  });
+  return module ? std::move(*module) : nullptr;
+}
+
+ElfModule::ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const spi::Memory& core,
+                     const spi::Memory& memory, BackingFile* file)
+    : facts_(std::move(facts)),
+      firstPage_(std::move(firstPage)),
+      headers_(elf::readHeaders(firstPage_)),
+      core_(core),
+      memory_(memory),
+      file_(file) {
+  const elf::Segment* first = findSegment(PT_LOAD);
+  if (first == nullptr) spi::corrupt("{} has nothing to load", facts_.path);
+  bias_ = facts_.base - (first->address - first->offset);
+  for (const elf::Segment& segment : headers_.segments) {
+    if (segment.type != PT_LOAD) continue;
+    facts_.end = std::max(facts_.end, bias_ + segment.address + segment.memorySize);
+  }
+  if (file_ != nullptr) file_->identify(identity());
+}
+
+BackingFile::Identity ElfModule::identity() const {
+  const auto id = elf::buildId(firstPage_, headers_);
+  return {id ? "build id " + *id
+             : fmt::format("no build id; {} bytes when loaded", facts_.end - facts_.base),
+          [this](elf::Bytes file) { return isSameBuild(file); },
+          [this](Address address, spi::FaultCause /*cause*/) {
+            const elf::Segment* segment = loadSegmentAt(address);
+            return segment != nullptr && !segment->writable;
+          }};
+}
+
+bool ElfModule::isSameBuild(elf::Bytes file) const {
+  if (const auto id = elf::buildId(firstPage_, headers_)) {
+    // A file of debug information has the same id, but other segments.
+    const elf::Headers other = elf::readHeaders(file);
+    const auto sameExtent = [](const elf::Segment& a, const elf::Segment& b) {
+      return a.offset == b.offset && a.fileSize == b.fileSize;
+    };
+    return id == elf::buildId(file, other) &&
+           std::equal(headers_.segments.begin(), headers_.segments.end(), other.segments.begin(),
+                      other.segments.end(), sameExtent);
+  }
+  // Stripping changes the ELF header itself, so the comparison begins after it.
+  const auto afterHeader = [](elf::Bytes bytes) {
+    return elf::asText(clip(bytes, sizeof(Elf64_Ehdr), elf::kPageSize - sizeof(Elf64_Ehdr)));
+  };
+  if (afterHeader(firstPage_) != afterHeader(file)) return false;
+
+  // The loader filled read-only tables with the address of nearly every function and string,
+  // and those pages are always dumped. They tell two builds apart as well as an id would.
+  const elf::Segment* relro = findSegment(PT_GNU_RELRO);
+  if (relro == nullptr) return true;
+  const spi::AddressRange fixed{relro->address, relro->address + relro->memorySize};
+  const auto relocations = relativeRelocations(file);
+  return std::all_of(relocations.begin(), relocations.end(), [&](const Relocation& relocation) {
+    if (!fixed.contains(relocation.address)) return true;
+    const Address expected = bias_ + relocation.value;
+    return core_.tryWord(bias_ + relocation.address).value_or(expected) == expected;
+  });
+}
+
+const elf::Segment* ElfModule::findSegment(std::uint32_t type) const {
+  for (const elf::Segment& segment : headers_.segments) {
+    if (segment.type == type) return &segment;
+  }
+  return nullptr;
+}
+
+const elf::Segment* ElfModule::loadSegmentAt(Address address) const {
+  for (const elf::Segment& segment : headers_.segments) {
+    if (segment.type == PT_LOAD && address - bias_ - segment.address < segment.memorySize) {
+      return &segment;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<Address> ElfModule::dynamicPointer(std::uint64_t tag) const {
+  const elf::Segment* dynamic = findSegment(PT_DYNAMIC);
+  for (Address i = 0; dynamic != nullptr && i < spi::limits::kDepth; ++i) {
+    const Address entry = bias_ + dynamic->address + i * 2 * kWordSize;
+    const std::uint64_t found = memory_.word(entry);
+    if (found == DT_NULL) break;
+    if (found != tag) continue;
+    // glibc adds the bias to these entries, and musl does not.
+    const Address value = memory_.word(entry + kWordSize);
+    return value < facts_.base ? value + bias_ : value;
+  }
+  return std::nullopt;
+}
+
+std::optional<Address> ElfModule::exportedSymbol(std::string_view name) const {
+  const auto symbols = dynamicPointer(DT_SYMTAB);
+  const auto names = dynamicPointer(DT_STRTAB);
+  const auto gnuTable = dynamicPointer(DT_GNU_HASH);
+  const auto table = gnuTable ? gnuTable : dynamicPointer(DT_HASH);
+  if (!symbols || !names || !table) return std::nullopt;
+  for (const std::uint32_t index : (gnuTable ? gnuBucket : sysvBucket)(memory_, *table, name)) {
+    const Address symbol = *symbols + index * kSymbolSize;
+    if (memory_.u16(symbol + kSymbolSectionOffset) != SHN_UNDEF &&
+        memory_.cString(*names + memory_.u32(symbol)) == name) {
+      return bias_ + memory_.word(symbol + kSymbolValueOffset);
+    }
+  }
+  return std::nullopt;
+}
+
+elf::Bytes ElfModule::fileContent() const {
+  const elf::Bytes content = file_ != nullptr ? file_->content() : elf::Bytes();
+  if (content.empty()) {
+    throw spi::Failure({ProblemKind::Unavailable,
+                        fmt::format("the symbols of {} are not at hand", facts_.path),
+                        file_ != nullptr ? file_->absence().hint : ""});
+  }
+  return content;
+}
+
+std::optional<Address> ElfModule::internalSymbol(std::string_view name) const {
+  const auto value = findSymbol(fileContent(), name);
+  return value ? std::optional(bias_ + *value) : std::nullopt;
+}
+
+std::optional<std::string> ElfModule::symbolAt(Address address) const {
+  return findSymbolCovering(fileContent(), address - bias_);
+}
+
+}  // namespace jdump::readers

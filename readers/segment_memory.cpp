@@ -1,0 +1,48 @@
+#include "readers/segment_memory.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "readers/mapped_file.h"
+
+namespace jdump::readers {
+
+SegmentMemory::SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments) {
+  for (const elf::Segment& segment : segments) {
+    const spi::AddressRange range{segment.address, segment.address + segment.memorySize};
+    if (segment.type != PT_LOAD || range.end <= range.begin) continue;
+    const std::uint64_t dumped = std::min(segment.fileSize, segment.memorySize);
+    extents_.push_back({range, dumped, clip(file, segment.offset, dumped)});
+  }
+  std::sort(extents_.begin(), extents_.end(),
+            [](const Extent& a, const Extent& b) { return a.range.begin < b.range.begin; });
+}
+
+const SegmentMemory::Extent* SegmentMemory::find(Address address) const {
+  if (recent_ != nullptr && recent_->range.contains(address)) return recent_;
+  const auto above = std::partition_point(
+      extents_.begin(), extents_.end(), [&](const Extent& e) { return e.range.begin <= address; });
+  if (above == extents_.begin() || !std::prev(above)->range.contains(address)) return nullptr;
+  return recent_ = &*std::prev(above);
+}
+
+std::optional<spi::Fault> SegmentMemory::tryRead(Address address, std::span<std::byte> out) const {
+  while (!out.empty()) {
+    const Extent* extent = find(address);
+    if (extent == nullptr) return spi::Fault{address, spi::FaultCause::Unmapped};
+    const std::uint64_t offset = address - extent->range.begin;
+    const elf::Bytes held = clip(extent->bytes, offset, out.size());
+    if (held.empty()) {
+      const bool wasDumped = offset < extent->dumpedSize;
+      return spi::Fault{address, wasDumped ? spi::FaultCause::CutOff : spi::FaultCause::NotDumped};
+    }
+    std::memcpy(out.data(), held.data(), held.size());
+    out = out.subspan(held.size());
+    address += held.size();
+  }
+  return std::nullopt;
+}
+
+}  // namespace jdump::readers

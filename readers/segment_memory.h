@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "readers/elf.h"
+#include "spi/memory.h"
+
+namespace jdump::readers {
+
+/// The memory that a core's own segments hold.
+class SegmentMemory final : public spi::Memory {
+ public:
+  SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments);
+
+  std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
+
+ private:
+  struct Extent {
+    spi::AddressRange range;
+    /// How much the core claims to hold, and how much it does.
+    std::uint64_t dumpedSize = 0;
+    elf::Bytes bytes;
+  };
+
+  const Extent* find(Address address) const;
+
+  std::vector<Extent> extents_;
+  mutable const Extent* recent_ = nullptr;
+};
+
+}  // namespace jdump::readers
