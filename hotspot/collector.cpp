@@ -1,0 +1,53 @@
+#include "hotspot/collector.h"
+
+#include "hotspot/perf_counters.h"
+
+namespace jdump::hotspot {
+namespace {
+
+using Kind = Collector::Kind;
+
+Kind readKind(const Vm& vm) {
+  if (vm.flags.isOn("UseG1GC")) return Kind::G1;
+  if (vm.flags.isOn("UseParallelGC")) return Kind::Parallel;
+  if (vm.flags.isOn("UseConcMarkSweepGC")) return Kind::Cms;
+  if (vm.flags.isOn("UseShenandoahGC")) return Kind::Shenandoah;
+  if (vm.flags.isOn("UseEpsilonGC")) return Kind::Epsilon;
+  if (!vm.flags.isOn("UseZGC")) return Kind::Serial;
+  // JDK 21 to 23 have both kinds.
+  const bool generational = vm.flags.has("ZGenerational")
+                                ? vm.flags.isOn("ZGenerational")
+                                : vm.tables.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask");
+  return generational ? Kind::GenerationalZ : Kind::Z;
+}
+
+/// Of a VM that is in a pause. Without evidence, the answer is yes.
+bool mayBeFullCollection(const Vm& vm, Kind kind) {
+  if (kind == Kind::Z || kind == Kind::GenerationalZ || kind == Kind::Epsilon) return false;
+  if (kind == Kind::Shenandoah) return true;
+  // Collector 0 is the young one. A young collection that fails ends before a full one begins.
+  const auto entered = perfCounter(vm, "sun.gc.collector.0.lastEntryTime");
+  const auto left = perfCounter(vm, "sun.gc.collector.0.lastExitTime");
+  return !entered || !left || *entered <= *left;
+}
+
+}  // namespace
+
+Collector::Collector(const Vm& vm)
+    : kind(readKind(vm)),
+      heap(vm.tables.member("Universe::_collectedHeap").read()),
+      isPausing(
+          heap != 0 &&
+          vm.tables.member({"CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"})
+                  .read(heap) != 0),
+      mayBeCompacting(isPausing && mayBeFullCollection(vm, kind)) {
+  if (heap == 0) spi::unavailable("the VM had not yet made its heap");
+}
+
+std::string_view Collector::name() const {
+  static constexpr std::array<std::string_view, 8> kNames{
+      "Serial", "Parallel", "CMS", "G1", "Shenandoah", "ZGC", "Generational ZGC", "Epsilon"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,155 @@
+#include "hotspot/compiled_frame.h"
+
+namespace jdump::hotspot {
+
+CompiledFrame::CompiledFrame(const FrameContext& context, const Frame& frame, const CodeBlob& blob,
+                             Address thread)
+    : context_(context),
+      frame_(frame),
+      place_(InThread{thread, frame.extendedSp}),
+      nmethod_(context.nmethods.of(blob)),
+      deoptimized_(!frame.running && nmethod_.isDeoptHandler(frame.pc)) {
+  if (deoptimized_) frame_.pc = context.vm.memory.word(frame.sp + nmethod_.originalPcOffset);
+  if (nmethod_.tier == Tier::NativeWrapper) return;
+  if (frame.running) {
+    if (frame.pc >= blob.frameComplete) site_ = context.nmethods.siteNear(nmethod_, frame.pc);
+    return;
+  }
+  if (frame_.pc >= blob.code.begin && frame_.pc <= blob.code.end) {
+    site_ = context.nmethods.siteAt(nmethod_, frame_.pc);
+  }
+  if (site_ == nullptr) spi::corrupt("no call in compiled code returns to {:#x}", frame_.pc);
+}
+
+std::uint64_t CompiledFrame::read(const VmLocation& location, std::size_t size) const {
+  const spi::Memory& memory = context_.vm.memory;
+  if (!location.inRegister) return memory.unsignedAt(frame_.sp + location.index, size);
+  // Java calls preserve only the frame pointer. A stub's oop map says what else it saved.
+  if (context_.vm.cpu.isFramePointer(location.index)) {
+    return size == kWordSize ? frame_.fp : static_cast<std::uint32_t>(frame_.fp);
+  }
+  if (const Frame::Callee& stub = frame_.callee; stub.blob != nullptr) {
+    for (const OopMapEntry& entry : context_.oopMaps.at(*stub.blob, stub.pc)) {
+      if (entry.kind == OopMapEntry::Kind::SavedRegister && entry.savedRegister == location.index) {
+        return memory.unsignedAt(stub.sp + entry.location.index, size);
+      }
+    }
+  }
+  spi::unavailable("register {} of the frame at {:#x} was not saved", location.index, frame_.sp);
+}
+
+Address CompiledFrame::reference(const ScopeValue& value) const {
+  const ObjectHeap& heap = context_.heap;
+  switch (value.kind) {
+    case ScopeValue::Kind::Reference:
+      return heap.fromRoot(read(value.location, kWordSize), place_);
+    case ScopeValue::Kind::NarrowReference:
+      return heap.fromNarrowRoot(static_cast<std::uint32_t>(read(value.location, 4)), place_);
+    case ScopeValue::Kind::ConstantReference:
+      if (value.value == 0) return 0;
+      return heap.fromRoot(
+          context_.vm.memory.word(nmethod_.references + (value.value - 1) * kWordSize),
+          InCode{nmethod_.blob->frameComplete});
+    default:
+      spi::unavailable("the frame at {:#x} does not record a reference", frame_.sp);
+  }
+}
+
+/// Which of its objects a value is, where the compiler merged several.
+ScopeValue CompiledFrame::selectMerged(const ScopeValue& value) const {
+  if (value.kind != ScopeValue::Kind::Object) return value;
+  const auto object = site_->objects.find(value.value);
+  if (object == site_->objects.end())
+    spi::corrupt("debug information lacks object {}", value.value);
+  const VirtualObject& merge = object->second;
+  if (!merge.isMerge) return value;
+  const std::uint64_t index = merge.selector.kind == ScopeValue::Kind::Constant
+                                  ? merge.selector.value
+                                  : read(merge.selector.location, 4);
+  if (index >= merge.candidates.size()) return merge.allocated;
+  return {.kind = ScopeValue::Kind::Object, .value = merge.candidates[index]};
+}
+
+FrameLock CompiledFrame::lockOf(const ScopeMonitor& monitor) const {
+  const ObjectHeap& heap = context_.heap;
+  FrameLock lock{monitor.eliminated ? LockRelation::Eliminated : LockRelation::Locked, {}, {}};
+  // The lock is still held if its object cannot be found.
+  return spi::ifReadable([&] {
+           const ScopeValue value = selectMerged(monitor.object);
+           const auto replaced = value.kind == ScopeValue::Kind::Object
+                                     ? site_->objects.find(value.value)
+                                     : site_->objects.end();
+           if (replaced != site_->objects.end()) {
+             lock.scalarReplacedClass =
+                 heap.describe(reference(replaced->second.mirror)).representedClass();
+           } else if (const Address object = reference(value); object != 0) {
+             lock.object = heap.describe(object);
+           }
+           return lock;
+         })
+      .value_or(lock);
+}
+
+std::vector<FrameLock> CompiledFrame::nativeLocks() const {
+  const Method& method = *nmethod_.method;
+  if (!method.isSynchronized || frame_.running) return {};
+  const auto object = spi::ifReadable([&] {
+    if (method.isStatic) return context_.heap.describe(method.holder->mirror());
+    // The wrapper spills its arguments in order, so the receiver is the lowest.
+    ScopeValue receiver;
+    for (const OopMapEntry& entry : context_.oopMaps.at(*nmethod_.blob, frame_.pc)) {
+      if (receiver.kind == ScopeValue::Kind::Dead ||
+          entry.location.index < receiver.location.index) {
+        receiver = {ScopeValue::Kind::Reference, entry.location};
+      }
+    }
+    return context_.heap.describe(reference(receiver));
+  });
+  return {{LockRelation::Locked, object, {}}};
+}
+
+void CompiledFrame::describe(std::vector<StackFrame>& out) const {
+  const auto add = [&](const JavaLocation& location, FrameKind kind) -> StackFrame& {
+    return out.emplace_back(
+        StackFrame{.location = location,
+                   .kind = kind,
+                   .trust = frame_.running ? FrameTrust::Approximate : FrameTrust::Exact,
+                   .tier = nmethod_.tier,
+                   .onStackReplaced = nmethod_.isOsr,
+                   .deoptimized = deoptimized_,
+                   .pc = frame_.pc});
+  };
+  if (nmethod_.tier == Tier::NativeWrapper) {
+    // A method handle's intrinsics have wrappers too, which only pass the call on.
+    if (nmethod_.blob->frameBytes == 0 && frame_.running) return;
+    add(nmethod_.method->at({}), FrameKind::NativeMethod).locks = nativeLocks();
+    return;
+  }
+  if (site_ == nullptr) {
+    add(nmethod_.method->at({}), FrameKind::Compiled);
+    return;
+  }
+  for (const Scope& scope : site_->scopes) {
+    StackFrame& frame = add(
+        scope.location, &scope == &site_->scopes.back() ? FrameKind::Compiled : FrameKind::Inlined);
+    if (frame_.running) continue;
+    for (auto monitor = scope.monitors.rbegin(); monitor != scope.monitors.rend(); ++monitor) {
+      frame.locks.push_back(lockOf(*monitor));
+    }
+    context_.synchronizedBlocks.addLines(*scope.method, frame);
+  }
+}
+
+void CompiledFrame::addReferences(std::vector<Address>& out) const {
+  if (frame_.running) return;
+  for (const OopMapEntry& entry : context_.oopMaps.at(*nmethod_.blob, frame_.pc)) {
+    const bool isNarrow = entry.kind == OopMapEntry::Kind::NarrowReference;
+    if (!isNarrow && entry.kind != OopMapEntry::Kind::Reference) continue;
+    const ScopeValue value{
+        isNarrow ? ScopeValue::Kind::NarrowReference : ScopeValue::Kind::Reference, entry.location};
+    if (const auto object = spi::ifReadable([&] { return reference(value); }))
+      out.push_back(*object);
+  }
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "hotspot/symbols.h"
+#include "hotspot/vm.h"
+#include "spi/objects.h"
+
+namespace jdump::hotspot {
+
+/// The fields in an InstanceKlass's class file, without those that the VM injects.
+std::vector<spi::Field> readFields(const Vm& vm, const Symbols& symbols, Address klass);
+
+}  // namespace jdump::hotspot

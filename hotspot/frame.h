@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+
+#include "hotspot/code_cache.h"
+#include "hotspot/methods.h"
+#include "hotspot/nmethods.h"
+#include "hotspot/object_heap.h"
+#include "hotspot/oop_maps.h"
+#include "hotspot/synchronized_blocks.h"
+#include "hotspot/vm.h"
+
+namespace jdump::hotspot {
+
+/// A physical frame of generated code.
+struct Frame {
+  /// A stub that this frame called, which may have saved its registers.
+  struct Callee {
+    const CodeBlob* blob = nullptr;
+    Address pc = 0;
+    Address sp = 0;
+  };
+
+  Address pc = 0;
+  /// As the frame's own code sees it.
+  Address sp = 0;
+  Address fp = 0;
+  /// Just above the callee's return address. It is below sp if the callee is interpreted.
+  Address extendedSp = sp;
+  /// The thread was running here, so the frame is not at a call.
+  bool running = false;
+  /// The register of a running interpreter, which is newer than the frame's slot.
+  std::optional<Address> bytecodePointer = {};
+  Callee callee = {};
+};
+
+/// All that it takes to make sense of a frame.
+struct FrameContext : backend::Pinned {
+  FrameContext(const Vm& machine, const ObjectHeap& objects) : vm(machine), heap(objects) {}
+
+  /// The caller of a frame whose return address lies just below `callerSp`.
+  Frame callerAt(Address callerSp) const {
+    const Address fp = spi::plusWords(callerSp, -vm.slots.callerSp);
+    return {.pc = slot(fp, vm.slots.returnAddress), .sp = callerSp, .fp = slot(fp, vm.slots.link)};
+  }
+
+  Address slot(Address fp, std::int64_t index) const {
+    return vm.memory.word(spi::plusWords(fp, index));
+  }
+
+  const Vm& vm;
+  const ObjectHeap& heap;
+  const Methods methods{vm, heap.classes()};
+  const CodeCache code{vm};
+  const Nmethods nmethods{vm, methods};
+  const OopMaps oopMaps{vm};
+  const SynchronizedBlocks synchronizedBlocks{vm};
+  const Address lockRecordSize = vm.tables.size("BasicObjectLock");
+  const Member lockRecordObject = vm.tables.member("BasicObjectLock::_obj");
+};
+
+}  // namespace jdump::hotspot

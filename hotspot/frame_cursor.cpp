@@ -1,0 +1,67 @@
+#include "hotspot/frame_cursor.h"
+
+namespace jdump::hotspot {
+
+std::optional<Frame> anchoredFrame(const Vm& vm, Address anchor) {
+  const Address sp = vm.tables.member("JavaFrameAnchor::_last_Java_sp").read(anchor);
+  if (sp == 0) return std::nullopt;
+  const Address pc = vm.tables.member("JavaFrameAnchor::_last_Java_pc").read(anchor);
+  // The pc is often left to be taken from the return address of the call into the VM.
+  return Frame{.pc = pc != 0 ? pc : vm.memory.word(sp - kWordSize),
+               .sp = sp,
+               .fp = vm.tables.member("JavaFrameAnchor::_last_Java_fp").read(anchor)};
+}
+
+// Stacks grow downwards, so this is also the check for cycles.
+void FrameCursor::moveTo(const std::optional<Frame>& caller) {
+  if (caller &&
+      (caller->extendedSp <= next_->extendedSp || !owner_.stack.contains(caller->extendedSp))) {
+    spi::corrupt("the caller of the frame at {:#x} is not further down the stack", next_->sp);
+  }
+  next_ = caller;
+}
+
+// The VM called Java here, and saved the anchor of the Java frames below, if there are any.
+std::optional<Frame> FrameCursor::callerOfEntry(const Frame& frame) const {
+  const Vm& vm = context_.vm;
+  const auto slot =
+      static_cast<std::int64_t>(vm.tables.constant("frame::entry_frame_call_wrapper_offset"));
+  const Address wrapper = context_.slot(frame.fp, slot);
+  if (!owner_.stack.contains(wrapper) || vm.rules.callWrapperThread(wrapper) != owner_.thread) {
+    spi::corrupt("there is no call from the VM at {:#x}", frame.fp);
+  }
+  return anchoredFrame(vm, vm.tables.member("JavaCallWrapper::_anchor").in(wrapper));
+}
+
+std::optional<JavaFrame> FrameCursor::next() {
+  if (const auto running = std::exchange(running_, std::nullopt)) {
+    return CompiledFrame(context_, *running, *context_.code.find(running->pc), owner_.thread);
+  }
+  if (current_) moveTo(std::visit([](const auto& frame) { return frame.caller(); }, *current_));
+  current_.reset();
+
+  while (next_) {
+    const Frame frame = *next_;
+    const CodeBlob* blob = context_.code.find(frame.pc);
+    if (blob == nullptr)
+      spi::corrupt("the frame at {:#x} returns to {:#x}, outside Java code", frame.sp, frame.pc);
+    if (blob->kind == CodeBlob::Kind::Interpreter) {
+      return current_.emplace(InterpretedFrame(context_, frame, owner_.thread));
+    }
+    if (blob->kind == CodeBlob::Kind::Nmethod) {
+      return current_.emplace(CompiledFrame(context_, frame, *blob, owner_.thread));
+    }
+    if (frame.pc == context_.code.callStubReturn()) {
+      moveTo(callerOfEntry(frame));
+    } else if (blob->frameBytes != 0) {
+      Frame caller = context_.callerAt(frame.sp + blob->frameBytes);
+      caller.callee = {blob, frame.pc, frame.sp};
+      moveTo(caller);
+    } else {
+      spi::unavailable("the caller of the VM's stub \"{}\" cannot be found", blob->name);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace jdump::hotspot

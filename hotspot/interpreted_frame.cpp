@@ -1,0 +1,79 @@
+#include "hotspot/interpreted_frame.h"
+
+namespace jdump::hotspot {
+
+InterpretedFrame::InterpretedFrame(const FrameContext& context, const Frame& frame, Address thread)
+    : context_(context),
+      slots_(context.vm.slots),
+      frame_(frame),
+      place_(InThread{thread, frame.extendedSp}),
+      method_(context.methods.at(slot(slots_.method))) {
+  if (frame.fp < frame.extendedSp || slot(slots_.cache) != method_.cache) {
+    spi::corrupt("there is no interpreted frame at {:#x}", frame.fp);
+  }
+}
+
+// From JDK 21, more and more of these slots hold a count of words from the frame pointer.
+Address InterpretedFrame::pointerIn(std::int64_t index) const {
+  constexpr std::int64_t kLargestCount = 1 << 20;
+  const auto value = static_cast<std::int64_t>(slot(index));
+  const bool isRelative = value > -kLargestCount && value < kLargestCount;
+  return isRelative ? spi::plusWords(frame_.fp, value) : static_cast<Address>(value);
+}
+
+Frame InterpretedFrame::caller() const {
+  Frame caller = context_.callerAt(spi::plusWords(frame_.fp, slots_.callerSp));
+  caller.sp = slot(slots_.senderSp);
+  return caller;
+}
+
+std::optional<std::int32_t> InterpretedFrame::bci() const {
+  if (method_.record.isNative) return std::nullopt;
+  const spi::AddressRange code = method_.bytecodes;
+  const Address live = frame_.bytecodePointer.value_or(0);
+  const Address saved = code.contains(live) ? live : slot(slots_.bcp);
+  if (code.contains(saved)) return static_cast<std::int32_t>(saved - code.begin);
+  // JDK 8 stores the index itself while a collection runs.
+  if (saved < code.size()) return static_cast<std::int32_t>(saved);
+  spi::corrupt("the frame at {:#x} points outside its method's bytecodes", frame_.fp);
+}
+
+std::vector<FrameLock> InterpretedFrame::locks() const {
+  const Address oldest = spi::plusWords(frame_.fp, slots_.monitorTop);
+  const Address newest = pointerIn(slots_.monitorTop);
+  const Address size = context_.lockRecordSize;
+  if (newest > oldest || (oldest - newest) % size != 0 || (oldest - newest) / size > UINT16_MAX) {
+    spi::corrupt("the monitors of the frame at {:#x} are damaged", frame_.fp);
+  }
+  std::vector<FrameLock> locks;
+  for (Address record = newest; record < oldest; record += size) {
+    const Address object = context_.heap.fromRoot(context_.lockRecordObject.read(record), place_);
+    if (object != 0) locks.push_back({LockRelation::Locked, context_.heap.describe(object), {}});
+  }
+  return locks;
+}
+
+void InterpretedFrame::describe(std::vector<StackFrame>& out) const {
+  out.push_back({.location = method_.at(bci()),
+                 .kind = method_.record.isNative ? FrameKind::NativeMethod : FrameKind::Interpreted,
+                 .trust = frame_.running ? FrameTrust::Approximate : FrameTrust::Exact,
+                 .pc = frame_.pc,
+                 // A running thread may be moving its lock records, or filling one in.
+                 .locks = frame_.running ? std::vector<FrameLock>() : locks()});
+  context_.synchronizedBlocks.addLines(method_, out.back());
+}
+
+void InterpretedFrame::addReferences(std::vector<Address>& out) const {
+  const Address firstLocal = pointerIn(slots_.locals);
+  const auto addFrom = [&](Address begin, Address end) {
+    for (Address at = begin; at < end; at += kWordSize) {
+      const auto object = spi::ifReadable(
+          [&] { return context_.heap.fromRoot(context_.vm.memory.word(at), place_); });
+      if (object && context_.heap.isObject(*object)) out.push_back(*object);
+    }
+  };
+  addFrom(firstLocal + kWordSize - method_.maxLocals * kWordSize, firstLocal + kWordSize);
+  if (!method_.record.isNative) addFrom(frame_.sp, spi::plusWords(frame_.fp, slots_.monitorTop));
+}
+
+}  // namespace jdump::hotspot

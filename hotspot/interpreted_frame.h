@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "hotspot/frame.h"
+
+namespace jdump::hotspot {
+
+class InterpretedFrame {
+ public:
+  /// Throws unless a whole interpreted frame lies at the frame pointer.
+  InterpretedFrame(const FrameContext& context, const Frame& frame, Address thread);
+
+  Frame caller() const;
+  void describe(std::vector<StackFrame>& out) const;
+  /// The objects among its locals and operands. Their types are not recorded, so each word that
+  /// leads to an object's header counts.
+  void addReferences(std::vector<Address>& out) const;
+
+ private:
+  Address slot(std::int64_t index) const { return context_.slot(frame_.fp, index); }
+  Address pointerIn(std::int64_t index) const;
+  std::optional<std::int32_t> bci() const;
+  std::vector<FrameLock> locks() const;
+
+  const FrameContext& context_;
+  const FrameSlots& slots_;
+  Frame frame_;
+  RootPlace place_;
+  const Method& method_;
+};
+
+}  // namespace jdump::hotspot

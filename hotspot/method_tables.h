@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "hotspot/vm.h"
+
+// The tables that a ConstMethod keeps at its end.
+namespace jdump::hotspot {
+
+struct ExceptionHandler {
+  std::uint16_t begin = 0;
+  std::uint16_t end = 0;
+  std::uint16_t target = 0;
+  bool catchesAll = false;
+};
+
+std::vector<ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constMethod);
+
+}  // namespace jdump::hotspot

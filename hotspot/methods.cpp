@@ -1,0 +1,90 @@
+#include "hotspot/methods.h"
+
+#include "hotspot/compressed_stream.h"
+
+namespace jdump::hotspot {
+
+JavaLocation Method::at(std::optional<std::int32_t> bci) const {
+  JavaLocation location{JavaMethod(record), std::nullopt, std::nullopt};
+  if (record.isNative || !bci) return location;
+  if (*bci < 0 || static_cast<std::uint64_t>(*bci) >= bytecodes.size()) {
+    spi::corrupt("{}.{} has no bytecode {}", holder->name(), record.name, *bci);
+  }
+  location.bci = bci;
+  // The table need not be sorted. Of two entries for one bci, the VM takes the first on an
+  // exact match, and otherwise the last.
+  std::int32_t nearest = 0;
+  for (const LineStart& start : lines) {
+    if (start.bci > *bci || start.bci < nearest) continue;
+    nearest = start.bci;
+    location.line = start.line;
+    if (start.bci == *bci) break;
+  }
+  return location;
+}
+
+const Method& Methods::at(Address address) const {
+  const auto known = methods_.find(address);
+  return known != methods_.end() ? known->second
+                                 : methods_.emplace(address, decode(address)).first->second;
+}
+
+Method Methods::decode(Address address) const {
+  constexpr std::uint64_t kStatic = 0x8;
+  constexpr std::uint64_t kSynchronized = 0x20;
+  constexpr std::uint64_t kNative = 0x100;
+  // A method of a redefined class keeps the pool of its own version.
+  const Address constMethod = constMethod_.read(address);
+  const Address pool = pool_.read(constMethod);
+  const Klass& holder = classes_.at(holder_.read(pool));
+  const std::uint64_t access = accessFlags_.read(address);
+  const Address code = constMethod + headerSize_;
+  const spi::AddressRange bytecodes{code, code + codeSize_.read(constMethod)};
+  const bool hasLines = (flags_.read(constMethod) & hasLines_) != 0;
+  return {.record = {.id = address,
+                     .declaringClass = &holder.record(),
+                     .name = classes_.symbols().inPool(pool, name_.read(constMethod)),
+                     .descriptor = classes_.symbols().inPool(pool, descriptor_.read(constMethod)),
+                     .sourceFile = sourceFile(pool, holder),
+                     .isNative = (access & kNative) != 0,
+                     .isHidden = vm_.rules.isHiddenMethod(address, constMethod)},
+          .holder = &holder,
+          .isStatic = (access & kStatic) != 0,
+          .isSynchronized = (access & kSynchronized) != 0,
+          .constMethod = constMethod,
+          .cache = cache_.read(pool),
+          .bytecodes = bytecodes,
+          .maxLocals = static_cast<std::uint32_t>(maxLocals_.read(constMethod)),
+          .lines = hasLines ? readLines(bytecodes.end) : std::vector<Method::LineStart>()};
+}
+
+std::optional<std::string> Methods::sourceFile(Address pool, const Klass& holder) const {
+  std::uint64_t index = 0;
+  if (sourceInPool_) {
+    index = sourceInPool_->read(pool);
+  } else {
+    index = vm_.tables.member("InstanceKlass::_source_file_name_index").read(holder.address());
+    pool = vm_.tables.member("InstanceKlass::_constants").read(holder.address());
+  }
+  return index != 0 ? std::optional(classes_.symbols().inPool(pool, index)) : std::nullopt;
+}
+
+// Each entry is a step from the one before: five bits of bci and three of line, or an escape
+// and two integers. A zero ends the table.
+std::vector<Method::LineStart> Methods::readLines(Address table) const {
+  constexpr std::uint8_t kEscape = 0xff;
+  constexpr std::size_t kMaxEntries = 1 << 20;
+  CompressedStream stream(vm_.memory, table, vm_.rules.streamsExcludeZero());
+  std::vector<Method::LineStart> lines;
+  std::int64_t bci = 0;
+  std::int64_t line = 0;
+  for (std::uint8_t step = stream.byte(); step != 0; step = stream.byte()) {
+    if (lines.size() == kMaxEntries) spi::corrupt("the line table at {:#x} has no end", table);
+    bci += step == kEscape ? stream.signedInt() : step >> 3;
+    line += step == kEscape ? stream.signedInt() : step & 7;
+    lines.push_back({static_cast<std::int32_t>(bci), static_cast<std::int32_t>(line)});
+  }
+  return lines;
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "hotspot/classes.h"
+#include "hotspot/vm.h"
+#include "jdump/stack.h"
+
+namespace jdump::hotspot {
+
+struct Method {
+  struct LineStart {
+    std::int32_t bci = 0;
+    std::int32_t line = 0;
+  };
+
+  JavaLocation at(std::optional<std::int32_t> bci) const;
+
+  backend::Method record;
+  const Klass* holder = nullptr;
+  bool isStatic = false;
+  bool isSynchronized = false;
+  Address constMethod = 0;
+  /// Its constant pool's cache, which its interpreted frames also hold.
+  Address cache = 0;
+  spi::AddressRange bytecodes;
+  std::uint32_t maxLocals = 0;
+  std::vector<LineStart> lines;
+};
+
+/// Decodes each Method once.
+class Methods {
+ public:
+  Methods(const Vm& vm, const Classes& classes) : vm_(vm), classes_(classes) {}
+
+  /// Throws if no Method lies there.
+  const Method& at(Address address) const;
+
+ private:
+  Method decode(Address address) const;
+  std::optional<std::string> sourceFile(Address pool, const Klass& holder) const;
+  std::vector<Method::LineStart> readLines(Address table) const;
+
+  const Vm& vm_;
+  const Classes& classes_;
+  Member constMethod_ = vm_.tables.member("Method::_constMethod");
+  Member accessFlags_ = vm_.tables.member("Method::_access_flags");
+  Member pool_ = vm_.tables.member("ConstMethod::_constants");
+  Member flags_ = vm_.tables.member({"ConstMethod::_flags._flags", "ConstMethod::_flags"});
+  Member codeSize_ = vm_.tables.member("ConstMethod::_code_size");
+  Member name_ = vm_.tables.member("ConstMethod::_name_index");
+  Member descriptor_ = vm_.tables.member("ConstMethod::_signature_index");
+  Member maxLocals_ = vm_.tables.member("ConstMethod::_max_locals");
+  Member holder_ = vm_.tables.member("ConstantPool::_pool_holder");
+  Member cache_ = vm_.tables.member("ConstantPool::_cache");
+  std::optional<Member> sourceInPool_ =
+      vm_.tables.findMember("ConstantPool::_source_file_name_index");
+  Address headerSize_ = vm_.tables.size("ConstMethod");
+  std::uint64_t hasLines_ = vm_.tables.constant(
+      {"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"});
+  mutable std::unordered_map<Address, Method> methods_;
+};
+
+}  // namespace jdump::hotspot

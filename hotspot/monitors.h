@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "hotspot/object_heap.h"
+#include "hotspot/thread_list.h"
+#include "hotspot/vm.h"
+
+namespace jdump::hotspot {
+
+/// Who holds a lock. At most one of the two is set, and neither if it is free.
+struct LockOwner {
+  /// A JavaThread.
+  Address thread = 0;
+  /// From JDK 24 a monitor records its owner's Thread.threadId(), which a virtual thread has too.
+  std::int64_t id = 0;
+
+  friend bool operator==(const LockOwner&, const LockOwner&) = default;
+};
+
+/// Biased, stack, lightweight and inflated locks. A monitor is the address of an ObjectMonitor.
+class Monitors {
+ public:
+  Monitors(const Vm& vm, const ObjectHeap& heap, const ThreadList& threads)
+      : vm_(vm), heap_(heap), threads_(threads) {}
+
+  /// The monitor that the thread is entering, and the one in whose wait() it is; 0 for none.
+  Address pending(Address thread) const { return pending_.read(thread); }
+  Address awaited(Address thread) const { return awaited_.read(thread); }
+
+  Address objectOf(Address monitor) const;
+  LockOwner ownerOfMonitor(Address monitor) const;
+  /// A thread to which the lock is only biased counts as its owner.
+  LockOwner ownerOfObject(Address object) const;
+
+ private:
+  Address threadWithStackAt(Address address) const;
+  Address threadWithLightLock(Address object) const;
+  Address monitorInTable(Address object) const;
+
+  const Vm& vm_;
+  const ObjectHeap& heap_;
+  const ThreadList& threads_;
+  Member pending_ = vm_.tables.member("JavaThread::_current_pending_monitor");
+  Member awaited_ = vm_.tables.member("JavaThread::_current_waiting_monitor");
+  Member object_ = vm_.tables.member("ObjectMonitor::_object");
+  Member owner_ = vm_.tables.member("ObjectMonitor::_owner");
+  std::optional<Member> stackLocker_ = vm_.tables.findMember("ObjectMonitor::_stack_locker");
+  bool ownersAreIds_ = vm_.tables.has("JavaThread::_monitor_owner_id");
+  /// Keyed by the end of the stack.
+  mutable std::map<Address, Address> threadsByStack_;
+  mutable std::optional<std::unordered_map<Address, Address>> threadsByLightLock_;
+  mutable std::optional<std::unordered_map<Address, Address>> monitorsByObject_;
+};
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,121 @@
+#include "hotspot/object_heap.h"
+
+#include <bit>
+
+namespace jdump::hotspot {
+namespace {
+
+constexpr std::string_view kMirrorClass = "java.lang.Class";
+
+}  // namespace
+
+ObjectHeap::ObjectHeap(const Vm& vm) : vm_(vm) {
+  if (!std::has_single_bit(alignment_)) spi::corrupt("the object alignment is {}", alignment_);
+  if (vm.flags.isOn("UseCompactObjectHeaders")) {
+    classShiftInMark_ = vm.tables.constant("markWord::klass_shift") % 64;
+  }
+  const Address classBytes = narrowClasses_ ? 4 : kWordSize;
+  lengthOffset_ = kWordSize + (classShiftInMark_ ? 0 : classBytes);
+}
+
+ObjectHeap::Compression ObjectHeap::readCompression(std::string_view holder,
+                                                    std::string_view field) const {
+  const auto part = [&](std::string_view name) {
+    return vm_.tables
+        .member({fmt::format("{}::{}", holder, name), fmt::format("{}::{}.{}", holder, field, name),
+                 fmt::format("Universe::{}.{}", field, name)})
+        .read();
+  };
+  return {part("_base"), part("_shift") % 64};
+}
+
+Address ObjectHeap::klassAddress(Address object) const {
+  if (classShiftInMark_) return klasses_.expand(vm_.memory.word(object) >> *classShiftInMark_);
+  if (narrowClasses_) return klasses_.expand(vm_.memory.u32(object + kWordSize));
+  return vm_.memory.word(object + kWordSize);
+}
+
+const Klass& ObjectHeap::classOf(Address object) const { return classes_.at(klassAddress(object)); }
+
+bool ObjectHeap::isObject(Address address) const {
+  std::array<std::byte, 2 * kWordSize> header{};
+  return address % alignment_ == 0 && !vm_.memory.tryRead(address, header) &&
+         classes_.isKlass(klassAddress(address));
+}
+
+Address ObjectHeap::referenceAt(Address slot) const {
+  return heal(narrowReferences_ ? oops_.expand(vm_.memory.u32(slot)) : vm_.memory.word(slot));
+}
+
+Address ObjectHeap::handleAt(Address slot) const {
+  return slot != 0 ? heal(vm_.memory.word(slot)) : 0;
+}
+
+Address ObjectHeap::rootIn(const Member& member, Address base) const {
+  return handleAt(member.isHandle() ? member.read(base) : member.in(base));
+}
+
+Address ObjectHeap::fromRoot(std::uint64_t stored, const RootPlace& place) const {
+  return stored != 0 ? references_->healRoot(stored, place) : 0;
+}
+
+Address ObjectHeap::fromNarrowRoot(std::uint32_t stored, const RootPlace& place) const {
+  return fromRoot(oops_.expand(stored), place);
+}
+
+spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
+  const Klass& klass = classOf(array);
+  const std::uint32_t length = vm_.memory.u32(array + lengthOffset_);
+  if (!klass.isArray() || length > INT32_MAX) spi::corrupt("there is no array at {:#x}", array);
+  return {array + klass.arrayHeaderSize(), length, klass.elementSize()};
+}
+
+std::uint64_t ObjectHeap::sizeOf(Address object, const Klass& klass) const {
+  std::uint64_t size = 0;
+  if (klass.isArray()) {
+    const std::uint64_t length = vm_.memory.u32(object + lengthOffset_);
+    size = klass.arrayHeaderSize() + length * klass.elementSize();
+  } else if (klass.name() == kMirrorClass) {
+    // It ends with its class's static fields.
+    size = vm_.memory.u32(object + mirrorSizeOffset_.read()) * kWordSize;
+  } else if (klass.name() == "jdk.internal.vm.StackChunk") {
+    // It ends with a stack, and then a bit for each place there that could hold a reference.
+    const auto words = static_cast<std::uint32_t>(spi::Object(*this, object).integer("size"));
+    const std::uint64_t bits = std::uint64_t{words} * (narrowReferences_ ? 2 : 1);
+    size = klass.instanceSize() + words * kWordSize + spi::alignUp(bits, 64) / 8;
+  } else {
+    size = klass.instanceSize();
+  }
+  if (size == 0) spi::corrupt("the object at {:#x} has no size", object);
+  return spi::alignUp(size, alignment_);
+}
+
+const Klass* ObjectHeap::representedBy(Address mirror) const {
+  const Address klass = vm_.memory.word(mirror + representedOffset_.read());
+  return klass != 0 ? &classes_.at(klass) : nullptr;
+}
+
+std::optional<std::uint64_t> ObjectHeap::identityHash(Address object) const {
+  constexpr std::uint64_t kTagMask = 7;
+  constexpr std::uint64_t kUnlocked = 1;
+  const std::uint64_t mark = vm_.memory.word(object);
+  const std::uint64_t shift =
+      vm_.tables.constant({"markWord::hash_shift", "markOopDesc::hash_shift"});
+  const std::uint64_t hash = mark >> shift % 64 & INT32_MAX;
+  const bool isKnown = (mark & kTagMask) == kUnlocked && hash != 0 && !collector_.mayBeCompacting;
+  return isKnown ? std::optional(hash) : std::nullopt;
+}
+
+JavaObject ObjectHeap::describe(Address object) const {
+  const JavaObject bare(object, nullptr, nullptr);
+  if (collector_.mayBeCompacting) return bare;
+  const auto described = spi::ifReadable([&] {
+    const Klass& klass = classOf(object);
+    const Klass* represented = klass.name() == kMirrorClass ? representedBy(object) : nullptr;
+    return JavaObject(object, &klass.record(),
+                      represented != nullptr ? &represented->record() : nullptr);
+  });
+  return described.value_or(bare);
+}
+
+}  // namespace jdump::hotspot

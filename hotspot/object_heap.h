@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "hotspot/classes.h"
+#include "hotspot/collector.h"
+#include "hotspot/references.h"
+#include "hotspot/vm.h"
+#include "spi/objects.h"
+
+namespace jdump::hotspot {
+
+/// Object headers and references, in every layout.
+class ObjectHeap final : public spi::Heap {
+ public:
+  explicit ObjectHeap(const Vm& vm);
+
+  const spi::Memory& memory() const override { return vm_.memory; }
+  const Klass& classOf(Address object) const override;
+  Address referenceAt(Address slot) const override;
+  spi::ArrayShape arrayShape(Address array) const override;
+  const Klass* findBootClass(std::string_view name) const override { return classes_.find(name); }
+  JavaObject describe(Address object) const override;
+
+  const Classes& classes() const { return classes_; }
+  const Collector& collector() const { return collector_; }
+  std::uint64_t alignment() const { return alignment_; }
+
+  /// Whether an object's header lies there. Does not throw.
+  bool isObject(Address address) const;
+  /// In bytes.
+  std::uint64_t sizeOf(Address object, const Klass& klass) const;
+  /// The class for which a java.lang.Class stands; null for a primitive type.
+  const Klass* representedBy(Address mirror) const;
+  /// None if it has none yet, or if a lock has displaced it.
+  std::optional<std::uint64_t> identityHash(Address object) const;
+
+  /// The object in one of the VM's own fields, which is a reference or an OopHandle.
+  Address rootIn(const Member& member, Address base) const;
+  /// The object in a full-width slot outside the heap; 0 if there is no slot.
+  Address handleAt(Address slot) const;
+  Address fromRoot(std::uint64_t stored, const RootPlace& place) const;
+  Address fromNarrowRoot(std::uint32_t stored, const RootPlace& place) const;
+
+ private:
+  struct Compression {
+    Address base = 0;
+    std::uint64_t shift = 0;
+
+    Address expand(std::uint64_t narrow) const {
+      return narrow != 0 ? base + (narrow << shift) : 0;
+    }
+  };
+
+  Compression readCompression(std::string_view holder, std::string_view field) const;
+  Address klassAddress(Address object) const;
+  Address heal(std::uint64_t stored) const { return stored != 0 ? references_->heal(stored) : 0; }
+
+  const Vm& vm_;
+  Collector collector_{vm_};
+  std::unique_ptr<References> references_ = References::forCollector(vm_, collector_);
+  bool narrowReferences_ = vm_.flags.isOn("UseCompressedOops");
+  bool narrowClasses_ =
+      !vm_.flags.has("UseCompressedClassPointers") || vm_.flags.isOn("UseCompressedClassPointers");
+  /// With compact headers, where the class lies in the mark word.
+  std::optional<std::uint64_t> classShiftInMark_;
+  Compression oops_ = readCompression("CompressedOops", "_narrow_oop");
+  Compression klasses_ = readCompression("CompressedKlassPointers", "_narrow_klass");
+  std::uint64_t alignment_ = vm_.flags.value("ObjectAlignmentInBytes", 4).value_or(kWordSize);
+  Address lengthOffset_ = 0;
+  Member representedOffset_ = vm_.tables.member("java_lang_Class::_klass_offset");
+  Member mirrorSizeOffset_ = vm_.tables.member("java_lang_Class::_oop_size_offset");
+  Classes classes_{vm_, *this};
+};
+
+}  // namespace jdump::hotspot

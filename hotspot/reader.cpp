@@ -1,0 +1,72 @@
+#include "hotspot/reader.h"
+
+#include "hotspot/owned_synchronizers.h"
+#include "hotspot/safepoint.h"
+#include "hotspot/shared_archive.h"
+#include "hotspot/threads.h"
+#include "hotspot/vm_description.h"
+
+namespace jdump::hotspot {
+namespace {
+
+class Runtime final : public backend::Runtime {
+ public:
+  explicit Runtime(std::unique_ptr<const Vm> vm) : vm_(std::move(vm)) {}
+
+  const RuntimeDescription& description() const override { return description_; }
+  std::span<const JavaThread> threads() const override { return threads_.all(); }
+
+  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
+    return spi::attempt([&] { return findOwnedSynchronizers(threads_); });
+  }
+
+  Result<std::optional<Safepoint>> safepoint() const override {
+    return spi::attempt([&] { return readSafepoint(threads_); });
+  }
+
+  std::vector<Problem> problems() const override {
+    std::vector<Problem> problems;
+    if (threads_.list.problem()) problems.push_back(*threads_.list.problem());
+    if (heap_.collector().mayBeCompacting) {
+      problems.push_back({ProblemKind::Unavailable,
+                          "the core was taken in a collection that may have been compacting the "
+                          "heap, so locks have no classes and some threads may have no names",
+                          "take another core, if the process still runs"});
+    }
+    return problems;
+  }
+
+ private:
+  std::unique_ptr<const Vm> vm_;
+  ObjectHeap heap_{*vm_};
+  Threads threads_{*vm_, heap_};
+  RuntimeDescription description_ = describeVm(*vm_, heap_.collector());
+};
+
+const Cpu& cpuFor(const spi::Architecture& architecture) {
+  if (&architecture == &spi::x8664()) return x8664Cpu();
+  spi::unavailable("HotSpot's frames on {} cannot be read", architecture.name);
+}
+
+const spi::Module* findLibjvm(const spi::Process& process) {
+  for (const spi::Module* module : process.modules()) {
+    // If the usual name is there, a failure to read its exports is worth reporting.
+    if (module->facts().path.ends_with("/libjvm.so") && VmTables::areIn(*module)) return module;
+  }
+  for (const spi::Module* module : process.modules()) {
+    if (spi::ifReadable([&] { return VmTables::areIn(*module); }).value_or(false)) return module;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::unique_ptr<backend::Runtime> Reader::read(spi::Process& process) const {
+  const spi::Module* libjvm = findLibjvm(process);
+  if (libjvm == nullptr) return nullptr;
+  auto vm = std::make_unique<const Vm>(process, *libjvm, cpuFor(process.architecture()));
+  attachSharedArchives(*vm, process);
+  return std::make_unique<Runtime>(std::move(vm));
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <variant>
+
+#include "hotspot/collector.h"
+#include "hotspot/vm.h"
+
+namespace jdump::hotspot {
+
+/// A reference in a thread's frame, or with sp 0, elsewhere in the thread.
+struct InThread {
+  Address thread = 0;
+  Address sp = 0;
+};
+
+/// A reference among the constants of an nmethod.
+struct InCode {
+  Address frameComplete = 0;
+};
+
+using RootPlace = std::variant<InThread, InCode>;
+
+/// Does what a collector's barriers would: from a stored reference to where the object is now.
+class References : public backend::Pinned {
+ public:
+  static std::unique_ptr<References> forCollector(const Vm& vm, const Collector& collector);
+
+  /// For a full-width, non-null reference in the heap or in a handle.
+  virtual Address heal(std::uint64_t stored) const { return stored; }
+  virtual Address healRoot(std::uint64_t stored, const RootPlace& /*place*/) const {
+    return heal(stored);
+  }
+};
+
+}  // namespace jdump::hotspot

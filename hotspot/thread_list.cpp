@@ -1,0 +1,86 @@
+#include "hotspot/thread_list.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "hotspot/running_thread.h"
+#include "spi/limits.h"
+
+namespace jdump::hotspot {
+
+ThreadList::ThreadList(const Vm& vm) : vm_(vm) {
+  try {
+    readList();
+  } catch (const spi::Failure& failure) {
+    if (threads_.empty()) throw;
+    problem_ = failure.problem();
+    problem_->message = "some threads are missing: " + problem_->message;
+  }
+}
+
+void ThreadList::add(Address thread) {
+  if (threads_.size() == spi::limits::kThreads) {
+    spi::overLimit("there are more than {} threads", spi::limits::kThreads);
+  }
+  threads_.push_back(thread);
+}
+
+void ThreadList::readList() {
+  const VmTables& tables = vm_.tables;
+  if (const auto current = tables.findMember("ThreadsSMRSupport::_java_thread_list")) {
+    const Address array = tables.member("ThreadsList::_threads").read(current->read());
+    const std::uint64_t count = tables.member("ThreadsList::_length").read(current->read());
+    if (count > spi::limits::kThreads) spi::corrupt("the VM claims to have {} threads", count);
+    for (std::uint64_t i = 0; i < count; ++i) {
+      add(vm_.memory.word(array + i * kWordSize));
+    }
+    return;
+  }
+  const Member next = tables.member("JavaThread::_next");
+  std::unordered_set<Address> seen;
+  for (Address thread = tables.member("Threads::_thread_list").read(); thread != 0;
+       thread = next.read(thread)) {
+    if (!seen.insert(thread).second) spi::corrupt("the list of threads loops at {:#x}", thread);
+    add(thread);
+  }
+  std::reverse(threads_.begin(), threads_.end());
+}
+
+ThreadList::Activity ThreadList::activity(Address thread) const {
+  const std::uint64_t state = state_.read(thread);
+  if (state > blocked_ + 1)
+    spi::corrupt("the thread at {:#x} is in the unknown state {}", thread, state);
+  if (state < inNative_) return Activity::Starting;
+  if (state == inNative_) return Activity::InNative;
+  if (state == blocked_) return Activity::Blocked;
+  return state == inJava_ ? Activity::InJava : Activity::InVm;
+}
+
+spi::AddressRange ThreadList::stack(Address thread) const {
+  const Address top = stackBase_.read(thread);
+  return {top - stackSize_.read(thread), top};
+}
+
+std::int32_t ThreadList::osThreadId(Address thread) const {
+  return static_cast<std::int32_t>(osThreadId_.read(osThread_.read(thread)));
+}
+
+bool ThreadList::isInterrupted(Address thread) const {
+  return vm_.tables.member("OSThread::_interrupted").read(osThread_.read(thread)) != 0;
+}
+
+std::optional<StackTop> ThreadList::stackTop(const FrameContext& context, Address thread) const {
+  if (deoptimization_.read(thread) != 0) {
+    spi::unavailable("the VM was rebuilding the thread's frames, to deoptimise them");
+  }
+  if (const auto frame = anchoredFrame(vm_, anchor_.in(thread)))
+    return StackTop{std::nullopt, frame};
+  // A thread is in the VM with no anchor for a moment as it returns from a call of Java.
+  const Activity doing = activity(thread);
+  if (doing != Activity::InJava && doing != Activity::InVm) return StackTop{};
+  const ImageThread* native = vm_.process.findThread(osThreadId(thread));
+  if (native == nullptr) return std::nullopt;
+  return findRunningTop(context, {thread, stack(thread)}, vm_.process.topFrame(*native));
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "hotspot/cpu.h"
+#include "hotspot/release_rules.h"
+#include "hotspot/vm_flags.h"
+#include "hotspot/vm_tables.h"
+#include "spi/process.h"
+
+namespace jdump::hotspot {
+
+/// What every part of the reader needs.
+struct Vm : backend::Pinned {
+  Vm(const spi::Process& dumped, const spi::Module& library, const Cpu& processor)
+      : process(dumped), libjvm(library), cpu(processor) {}
+
+  const spi::Process& process;
+  const spi::Module& libjvm;
+  const Cpu& cpu;
+  const spi::Memory& memory = process.memory();
+  const VmTables tables{memory, libjvm};
+  const VmFlags flags{memory, tables};
+  const ReleaseRules rules{memory, tables, flags, {libjvm.facts().base, libjvm.facts().end}};
+  const FrameSlots slots = cpu.frameSlots(rules);
+};
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,64 @@
+#include "hotspot/vm_description.h"
+
+namespace jdump::hotspot {
+namespace {
+
+std::string staticText(const Vm& vm, std::string_view name) {
+  return vm.memory.cString(vm.tables.member(name).read());
+}
+
+std::string javaVersion(const Vm& vm) {
+  if (vm.rules.feature() > 8) return staticText(vm, "Abstract_VM_Version::_s_vm_release");
+  // JDK 8's VM has a version of its own, and names the JDK's as "... JRE (version) ...".
+  const std::string info = staticText(vm, "Abstract_VM_Version::_s_internal_vm_info_string");
+  const std::size_t begin = info.find("(1.");
+  if (begin == std::string::npos) return staticText(vm, "Abstract_VM_Version::_s_vm_release");
+  return info.substr(begin + 1, info.find(')', begin) - begin - 1);
+}
+
+std::string application(const Vm& vm) {
+  const std::string command = staticText(vm, "Arguments::_java_command");
+  // The arguments follow after a space, which a jar's path may hold too.
+  const std::size_t jar = (command + ' ').find(".jar ");
+  const std::size_t space = command.find(' ');
+  const bool isPath = command.find('/') < space && jar != std::string::npos &&
+                      command.find(" -") > jar && command.find(" /") > jar;
+  return command.substr(0, isPath ? jar + 4 : space);
+}
+
+/// The values of properties and of agents' options are often secrets.
+std::string withoutValue(std::string option) {
+  const std::size_t equals = option.find('=');
+  if (!option.starts_with("-X") && !option.starts_with("--") && equals != std::string::npos) {
+    option.replace(equals + 1, std::string::npos, "...");
+  }
+  return option;
+}
+
+std::vector<std::string> options(const Vm& vm) {
+  const Address array = vm.tables.member("Arguments::_jvm_args_array").read();
+  std::vector<std::string> found;
+  for (std::uint64_t left = vm.tables.member("Arguments::_num_jvm_args").read() & UINT16_MAX;
+       left > 0; --left) {
+    found.push_back(
+        withoutValue(vm.memory.cString(vm.memory.word(array + found.size() * kWordSize))));
+  }
+  return found;
+}
+
+}  // namespace
+
+RuntimeDescription describeVm(const Vm& vm, const Collector& collector) {
+  return {
+      .vm = "hotspot",
+      .displayName = "HotSpot",
+      .version = spi::ifReadable([&] { return javaVersion(vm); }),
+      .application = spi::ifReadable([&] { return application(vm); }),
+      .collector = std::string(collector.name()),
+      .maxHeapBytes = spi::ifReadable([&] {
+                        return vm.flags.value("MaxHeapSize", kWordSize);
+                      }).value_or(std::nullopt),
+      .options = spi::ifReadable([&] { return options(vm); }).value_or(std::vector<std::string>())};
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "spi/memory.h"
+#include "spi/process.h"
+
+namespace jdump::hotspot {
+
+using spi::kWordSize;
+
+/// A field of one of the VM's C++ classes, read at the width that the VM declares.
+/// A static field needs no base.
+class Member {
+ public:
+  Member(const spi::Memory& memory, Address offset, std::size_t size, bool isHandle)
+      : memory_(&memory), offset_(offset), size_(size), isHandle_(isHandle) {}
+
+  Address offset() const { return offset_; }
+  /// True if it is an OopHandle, which points to a reference.
+  bool isHandle() const { return isHandle_; }
+  Address in(Address base) const { return base + offset_; }
+  std::uint64_t read(Address base = 0) const { return memory_->unsignedAt(in(base), size_); }
+  std::int64_t readSigned(Address base = 0) const;
+
+ private:
+  const spi::Memory* memory_;
+  Address offset_;
+  std::size_t size_;
+  bool isHandle_;
+};
+
+/// The tables in which HotSpot describes its own structures (vmStructs). A look-up that is not
+/// named "find" throws a Failure that names what this release lacks.
+class VmTables {
+ public:
+  /// Other spellings of one name, in other releases.
+  using Names = std::initializer_list<std::string_view>;
+
+  static bool areIn(const spi::Module& module);
+  VmTables(const spi::Memory& memory, const spi::Module& libjvm);
+
+  /// "Type::field", where the field may be declared in a superclass of the type.
+  std::optional<Member> findMember(std::string_view name) const;
+  Member member(std::string_view name) const { return member(Names{name}); }
+  Member member(Names names) const;
+  bool has(std::string_view name) const { return findMember(name).has_value(); }
+
+  std::optional<std::uint64_t> findSize(std::string_view type) const;
+  std::uint64_t size(std::string_view type) const;
+
+  std::optional<std::uint64_t> findConstant(std::string_view name) const;
+  std::uint64_t constant(std::string_view name) const { return constant(Names{name}); }
+  std::uint64_t constant(Names names) const;
+
+ private:
+  struct Field {
+    Address offset = 0;
+    Address typeName = 0;
+  };
+  struct Type {
+    std::string superclass;
+    std::uint64_t size = 0;
+  };
+
+  Member toMember(const Field& field) const;
+
+  const spi::Memory& memory_;
+  std::unordered_map<std::string, Field> fields_;
+  std::unordered_map<std::string, Type> types_;
+  std::unordered_map<std::string, std::uint64_t> constants_;
+};
+
+}  // namespace jdump::hotspot

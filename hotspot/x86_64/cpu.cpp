@@ -1,0 +1,69 @@
+#include "hotspot/cpu.h"
+
+#include <bit>
+
+#include "hotspot/x86_64/code_follower.h"
+#include "spi/x86_64.h"
+
+namespace jdump::hotspot {
+namespace {
+
+class X8664Cpu final : public Cpu {
+ public:
+  FrameSlots frameSlots(const ReleaseRules& rules) const override {
+    const std::int64_t cache = rules.interpreterKeepsMirror() ? -6 : -5;
+    return {.link = 0,
+            .returnAddress = 1,
+            .callerSp = 2,
+            .senderSp = -1,
+            .method = -3,
+            .cache = cache,
+            .locals = cache - 1,
+            .bcp = cache - 2,
+            .monitorTop = cache - 3};
+  }
+
+  RegisterRoles registerRoles() const override {
+    using namespace spi::x86_64;
+    return {.bytecodePointer = R13, .senderSp = R13, .exceptionPc = Rdx};
+  }
+
+  // Each general register has two numbers, in the order of their encoding.
+  bool isFramePointer(std::uint32_t vmRegister) const override { return vmRegister == 2 * 5; }
+
+  bool followCode(const spi::Memory& memory, const spi::Registers& registers,
+                  spi::AddressRange code,
+                  const std::function<bool(const CodeExit&)>& visit) const override {
+    return x86_64::followCode(memory, registers, code, visit);
+  }
+
+  // Exactly one of bits 12 to 15 is set, and the address begins just above it.
+  ZPointer decodeZPointer(std::uint64_t colored) const override {
+    constexpr unsigned kFirstRemapBit = 12;
+    const std::uint64_t remapBits = colored >> kFirstRemapBit & 0xf;
+    if (!std::has_single_bit(remapBits)) spi::corrupt("{:#x} is not a ZGC pointer", colored);
+    const auto epoch = static_cast<unsigned>(std::countr_zero(remapBits));
+    return {colored >> (kFirstRemapBit + epoch + 1), epoch};
+  }
+
+  // The barrier is "cmp dword [r15 + disp8], colour", among the prologue's last instructions.
+  std::uint64_t entryBarrierColor(const spi::Memory& memory, Address frameComplete) const override {
+    constexpr std::uint64_t kCompare = 0x7f8141;
+    constexpr Address kLength = 8;
+    constexpr Address kFarthest = 32;
+    for (Address back = kLength; back <= kFarthest; ++back) {
+      if (memory.unsignedAt(frameComplete - back, 3) == kCompare)
+        return memory.u32(frameComplete - back + 4);
+    }
+    spi::unavailable("the compiled method at {:#x} has no entry barrier", frameComplete);
+  }
+};
+
+}  // namespace
+
+const Cpu& x8664Cpu() {
+  static const X8664Cpu kCpu;
+  return kCpu;
+}
+
+}  // namespace jdump::hotspot

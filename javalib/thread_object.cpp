@@ -1,0 +1,24 @@
+#include "javalib/thread_object.h"
+
+#include "javalib/strings.h"
+
+namespace jdump::javalib {
+
+std::optional<std::string> ThreadObject::name() const { return stringField(thread_, "name"); }
+
+ThreadState ThreadObject::status() const {
+  return ThreadState(static_cast<std::uint32_t>(platformField("threadStatus")));
+}
+
+std::optional<bool> ThreadObject::isInterrupted() const {
+  if (!thread_.has("interrupted")) return std::nullopt;
+  return thread_.integer("interrupted") != 0;
+}
+
+// From JDK 19, what a virtual thread has no use for lies in a holder.
+std::int64_t ThreadObject::platformField(std::string_view name) const {
+  if (!thread_.has("holder")) return thread_.integer(name);
+  return thread_.required("holder").expect("java.lang.Thread$FieldHolder").integer(name);
+}
+
+}  // namespace jdump::javalib
