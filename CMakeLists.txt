@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(jdump VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+option(BUILD_TESTING "Build the tests, scenarios and benchmarks, which need a JDK" ON)
+option(JDUMP_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${JDUMP_WERROR})
+# A bounds check that damage slips past should stop the program, not mislead it.
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+jdump_layer(model)
+jdump_layer(spi USES model LIBRARIES ${ICU_LIBRARY})
+target_link_libraries(jdump_spi PUBLIC fmt::fmt)
+jdump_layer(readers USES spi LIBRARIES jdump_llvm PkgConfig::LIBDW)
+jdump_layer(javalib USES spi)
+jdump_layer(hotspot USES spi javalib LIBRARIES Zydis::Zydis)
+jdump_layer(api USES readers hotspot)
+jdump_layer(analysis USES model)
+jdump_layer(report USES model analysis LIBRARIES fmt::fmt ${ICU_LIBRARY})
+jdump_layer(cli USES api report LIBRARIES fmt::fmt Boost::program_options)
+target_compile_definitions(jdump_cli PRIVATE JDUMP_VERSION="${PROJECT_VERSION}")
+
+add_executable(jdump-analyze cli/main.cpp)
+target_link_libraries(jdump-analyze PRIVATE jdump_cli)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(corpora)
+  add_subdirectory(test)
+  add_subdirectory(bench)
+endif()

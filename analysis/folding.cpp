@@ -1,0 +1,88 @@
+#include "analysis/folding.h"
+
+#include <map>
+
+namespace jdump::analysis {
+namespace {
+
+using Key = std::vector<std::uint64_t>;
+
+Key keyOf(JavaThread thread, const JavaStack& stack) {
+  Key key{thread.state().valueOr(ThreadState()).bits()};
+  for (const StackFrame& frame : stack.frames) {
+    // Hidden frames are not shown, and each lambda has its own.
+    if (frame.location.method.isHidden() && frame.locks.empty()) continue;
+    key.push_back(frame.location.method.id());
+    key.push_back(static_cast<std::uint64_t>(frame.location.line.value_or(-1)));
+    key.push_back(static_cast<std::uint64_t>(frame.trust));
+    key.push_back(frame.locks.size());
+    for (const FrameLock& lock : frame.locks) {
+      const auto type = lock.object ? lock.object->javaClass() : lock.scalarReplacedClass;
+      key.push_back(static_cast<std::uint64_t>(lock.relation));
+      key.push_back(type ? std::hash<std::string>()(type->name()) : 0);
+    }
+  }
+  return key;
+}
+
+std::vector<std::optional<JavaObject>> lockedObjects(const JavaStack& stack) {
+  std::vector<std::optional<JavaObject>> objects;
+  for (const StackFrame& frame : stack.frames) {
+    for (const FrameLock& lock : frame.locks) {
+      objects.push_back(lock.object);
+    }
+  }
+  return objects;
+}
+
+void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
+  group.threads.push_back(thread);
+  const auto first = lockedObjects(group.stack);
+  const auto own = lockedObjects(stack);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (own[i] != first[i]) group.lockIsShared[i] = false;
+  }
+}
+
+bool readsAlike(const StackFrame& a, const StackFrame& b) {
+  return a.location.method == b.location.method && a.location.line == b.location.line &&
+         a.trust == b.trust && a.locks.empty() && b.locks.empty();
+}
+
+}  // namespace
+
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+                                     const std::function<bool(JavaThread)>& standsAlone) {
+  std::vector<ThreadGroup> groups;
+  std::map<Key, std::size_t> indexes;
+  for (const JavaThread thread : threads) {
+    JavaStack stack = thread.stack();
+    if (stack.problems.empty() && thread.problems().empty() && !standsAlone(thread)) {
+      const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack), groups.size());
+      if (!isNew) {
+        join(groups[entry->second], thread, stack);
+        continue;
+      }
+    }
+    const std::size_t locks = lockedObjects(stack).size();
+    groups.push_back({{thread}, std::move(stack), std::vector<bool>(locks, true)});
+  }
+  return groups;
+}
+
+Repetition leadingRepetition(std::span<const StackFrame> frames) {
+  constexpr std::size_t kLongestStretch = 32;
+  constexpr std::size_t kFewestSaved = 8;
+  for (std::size_t length = 1; length <= kLongestStretch; ++length) {
+    std::size_t matched = 0;
+    while (length + matched < frames.size() &&
+           readsAlike(frames[matched], frames[length + matched])) {
+      ++matched;
+    }
+    const std::size_t repeats = matched / length;
+    if (repeats >= 2 && repeats * length >= kFewestSaved) return {length, repeats + 1};
+  }
+  return {};
+}
+
+}  // namespace jdump::analysis

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "jdump/java_thread.h"
+
+namespace jdump::analysis {
+
+/// Threads in the same state, at the same lines, with the same kinds of lock.
+struct ThreadGroup {
+  std::vector<JavaThread> threads;
+  /// The first thread's.
+  JavaStack stack;
+  /// For each lock of the stack in turn, whether it is the same object in every thread.
+  std::vector<bool> lockIsShared;
+};
+
+/// In the order of each group's first thread. Those that `standsAlone` picks are not folded.
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+                                     const std::function<bool(JavaThread)>& standsAlone);
+
+/// A stretch of frames that recursion repeats.
+struct Repetition {
+  std::size_t length = 1;
+  std::size_t count = 1;
+};
+
+/// The repetition at the start of `frames`, or a single frame if there is none worth folding.
+Repetition leadingRepetition(std::span<const StackFrame> frames);
+
+}  // namespace jdump::analysis

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "jdump/stack.h"
+
+// The frames by which a person would say where a thread is.
+namespace jdump::analysis {
+
+/// The newest frame outside the JDK's means of waiting.
+std::optional<JavaLocation> waitingPlace(const JavaStack& stack);
+/// The newest frame outside the JDK, or else the waiting place.
+std::optional<JavaLocation> applicationPlace(const JavaStack& stack);
+/// Where the stack first entered the monitor. It has no line if only the method is known.
+std::optional<JavaLocation> lockingPlace(const JavaStack& stack, const JavaObject& monitor);
+
+}  // namespace jdump::analysis

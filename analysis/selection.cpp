@@ -1,0 +1,56 @@
+#include "analysis/selection.h"
+
+#include <algorithm>
+
+namespace jdump::analysis {
+
+std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
+                                      const ThreadFilter& filter) {
+  std::vector<JavaThread> threads;
+  if (view == View::Threads) threads.assign(diagnosis.threads.begin(), diagnosis.threads.end());
+  if (view == View::Deadlocks) threads = diagnosis.involvedThreads();
+  std::erase_if(threads, [&](JavaThread thread) { return !filter.matches(thread); });
+  return threads;
+}
+
+std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
+                                         std::vector<JavaThread> threads) {
+  struct Rank {
+    std::size_t order = SIZE_MAX;
+    bool standsAlone = false;
+  };
+  std::unordered_map<JavaThread, Rank> ranks;
+  const auto promote = [&](std::span<const JavaThread> some, bool standsAlone) {
+    for (const JavaThread thread : some) {
+      ranks.try_emplace(thread, Rank{ranks.size(), standsAlone});
+    }
+  };
+  if (diagnosis.crashedThread) promote({&*diagnosis.crashedThread, 1}, true);
+  for (const Finding& finding : diagnosis.findings) {
+    promote(finding.threads, true);
+  }
+  if (diagnosis.safepoint && *diagnosis.safepoint)
+    promote((*diagnosis.safepoint)->notStopped, false);
+  promote(diagnosis.involvedThreads(), false);
+  for (const ContendedLock& contended : diagnosis.contendedLocks) {
+    if (contended.lock.owner) promote({&*contended.lock.owner, 1}, true);
+    promote(contended.waiters, false);
+  }
+
+  const auto rankOf = [&](JavaThread thread) {
+    const auto found = ranks.find(thread);
+    return found != ranks.end() ? found->second : Rank();
+  };
+  std::stable_sort(threads.begin(), threads.end(),
+                   [&](JavaThread a, JavaThread b) { return rankOf(a).order < rankOf(b).order; });
+  auto groups = foldThreads(threads, [&](JavaThread thread) {
+    return rankOf(thread).standsAlone || !diagnosis.synchronizersOf(thread).empty();
+  });
+  std::stable_partition(groups.begin(), groups.end(), [&](const ThreadGroup& group) {
+    return !group.stack.frames.empty() || !group.stack.problems.empty() ||
+           ranks.contains(group.threads.front());
+  });
+  return groups;
+}
+
+}  // namespace jdump::analysis

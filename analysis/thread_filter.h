@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jdump/java_thread.h"
+
+namespace jdump::analysis {
+
+/// A thread must match one entry of each list that is not empty.
+struct ThreadFilter {
+  /// The names of JVMTI's bits and of Thread.State.
+  static std::vector<std::string_view> stateNames();
+
+  bool isEmpty() const { return nameGlobs.empty() && states.empty(); }
+  bool matches(JavaThread thread) const;
+
+  std::vector<std::string> nameGlobs;
+  std::vector<std::string> states;
+};
+
+}  // namespace jdump::analysis

@@ -1,0 +1,2 @@
+add_executable(check-stacks check_stacks.cpp bytecode_listing.cpp)
+target_link_libraries(check-stacks PRIVATE jdump_api jdump_command fmt::fmt)

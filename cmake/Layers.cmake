@@ -1,0 +1,25 @@
+# jdump_layer(name [USES target...] [LIBRARIES target...]) makes a library of the folder `name`.
+# It sees the headers of only the layers that it uses, so the build keeps the architecture true.
+function(jdump_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES")
+  set(folder ${PROJECT_SOURCE_DIR}/${name})
+  set(view ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${folder} ${view}/${name} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(jdump_${name} STATIC ${sources})
+  target_include_directories(jdump_${name} PUBLIC ${view})
+  if(EXISTS ${folder}/include)
+    target_include_directories(jdump_${name} PUBLIC ${folder}/include)
+  endif()
+  list(TRANSFORM layer_USES PREPEND jdump_)
+  if(name STREQUAL "api")
+    # The library's users get the model, and nothing of the readers.
+    target_link_libraries(jdump_api PUBLIC jdump_model PRIVATE ${layer_USES})
+  else()
+    target_link_libraries(jdump_${name} PUBLIC ${layer_USES})
+  endif()
+  target_link_libraries(jdump_${name} PRIVATE ${layer_LIBRARIES})
+endfunction()

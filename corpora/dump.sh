@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Sourced by whatever takes the core of a JVM that it started.
+
+# Small enough that even a gcore, which writes out reserved memory too, stays modest.
+export MALLOC_ARENA_MAX=1
+# shellcheck disable=SC2034
+SMALL_JVM=(-Xmx96m -Xss512k -XX:ReservedCodeCacheSize=24m -XX:CompressedClassSpaceSize=24m)
+
+# True where the kernel writes a core into the process's own folder.
+kernel_writes_cores() {
+  [[ $(</proc/sys/kernel/core_pattern) =~ ^[^/|@]+$ && $(ulimit -H -c) == unlimited ]]
+}
+
+# take_core kernel|gcore PID: ends PID, a child that runs in this folder, and leaves ./core.
+take_core() {
+  local dumper=$1 pid=$2
+  if [[ $dumper == kernel ]]; then
+    kill -ABRT "$pid"
+  else
+    gcore -o core "$pid" >gcore.log 2>&1 || cat gcore.log >&2
+    kill -KILL "$pid"
+  fi
+  wait "$pid" 2>/dev/null || true
+  keep_core
+}
+
+# The kernel's pattern decides the name, so the core is known as the largest file.
+keep_core() {
+  local largest
+  largest=$(find . -maxdepth 1 -type f -size +5M -printf '%s %f\n' | sort -rn | sed -n '1s/^[0-9]* //p')
+  if [[ -z $largest ]]; then
+    echo "no core was written in $PWD" >&2
+    return 1
+  fi
+  [[ $largest == core ]] || mv "$largest" core
+  fallocate --dig-holes core 2>/dev/null || true
+}

@@ -1,0 +1,30 @@
+package scenarios;
+
+/** JVMTI and JNI, as natives.cpp offers them. */
+final class Natives {
+    /** Entries of {@link #frames} for each frame. */
+    static final int FRAME_PARTS = 5;
+
+    static native int state(Thread thread);
+
+    /** For each frame, newest first: class, method, descriptor, bci and line. */
+    static native String[] frames(Thread thread);
+
+    static native void suspend(Thread thread);
+
+    static native void redefine(Class<?> target, byte[] classFile);
+
+    static native long jniEnv();
+
+    static native int osTid();
+
+    static native void stayInNative();
+
+    static native void callBack(Runnable action);
+
+    static native void enterMonitor(Object lock);
+
+    synchronized native void callBackLocked(Runnable action);
+
+    static synchronized native void callBackClassLocked(Runnable action);
+}

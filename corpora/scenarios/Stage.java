@@ -1,0 +1,113 @@
+package scenarios;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+
+/** Starts a scenario's threads and knows when they have come to rest. */
+final class Stage {
+    interface Part {
+        void play() throws Exception;
+    }
+
+    /** A scenario thread, with what only the thread itself can find out. */
+    static final class Actor {
+        Thread thread;
+        Thread.State restingState;
+        volatile long jniEnv;
+        volatile int osTid;
+        volatile StackTraceElement[] throwableTrace;
+    }
+
+    static final long HOUR_MILLIS = 3_600_000;
+    static final long HOUR_NANOS = HOUR_MILLIS * 1_000_000;
+    static final List<Actor> ACTORS = new CopyOnWriteArrayList<>();
+
+    /** Starts a thread and waits until it is in the given state. */
+    static Thread run(String name, Thread.State state, Part part) throws Exception {
+        Thread thread = launch(name, state, part);
+        await(name, () -> thread.getState() == state);
+        return thread;
+    }
+
+    /** Starts a thread that needs others to reach the given state. */
+    static Thread launch(String name, Thread.State state, Part part) {
+        Actor actor = new Actor();
+        Thread thread = new Thread(() -> {
+            actor.jniEnv = Natives.jniEnv();
+            actor.osTid = Natives.osTid();
+            play(part);
+        }, name);
+        // Varied, so that a constant cannot pass for either.
+        thread.setDaemon(ACTORS.size() % 3 == 0);
+        thread.setPriority(Thread.MIN_PRIORITY + ACTORS.size() % Thread.MAX_PRIORITY);
+        return enter(actor, thread, state);
+    }
+
+    static Thread enter(Actor actor, Thread thread, Thread.State state) {
+        actor.thread = thread;
+        actor.restingState = state;
+        ACTORS.add(actor);
+        thread.start();
+        return thread;
+    }
+
+    static void play(Part part) {
+        try {
+            part.play();
+        } catch (Throwable failure) {
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    /** Keeps the caller's stack as Throwable shows it, which tells the hidden frames. */
+    static void rememberTrace() {
+        for (Actor actor : ACTORS) {
+            if (actor.thread == Thread.currentThread()) {
+                actor.throwableTrace = new Throwable().getStackTrace();
+            }
+        }
+    }
+
+    static void parkForever() {
+        while (true) {
+            LockSupport.park();
+        }
+    }
+
+    static void await(String what, Callable<Boolean> condition) throws Exception {
+        long deadline = System.nanoTime() + 60_000_000_000L;
+        while (!condition.call()) {
+            if (System.nanoTime() > deadline) {
+                throw new IllegalStateException("gave up waiting for " + what);
+            }
+            Thread.sleep(1);
+        }
+    }
+
+    /** Returns once every actor is in its state and no stack has changed for a while. */
+    static void settle() throws Exception {
+        await("the actors to rest", () -> {
+            List<Object> before = positions();
+            Thread.sleep(50);
+            for (Actor actor : ACTORS) {
+                if (actor.thread.getState() != actor.restingState) {
+                    return false;
+                }
+            }
+            return before.equals(positions());
+        });
+    }
+
+    private static List<Object> positions() {
+        List<Object> positions = new ArrayList<>();
+        for (Actor actor : ACTORS) {
+            positions.add(Natives.state(actor.thread));
+            positions.add(java.util.Arrays.asList(Natives.frames(actor.thread)));
+        }
+        return positions;
+    }
+}

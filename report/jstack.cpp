@@ -1,0 +1,179 @@
+// The layout of `jstack -l`, for the tools that read it.
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "report/escaping.h"
+#include "report/report.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::Edge;
+using analysis::Finding;
+
+std::string nameOf(const std::optional<JavaClass>& type) {
+  return type ? printable(type->name()) : "<unknown>";
+}
+
+std::string_view detailOf(ThreadState state) {
+  if (state.has(ThreadState::Sleeping)) return " (sleeping)";
+  if (state.has(ThreadState::Parked)) return " (parking)";
+  const bool onMonitor =
+      state.has(ThreadState::InObjectWait) || state.has(ThreadState::BlockedOnMonitorEnter);
+  return onMonitor ? " (on object monitor)" : "";
+}
+
+bool isInWait(const JavaStack& stack) {
+  if (stack.frames.empty()) return false;
+  const JavaMethod method = stack.frames.front().location.method;
+  return method.name().starts_with("wait") && method.declaringClass().name() == "java.lang.Object";
+}
+
+std::string_view activityOf(ThreadState state, const JavaStack& stack) {
+  if (isInWait(stack)) return "in Object.wait()";
+  if (state.has(ThreadState::BlockedOnMonitorEnter)) return "waiting for monitor entry";
+  return state.has(ThreadState::Waiting) ? "waiting on condition" : "runnable";
+}
+
+class Dumper {
+ public:
+  Dumper(const analysis::Diagnosis& diagnosis, std::ostream& out)
+      : diagnosis_(diagnosis), out_(out) {}
+
+  void write(const Report& report) {
+    if (!diagnosis_.runtime) return;
+    const RuntimeDescription& vm = diagnosis_.runtime->description();
+    put("Full thread dump {} ({}):\n\n", vm.displayName, printable(vm.version.value_or("unknown")));
+    for (const JavaThread thread : report.threads) {
+      writeThread(thread);
+      flush();
+    }
+    std::size_t count = 0;
+    for (const Finding& finding : diagnosis_.findings) {
+      if (finding.kind != Finding::Kind::Deadlock) continue;
+      writeDeadlock(finding);
+      ++count;
+    }
+    if (count != 0) put("Found {} deadlock{}.\n\n", count, count == 1 ? "" : "s");
+    flush();
+  }
+
+ private:
+  template <typename... Args>
+  void put(fmt::format_string<Args...> format, Args&&... arguments) {
+    fmt::format_to(std::back_inserter(buffer_), format, std::forward<Args>(arguments)...);
+  }
+
+  void flush() {
+    out_ << std::string_view(buffer_.data(), buffer_.size());
+    buffer_.clear();
+  }
+
+  void writeThread(JavaThread thread) {
+    const JavaStack stack = thread.stack();
+    const auto state = thread.state();
+    put("\"{}\" ", printable(thread.name()));
+    if (thread.id() > 0) put("#{} ", thread.id());
+    if (thread.isDaemon().valueOr(false)) put("daemon ");
+    if (const auto priority = thread.priority()) put("prio={} ", *priority);
+    put("tid={:#018x} nid={:#x} {}\n", thread.vmAddress().value_or(0),
+        thread.osThreadId().value_or(0), state ? activityOf(*state, stack) : "unknown state");
+    if (state) put("   java.lang.Thread.State: {}{}\n", state->javaName(), detailOf(*state));
+    writeFrames(stack);
+    put("\n");
+
+    const auto synchronizers = diagnosis_.synchronizersOf(thread);
+    if (synchronizers.empty() && !diagnosis_.knowsAllSynchronizers) return;
+    put("   Locked ownable synchronizers:\n");
+    for (const JavaObject& lock : synchronizers) {
+      put("\t- <{:#018x}> (a {})\n", lock.address(), nameOf(lock.javaClass()));
+    }
+    put("{}\n", synchronizers.empty() ? "\t- None\n" : "");
+  }
+
+  /// All of a frame's line but its line number.
+  const std::string& opening(const JavaMethod& method) {
+    const auto [entry, isNew] = openings_.try_emplace(method.id());
+    if (!isNew) return entry->second;
+    std::string module;
+    if (const auto& named = method.declaringClass().module()) {
+      module = named->name + (named->version ? "@" + *named->version : "") + "/";
+    }
+    const std::string source =
+        method.isNative() ? "Native Method" : method.sourceFile().value_or("Unknown Source");
+    return entry->second =
+               "\tat " + printable(fmt::format("{}.{}({}{}", method.declaringClass().name(),
+                                               method.name(), module, source));
+  }
+
+  void writeFrames(const JavaStack& stack) {
+    for (const StackFrame& frame : stack.frames) {
+      const JavaLocation& location = frame.location;
+      buffer_.append(opening(location.method));
+      if (location.line && location.method.sourceFile()) put(":{}", *location.line);
+      put(")\n");
+      for (const FrameLock& lock : frame.locks) {
+        writeLock(lock, frame, &frame == stack.frames.data() && isInWait(stack));
+      }
+    }
+    for (const Problem& problem : stack.problems) {
+      put("\t... the rest is unknown: {}\n", printable(problem.message));
+    }
+  }
+
+  void writeLock(const FrameLock& lock, const StackFrame& frame, bool inWait) {
+    static constexpr std::array<std::string_view, 5> kRelations{
+        "locked", "waiting to lock", "waiting on", "parking to wait for ", "eliminated"};
+    // jstack cannot find the receiver of a compiled wait().
+    if (inWait && frame.tier == Tier::NativeWrapper)
+      return put("\t- waiting on <no object reference available>\n");
+    const bool relocks = inWait && lock.relation == LockRelation::WaitingToLock;
+    put("\t- {} ", relocks ? "waiting to re-lock in wait()"
+                           : kRelations.at(static_cast<std::size_t>(lock.relation)));
+    if (lock.scalarReplacedClass)
+      return put("<owner is scalar replaced> (a {})\n", nameOf(lock.scalarReplacedClass));
+    if (!lock.object) return put("<no object reference available>\n");
+    put("<{:#018x}> (a {}", lock.object->address(), nameOf(lock.object->javaClass()));
+    const auto represented = lock.object->representedClass();
+    if (represented && lock.relation != LockRelation::ParkedOn) put(" for {}", nameOf(represented));
+    put(")\n");
+  }
+
+  void writeDeadlock(const Finding& finding) {
+    put("\nFound one Java-level deadlock:\n=============================\n");
+    for (const Edge& edge : finding.edges) {
+      const JavaObject& object = edge.dependency.object;
+      put("\"{}\":\n", printable(edge.from.name()));
+      if (edge.dependency.kind == Dependency::Kind::Monitor) {
+        const auto blocker = edge.from.blocker().valueOr(std::nullopt);
+        put("  waiting to lock monitor {:#018x} (object {:#018x}, a {}),\n",
+            blocker ? blocker->monitorAddress.value_or(0) : 0, object.address(),
+            nameOf(object.javaClass()));
+      } else {
+        put("  waiting for ownable synchronizer {:#018x}, (a {}),\n", object.address(),
+            nameOf(object.javaClass()));
+      }
+      put("  which is held by \"{}\"\n\n", printable(edge.dependency.on.name()));
+    }
+    put("Java stack information for the threads listed above:\n{:=<51}\n", "");
+    for (const JavaThread thread : finding.threads) {
+      put("\"{}\":\n", printable(thread.name()));
+      writeFrames(thread.stack());
+    }
+    put("\n");
+  }
+
+  const analysis::Diagnosis& diagnosis_;
+  std::ostream& out_;
+  fmt::memory_buffer buffer_;
+  std::unordered_map<Address, std::string> openings_;
+};
+
+}  // namespace
+
+void writeJstack(const Report& report, std::ostream& out) {
+  Dumper(report.diagnosis, out).write(report);
+}
+
+}  // namespace jdump::report

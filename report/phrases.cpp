@@ -1,0 +1,63 @@
+#include "report/phrases.h"
+
+#include <fmt/format.h>
+
+#include "report/escaping.h"
+
+namespace jdump::report {
+
+std::string Pen::paint(std::string_view code, std::string_view text) const {
+  return color_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string quoted(JavaThread thread) { return '"' + printable(thread.name()) + '"'; }
+
+std::string quoted(std::span<const JavaThread> threads, std::size_t most) {
+  std::string list;
+  for (const JavaThread thread : threads.first(std::min(most, threads.size()))) {
+    list += (list.empty() ? "" : ", ") + quoted(thread);
+  }
+  return threads.size() > most ? fmt::format("{} and {} more", list, threads.size() - most) : list;
+}
+
+std::string nameOf(JavaClass type, Names names) {
+  const std::string& name = type.name();
+  const bool keepsPackage = names == Names::Full || name.starts_with('[');
+  return printable(keepsPackage ? name : name.substr(name.rfind('.') + 1));
+}
+
+std::string typeOf(const JavaObject& object, Names names) {
+  if (const auto represented = object.representedClass())
+    return nameOf(*represented, names) + ".class";
+  const auto type = object.javaClass();
+  return type ? nameOf(*type, names) : "object";
+}
+
+std::string describe(const JavaObject& object, Names names) {
+  return fmt::format("{} {:#x}", typeOf(object, names), object.address());
+}
+
+std::string describe(const JavaLocation& location, Names names) {
+  const JavaMethod method = location.method;
+  std::string source =
+      method.isNative() ? "Native Method" : method.sourceFile().value_or("Unknown Source");
+  if (location.line) source += fmt::format(":{}", *location.line);
+  return fmt::format("{}.{}({})", nameOf(method.declaringClass(), names), printable(method.name()),
+                     printable(source));
+}
+
+std::string describe(const Result<ThreadState>& state) {
+  if (!state) return "state unknown";
+  return fmt::format("{:#x} {}", state->bits(),
+                     state->bits() == 0 ? "NEW" : fmt::to_string(fmt::join(state->names(), "|")));
+}
+
+std::string describe(const Problem& problem) {
+  return printable(problem.hint.empty() ? problem.message : problem.message + "; " + problem.hint);
+}
+
+}  // namespace jdump::report

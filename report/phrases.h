@@ -1,0 +1,48 @@
+#pragma once
+
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "jdump/java_thread.h"
+
+// The pieces of the text report. What each returns is safe for a terminal.
+namespace jdump::report {
+
+/// Colours text, if the report is for a terminal.
+class Pen {
+ public:
+  explicit Pen(bool color) : color_(color) {}
+
+  std::string alarm(std::string_view text) const { return paint("1;31", text); }
+  std::string warning(std::string_view text) const { return paint("33", text); }
+  std::string strong(std::string_view text) const { return paint("1", text); }
+  std::string faint(std::string_view text) const { return paint("2", text); }
+
+ private:
+  std::string paint(std::string_view code, std::string_view text) const;
+
+  bool color_;
+};
+
+enum class Names { Short, Full };
+
+/// "1 thread", "2 threads".
+std::string counted(std::size_t count, std::string_view noun);
+std::string quoted(JavaThread thread);
+/// The first few, and how many more there are.
+std::string quoted(std::span<const JavaThread> threads, std::size_t most);
+std::string nameOf(JavaClass type, Names names);
+/// "Ledger", or "Bank.class" for a class's own monitor.
+std::string typeOf(const JavaObject& object, Names names);
+/// Its type and address.
+std::string describe(const JavaObject& object, Names names);
+/// "Bank.log(Bank.java:42)".
+std::string describe(const JavaLocation& location, Names names);
+/// "0x401 ALIVE|BLOCKED_ON_MONITOR_ENTER".
+std::string describe(const Result<ThreadState>& state);
+/// Its message, and its hint if it has one.
+std::string describe(const Problem& problem);
+
+}  // namespace jdump::report

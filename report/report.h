@@ -1,0 +1,22 @@
+#pragma once
+
+#include <ostream>
+#include <vector>
+
+#include "analysis/diagnosis.h"
+#include "analysis/selection.h"
+
+namespace jdump::report {
+
+struct Report {
+  const analysis::Diagnosis& diagnosis;
+  analysis::View view;
+  std::vector<JavaThread> threads;
+  bool color = false;
+};
+
+void writeText(const Report& report, std::ostream& out);
+void writeJson(const Report& report, std::ostream& out);
+void writeJstack(const Report& report, std::ostream& out);
+
+}  // namespace jdump::report

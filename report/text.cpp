@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "report/escaping.h"
+#include "report/text_threads.h"
+#include "report/text_verdict.h"
+
+namespace jdump::report {
+namespace {
+
+void writeRow(std::string_view label, std::string_view text, std::ostream& out) {
+  out << fmt::format("{:<11}{}\n", label, printable(text));
+}
+
+void writeInfo(const analysis::Diagnosis& diagnosis, std::ostream& out) {
+  constexpr std::uint64_t kMebibyte = 1 << 20;
+  out << '\n';
+  if (diagnosis.runtime) {
+    const RuntimeDescription& vm = diagnosis.runtime->description();
+    if (vm.collector) writeRow("Collector", *vm.collector, out);
+    if (vm.maxHeapBytes)
+      writeRow("Heap", fmt::format("at most {} MiB", *vm.maxHeapBytes / kMebibyte), out);
+    if (!diagnosis.safepoint)
+      writeRow("Safepoint", "unknown: " + describe(diagnosis.safepoint.problem()), out);
+    std::string_view label = "Options";
+    for (const std::string& option : vm.options) {
+      writeRow(std::exchange(label, ""), option, out);
+    }
+  }
+  if (const auto image = diagnosis.dump.image()) {
+    writeRow("Process",
+             fmt::format("{}, {}", image->architecture(),
+                         counted(image->threads().size(), "native thread")),
+             out);
+    std::string_view label = "Modules";
+    for (const ImageModule& module : image->modules()) {
+      writeRow(std::exchange(label, ""), fmt::format("{:#014x}  {}", module.base, module.path),
+               out);
+    }
+  }
+}
+
+}  // namespace
+
+void writeText(const Report& report, std::ostream& out) {
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  const Pen pen(report.color);
+  writeVerdict(diagnosis, pen, out);
+  if (report.view == analysis::View::Info) return writeInfo(diagnosis, out);
+  if (report.view == analysis::View::Threads && report.threads.size() != diagnosis.threads.size()) {
+    writeRow("Shown", counted(report.threads.size(), "thread") + ", by the filters", out);
+  }
+  for (const analysis::ThreadGroup& group : analysis::groupForReading(diagnosis, report.threads)) {
+    writeThreadGroup(diagnosis, group, pen, out);
+  }
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,109 @@
+#include "report/text_threads.h"
+
+#include <fmt/core.h>
+
+#include "report/escaping.h"
+
+namespace jdump::report {
+namespace {
+
+class GroupWriter {
+ public:
+  GroupWriter(const analysis::ThreadGroup& group, const Pen& pen, std::ostream& out)
+      : group_(group), pen_(pen), out_(out) {}
+
+  void writeHeading() {
+    constexpr std::size_t kMostNames = 20;
+    out_ << '\n';
+    if (isSingle()) {
+      out_ << pen_.strong(quoted(first_));
+      if (first_.id() > 0) out_ << " #" << first_.id();
+      if (first_.isDaemon().valueOr(false)) out_ << " daemon";
+    } else {
+      out_ << pen_.strong(counted(group_.threads.size(), "thread"));
+    }
+    out_ << "  " << describe(first_.state()) << '\n';
+    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostNames) << '\n';
+    for (const Problem& problem : first_.problems()) {
+      out_ << "    " << pen_.warning("! " + describe(problem)) << '\n';
+    }
+  }
+
+  void writeStack() {
+    for (std::span frames(group_.stack.frames); !frames.empty();) {
+      const analysis::Repetition repetition = analysis::leadingRepetition(frames);
+      std::size_t shown = 0;
+      for (const StackFrame& frame : frames.first(repetition.length)) {
+        if (frame.location.method.isHidden() && frame.locks.empty()) continue;
+        writeFrame(frame);
+        ++shown;
+      }
+      if (repetition.count > 1 && shown != 0) {
+        out_ << pen_.faint(fmt::format("    ... the {} above, {} more times",
+                                       counted(shown, "frame"), repetition.count - 1))
+             << '\n';
+      }
+      frames = frames.subspan(repetition.length * repetition.count);
+    }
+    for (const Problem& problem : group_.stack.problems) {
+      out_ << "    " << pen_.warning("! the rest is unknown: " + describe(problem)) << '\n';
+    }
+  }
+
+ private:
+  bool isSingle() const { return group_.threads.size() == 1; }
+
+  void writeFrame(const StackFrame& frame) {
+    out_ << "    at " << describe(frame.location, Names::Full);
+    // Folded threads may run the same lines in different ways.
+    if (frame.kind == FrameKind::Inlined && isSingle()) out_ << pen_.faint("  [inlined]");
+    if (frame.trust == FrameTrust::Approximate) out_ << pen_.warning("  [approximate]");
+    out_ << '\n';
+    for (const FrameLock& lock : frame.locks) {
+      out_ << "      - " << describeLock(lock, group_.lockIsShared.at(nextLock_++)) << '\n';
+    }
+  }
+
+  std::string describeLock(const FrameLock& lock, bool isShared) {
+    static constexpr std::array<std::string_view, 5> kVerbs{"holds", "wants", "waits on",
+                                                            "parked on", "needless lock on"};
+    std::string verb(kVerbs.at(static_cast<std::size_t>(lock.relation)));
+    if (lock.scalarReplacedClass)
+      return fmt::format("{} a {} that was never allocated", verb,
+                         nameOf(*lock.scalarReplacedClass, Names::Full));
+    if (!lock.object) return verb + " an object that cannot be found";
+
+    const bool isBlocker = blocker_ && blocker_->object == lock.object;
+    const bool isHeld = lock.relation == LockRelation::Locked;
+    if (isBlocker && isHeld && blocker_->kind != Blocker::Kind::Park)
+      verb = "has released, for wait(),";
+    if (!isShared)
+      return fmt::format("{} a {}, not the same in all", verb, typeOf(*lock.object, Names::Full));
+    std::string text = verb + " " + describe(*lock.object, Names::Full);
+    if (isBlocker && !isHeld && blocker_->owner) text += ", held by " + quoted(*blocker_->owner);
+    if (isBlocker && !isHeld && blocker_->endedOwner)
+      text += fmt::format(", held by \"{}\", which has ended", printable(*blocker_->endedOwner));
+    return text;
+  }
+
+  const analysis::ThreadGroup& group_;
+  const Pen& pen_;
+  std::ostream& out_;
+  JavaThread first_ = group_.threads.front();
+  std::optional<Blocker> blocker_ = first_.blocker().valueOr(std::nullopt);
+  std::size_t nextLock_ = 0;
+};
+
+}  // namespace
+
+void writeThreadGroup(const analysis::Diagnosis& diagnosis, const analysis::ThreadGroup& group,
+                      const Pen& pen, std::ostream& out) {
+  GroupWriter writer(group, pen, out);
+  writer.writeHeading();
+  writer.writeStack();
+  for (const JavaObject& lock : diagnosis.synchronizersOf(group.threads.front())) {
+    out << "    holds " << describe(lock, Names::Full) << '\n';
+  }
+}
+
+}  // namespace jdump::report
