@@ -23,6 +23,8 @@ jdump_layer(model)
 jdump_layer(spi USES model LIBRARIES ${ICU_LIBRARY})
 target_link_libraries(jdump_spi PUBLIC fmt::fmt)
 jdump_layer(readers USES spi LIBRARIES jdump_llvm PkgConfig::LIBDW)
+# libdw brings in <elf.h>, whose macros clash with the names in LLVM's headers.
+set_source_files_properties(readers/cfi_unwinder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 jdump_layer(javalib USES spi)
 jdump_layer(hotspot USES spi javalib LIBRARIES Zydis::Zydis)
 jdump_layer(api USES readers hotspot)

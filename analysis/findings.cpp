@@ -70,6 +70,7 @@ class WaitGraph {
     }
 
     std::vector<Finding> found;
+    found.reserve(deadlocks.size() + timed.size());
     for (const Nodes& cycle : deadlocks) {
       found.push_back(describe(Finding::Kind::Deadlock, cycle));
     }

@@ -27,7 +27,9 @@ bool isCalledByVm(const JavaMethod& method) {
 
 bool canCall(const JavaLocation& caller, const JavaMethod& callee, BytecodeListing& listing) {
   // Neither has a class file to check.
-  const bool isGenerated = caller.method.declaringClass().name().find('/') != std::string::npos;
+  const std::string& holder = caller.method.declaringClass().name();
+  const bool isGenerated =
+      holder.find('/') != std::string::npos || holder.find("$$Lambda") != std::string::npos;
   if (caller.method.isNative() || isGenerated) return true;
   const auto instruction = listing.instructionAt(caller);
   if (!instruction) return false;

@@ -5,26 +5,26 @@
 namespace jdump::hotspot {
 namespace {
 
-using Kind = Collector::Kind;
-
-Kind readKind(const Vm& vm) {
-  if (vm.flags.isOn("UseG1GC")) return Kind::G1;
-  if (vm.flags.isOn("UseParallelGC")) return Kind::Parallel;
-  if (vm.flags.isOn("UseConcMarkSweepGC")) return Kind::Cms;
-  if (vm.flags.isOn("UseShenandoahGC")) return Kind::Shenandoah;
-  if (vm.flags.isOn("UseEpsilonGC")) return Kind::Epsilon;
-  if (!vm.flags.isOn("UseZGC")) return Kind::Serial;
+Collector::Kind readKind(const Vm& vm) {
+  if (vm.flags.isOn("UseG1GC")) return Collector::Kind::G1;
+  if (vm.flags.isOn("UseParallelGC")) return Collector::Kind::Parallel;
+  if (vm.flags.isOn("UseConcMarkSweepGC")) return Collector::Kind::Cms;
+  if (vm.flags.isOn("UseShenandoahGC")) return Collector::Kind::Shenandoah;
+  if (vm.flags.isOn("UseEpsilonGC")) return Collector::Kind::Epsilon;
+  if (!vm.flags.isOn("UseZGC")) return Collector::Kind::Serial;
   // JDK 21 to 23 have both kinds.
   const bool generational = vm.flags.has("ZGenerational")
                                 ? vm.flags.isOn("ZGenerational")
                                 : vm.tables.has("ZGlobalsForVMStructs::_ZPointerLoadGoodMask");
-  return generational ? Kind::GenerationalZ : Kind::Z;
+  return generational ? Collector::Kind::GenerationalZ : Collector::Kind::Z;
 }
 
 /// Of a VM that is in a pause. Without evidence, the answer is yes.
-bool mayBeFullCollection(const Vm& vm, Kind kind) {
-  if (kind == Kind::Z || kind == Kind::GenerationalZ || kind == Kind::Epsilon) return false;
-  if (kind == Kind::Shenandoah) return true;
+bool mayBeFullCollection(const Vm& vm, Collector::Kind kind) {
+  if (kind == Collector::Kind::Z || kind == Collector::Kind::GenerationalZ ||
+      kind == Collector::Kind::Epsilon)
+    return false;
+  if (kind == Collector::Kind::Shenandoah) return true;
   // Collector 0 is the young one. A young collection that fails ends before a full one begins.
   const auto entered = perfCounter(vm, "sun.gc.collector.0.lastEntryTime");
   const auto left = perfCounter(vm, "sun.gc.collector.0.lastExitTime");

@@ -40,7 +40,6 @@ Method Methods::decode(Address address) const {
   const std::uint64_t access = accessFlags_.read(address);
   const Address code = constMethod + headerSize_;
   const spi::AddressRange bytecodes{code, code + codeSize_.read(constMethod)};
-  const bool hasLines = (flags_.read(constMethod) & hasLines_) != 0;
   return {.record = {.id = address,
                      .declaringClass = &holder.record(),
                      .name = classes_.symbols().inPool(pool, name_.read(constMethod)),
@@ -55,7 +54,20 @@ Method Methods::decode(Address address) const {
           .cache = cache_.read(pool),
           .bytecodes = bytecodes,
           .maxLocals = static_cast<std::uint32_t>(maxLocals_.read(constMethod)),
-          .lines = hasLines ? readLines(bytecodes.end) : std::vector<Method::LineStart>()};
+          .lines = readLines(currentVersion(constMethod, holder))};
+}
+
+// A redefinition that only moved a method's lines leaves its frames running the old copy, and the
+// VM gives them the new lines. The copies share a number, which a changed method does not keep.
+Address Methods::currentVersion(Address constMethod, const Klass& holder) const {
+  if (pool_.read(constMethod) == currentPool_.read(holder.address())) return constMethod;
+  const Member number = vm_.tables.member("ConstMethod::_method_idnum");
+  const Address methods = vm_.tables.member("InstanceKlass::_methods").read(holder.address());
+  for (Address i = 1; i <= vm_.memory.u16(methods); ++i) {
+    const Address current = constMethod_.read(vm_.memory.word(methods + i * kWordSize));
+    if (number.read(current) == number.read(constMethod)) return current;
+  }
+  return constMethod;
 }
 
 std::optional<std::string> Methods::sourceFile(Address pool, const Klass& holder) const {
@@ -64,16 +76,18 @@ std::optional<std::string> Methods::sourceFile(Address pool, const Klass& holder
     index = sourceInPool_->read(pool);
   } else {
     index = vm_.tables.member("InstanceKlass::_source_file_name_index").read(holder.address());
-    pool = vm_.tables.member("InstanceKlass::_constants").read(holder.address());
+    pool = currentPool_.read(holder.address());
   }
   return index != 0 ? std::optional(classes_.symbols().inPool(pool, index)) : std::nullopt;
 }
 
 // Each entry is a step from the one before: five bits of bci and three of line, or an escape
 // and two integers. A zero ends the table.
-std::vector<Method::LineStart> Methods::readLines(Address table) const {
+std::vector<Method::LineStart> Methods::readLines(Address constMethod) const {
   constexpr std::uint8_t kEscape = 0xff;
   constexpr std::size_t kMaxEntries = 1 << 20;
+  if ((flags_.read(constMethod) & hasLines_) == 0) return {};
+  const Address table = constMethod + headerSize_ + codeSize_.read(constMethod);
   CompressedStream stream(vm_.memory, table, vm_.rules.streamsExcludeZero());
   std::vector<Method::LineStart> lines;
   std::int64_t bci = 0;

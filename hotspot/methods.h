@@ -41,7 +41,8 @@ class Methods {
  private:
   Method decode(Address address) const;
   std::optional<std::string> sourceFile(Address pool, const Klass& holder) const;
-  std::vector<Method::LineStart> readLines(Address table) const;
+  Address currentVersion(Address constMethod, const Klass& holder) const;
+  std::vector<Method::LineStart> readLines(Address constMethod) const;
 
   const Vm& vm_;
   const Classes& classes_;
@@ -54,6 +55,7 @@ class Methods {
   Member descriptor_ = vm_.tables.member("ConstMethod::_signature_index");
   Member maxLocals_ = vm_.tables.member("ConstMethod::_max_locals");
   Member holder_ = vm_.tables.member("ConstantPool::_pool_holder");
+  Member currentPool_ = vm_.tables.member("InstanceKlass::_constants");
   Member cache_ = vm_.tables.member("ConstantPool::_cache");
   std::optional<Member> sourceInPool_ =
       vm_.tables.findMember("ConstantPool::_source_file_name_index");

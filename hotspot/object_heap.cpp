@@ -97,12 +97,12 @@ const Klass* ObjectHeap::representedBy(Address mirror) const {
 
 std::optional<std::uint64_t> ObjectHeap::identityHash(Address object) const {
   constexpr std::uint64_t kTagMask = 7;
-  constexpr std::uint64_t kUnlocked = 1;
+  constexpr std::uint64_t kNeutralTag = 1;
   const std::uint64_t mark = vm_.memory.word(object);
   const std::uint64_t shift =
       vm_.tables.constant({"markWord::hash_shift", "markOopDesc::hash_shift"});
   const std::uint64_t hash = mark >> shift % 64 & INT32_MAX;
-  const bool isKnown = (mark & kTagMask) == kUnlocked && hash != 0 && !collector_.mayBeCompacting;
+  const bool isKnown = (mark & kTagMask) == kNeutralTag && hash != 0 && !collector_.mayBeCompacting;
   return isKnown ? std::optional(hash) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "hotspot/reader.h"
 
+#include "hotspot/build_name.h"
 #include "hotspot/owned_synchronizers.h"
 #include "hotspot/safepoint.h"
 #include "hotspot/shared_archive.h"
@@ -48,13 +49,21 @@ const Cpu& cpuFor(const spi::Architecture& architecture) {
   spi::unavailable("HotSpot's frames on {} cannot be read", architecture.name);
 }
 
+/// Throws if the core lacks the pages that would tell.
+bool isLibjvm(const spi::Process& process, const spi::Module& module) {
+  const auto exportsTables = spi::attempt([&] { return VmTables::areIn(module); });
+  if (exportsTables || !module.facts().path.ends_with("/libjvm.so"))
+    return exportsTables.valueOr(false);
+  Problem problem = exportsTables.problem();
+  if (const auto build = findBuildName(process.memory(), module.facts())) {
+    problem.message += "; the VM was HotSpot " + *build;
+  }
+  throw spi::Failure(problem);
+}
+
 const spi::Module* findLibjvm(const spi::Process& process) {
   for (const spi::Module* module : process.modules()) {
-    // If the usual name is there, a failure to read its exports is worth reporting.
-    if (module->facts().path.ends_with("/libjvm.so") && VmTables::areIn(*module)) return module;
-  }
-  for (const spi::Module* module : process.modules()) {
-    if (spi::ifReadable([&] { return VmTables::areIn(*module); }).value_or(false)) return module;
+    if (isLibjvm(process, *module)) return module;
   }
   return nullptr;
 }

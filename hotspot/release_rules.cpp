@@ -145,7 +145,7 @@ ReleaseRules::ForwardingTables ReleaseRules::forwardingTables(Address heap) cons
   for (Address at = heap + kWordSize; at < heap + tables_.size("ZHeap"); at += kWordSize) {
     const Address table = at + 2 * kWordSize;
     if (memory_.word(at) != allocator || memory_.word(at + kWordSize) != pages ||
-        memory_.word(table) != memory_.word(pages)) {
+        memory_.word(table) == 0) {
       continue;
     }
     (memory_.u8(at - kWordSize) == 0 ? found.young : found.old) = table;
@@ -153,6 +153,17 @@ ReleaseRules::ForwardingTables ReleaseRules::forwardingTables(Address heap) cons
   if (found.young == 0 || found.old == 0)
     spi::unavailable("ZGC's forwarding tables cannot be found");
   return found;
+}
+
+ReleaseRules::SharedArchive ReleaseRules::unlistedSharedArchive(const spi::Module& libjvm) const {
+  constexpr std::uint32_t kMagic = 0xf00baba2;
+  constexpr Address kHeaderInInfo = 16;
+  constexpr Address kReadOnlyBase = 48;
+  const Address current = libjvm.internalSymbol("_ZN11FileMapInfo13_current_infoE").value_or(0);
+  // The file has all of the header but its vtable.
+  const Address header = memory_.word(memory_.word(current) + kHeaderInInfo) + kWordSize;
+  if (memory_.u32(header) != kMagic) spi::corrupt("there is no CDS header at {:#x}", header);
+  return {header, {memory_.word(header + kReadOnlyBase)}};
 }
 
 }  // namespace jdump::hotspot

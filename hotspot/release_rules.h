@@ -57,6 +57,14 @@ class ReleaseRules {
   };
   ForwardingTables forwardingTables(Address heap) const;
 
+  /// The class data sharing archive: the VM's copy of its header, and where it is mapped.
+  struct SharedArchive {
+    Address header = 0;
+    std::vector<Address> regions = {};
+  };
+  /// For JDK 8, whose tables omit it. Takes the library's symbols.
+  SharedArchive unlistedSharedArchive(const spi::Module& libjvm) const;
+
  private:
   std::optional<Address> findSuspendedOffset(Address thread) const;
   std::optional<Address> findInThread(Address thread,

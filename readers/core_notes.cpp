@@ -1,6 +1,6 @@
 #include "readers/core_notes.h"
 
-#include <elf.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 #include "readers/mapped_file.h"
 
@@ -51,8 +51,9 @@ std::vector<FileMapping> readFiles(elf::Bytes note) {
 }
 
 std::optional<Address> findVdso(elf::Bytes auxiliaryVector) {
+  constexpr std::uint64_t kVdsoEntry = 33;  // AT_SYSINFO_EHDR
   for (std::uint64_t i = 0; (i + 2) * kWordSize <= auxiliaryVector.size(); i += 2) {
-    if (wordAt(auxiliaryVector, i) == AT_SYSINFO_EHDR) return wordAt(auxiliaryVector, i + 1);
+    if (wordAt(auxiliaryVector, i) == kVdsoEntry) return wordAt(auxiliaryVector, i + 1);
   }
   return std::nullopt;
 }
@@ -67,19 +68,19 @@ void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture
   constexpr std::uint64_t kProcessIdOffset = 24;
   if (note.owner != "CORE") return;
   switch (note.type) {
-    case NT_PRSTATUS:
+    case llvm::ELF::NT_PRSTATUS:
       if (auto thread = readStatus(note.content, architecture)) threads.push_back(*thread);
       break;
-    case NT_PRPSINFO:
+    case llvm::ELF::NT_PRPSINFO:
       processId = intAt(note.content, kProcessIdOffset);
       break;
-    case NT_SIGINFO:
+    case llvm::ELF::NT_SIGINFO:
       if (!signal) signal = SignalInfo::decode(note.content);
       break;
-    case NT_FILE:
+    case llvm::ELF::NT_FILE:
       files = readFiles(note.content);
       break;
-    case NT_AUXV:
+    case llvm::ELF::NT_AUXV:
       vdso = findVdso(note.content);
       break;
     default:

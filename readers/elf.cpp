@@ -72,10 +72,13 @@ std::vector<Note> readNotes(Bytes segment) {
   return notes;
 }
 
-std::optional<std::string> buildId(Bytes file, const Headers& headers) {
+std::optional<std::string> buildId(
+    const Headers& headers,
+    const std::function<std::vector<std::byte>(const Segment&)>& contentOf) {
   for (const Segment& segment : headers.segments) {
     if (segment.type != llvm::ELF::PT_NOTE) continue;
-    for (const Note& note : readNotes(clip(file, segment.offset, segment.fileSize))) {
+    const std::vector<std::byte> notes = contentOf(segment);
+    for (const Note& note : readNotes(notes)) {
       if (note.owner != "GNU" || note.type != llvm::ELF::NT_GNU_BUILD_ID) continue;
       std::string hex;
       for (const std::byte byte : note.content) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -44,8 +45,9 @@ bool hasMagic(Bytes file);
 Headers readHeaders(Bytes file);
 /// The notes that are whole.
 std::vector<Note> readNotes(Bytes segment);
-/// In hexadecimal. `file` may be just the first page.
-std::optional<std::string> buildId(Bytes file, const Headers& headers);
+/// In hexadecimal. `contentOf` gives the bytes of a segment, from a file or from memory.
+std::optional<std::string> buildId(
+    const Headers& headers, const std::function<std::vector<std::byte>(const Segment&)>& contentOf);
 
 std::string_view asText(Bytes bytes);
 

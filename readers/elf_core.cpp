@@ -1,6 +1,6 @@
 #include "readers/elf_core.h"
 
-#include <elf.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
 #include <unordered_map>
@@ -16,7 +16,8 @@ namespace jdump::readers {
 namespace {
 
 const spi::Architecture& checkedArchitecture(const elf::Headers& headers) {
-  if (headers.type != ET_CORE) spi::unavailable("it is an ELF program or library, not a core dump");
+  if (headers.type != llvm::ELF::ET_CORE)
+    spi::unavailable("it is an ELF program or library, not a core dump");
   const spi::Architecture* architecture = spi::findArchitecture(headers.machine);
   if (architecture == nullptr) {
     spi::unavailable("it is a core of ELF machine type {}, and only x86-64 cores can be read",
@@ -29,7 +30,7 @@ CoreNotes readCoreNotes(elf::Bytes file, const elf::Headers& headers,
                         const spi::Architecture& architecture) {
   CoreNotes notes;
   for (const elf::Segment& segment : headers.segments) {
-    if (segment.type != PT_NOTE) continue;
+    if (segment.type != llvm::ELF::PT_NOTE) continue;
     for (const elf::Note& note : elf::readNotes(clip(file, segment.offset, segment.fileSize))) {
       notes.add(note, architecture);
     }

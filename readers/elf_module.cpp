@@ -1,6 +1,6 @@
 #include "readers/elf_module.h"
 
-#include <elf.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ constexpr Address kSymbolSize = 24;
 constexpr Address kSymbolSectionOffset = 6;
 constexpr Address kSymbolValueOffset = 8;
 
-/// The indexes of the dynamic symbols that share a name's bucket in a DT_GNU_HASH table.
+/// The indexes of the dynamic symbols that share a name's bucket in a llvm::ELF::DT_GNU_HASH table.
 std::vector<std::uint32_t> gnuBucket(const spi::Memory& memory, Address table,
                                      std::string_view name) {
   const std::uint32_t bucketCount = memory.u32(table);
@@ -33,7 +33,7 @@ std::vector<std::uint32_t> gnuBucket(const spi::Memory& memory, Address table,
   return indexes;
 }
 
-/// The same for a DT_HASH table.
+/// The same for a llvm::ELF::DT_HASH table.
 std::vector<std::uint32_t> sysvBucket(const spi::Memory& memory, Address table,
                                       std::string_view name) {
   const std::uint32_t bucketCount = memory.u32(table);
@@ -68,47 +68,62 @@ ElfModule::ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const 
       core_(core),
       memory_(memory),
       file_(file) {
-  const elf::Segment* first = findSegment(PT_LOAD);
+  const elf::Segment* first = findSegment(llvm::ELF::PT_LOAD);
   if (first == nullptr) spi::corrupt("{} has nothing to load", facts_.path);
   bias_ = facts_.base - (first->address - first->offset);
   for (const elf::Segment& segment : headers_.segments) {
-    if (segment.type != PT_LOAD) continue;
+    if (segment.type != llvm::ELF::PT_LOAD) continue;
     facts_.end = std::max(facts_.end, bias_ + segment.address + segment.memorySize);
   }
   if (file_ != nullptr) file_->identify(identity());
 }
 
+// The note is usually on the first page, but patchelf moves it to the end.
+std::optional<std::string> ElfModule::buildId() const {
+  return elf::buildId(headers_, [&](const elf::Segment& notes) {
+    std::vector<std::byte> content(std::min(notes.fileSize, elf::kPageSize));
+    if (core_.tryRead(bias_ + notes.address, content)) content.clear();
+    return content;
+  });
+}
+
 BackingFile::Identity ElfModule::identity() const {
-  const auto id = elf::buildId(firstPage_, headers_);
-  return {id ? "build id " + *id
-             : fmt::format("no build id; {} bytes when loaded", facts_.end - facts_.base),
-          [this](elf::Bytes file) { return isSameBuild(file); },
-          [this](Address address, spi::FaultCause /*cause*/) {
-            const elf::Segment* segment = loadSegmentAt(address);
-            return segment != nullptr && !segment->writable;
-          }};
+  const auto id = buildId();
+  return {
+      id ? "build id " + *id
+         : fmt::format("no build id in the core; {} bytes when loaded", facts_.end - facts_.base),
+      [this](elf::Bytes file) { return isSameBuild(file); },
+      [this](Address address, spi::FaultCause /*cause*/) {
+        const elf::Segment* segment = loadSegmentAt(address);
+        return segment != nullptr && !segment->writable;
+      }};
 }
 
 bool ElfModule::isSameBuild(elf::Bytes file) const {
-  if (const auto id = elf::buildId(firstPage_, headers_)) {
+  if (const auto id = buildId()) {
     // A file of debug information has the same id, but other segments.
     const elf::Headers other = elf::readHeaders(file);
     const auto sameExtent = [](const elf::Segment& a, const elf::Segment& b) {
       return a.offset == b.offset && a.fileSize == b.fileSize;
     };
-    return id == elf::buildId(file, other) &&
+    const auto contentOf = [&](const elf::Segment& notes) {
+      const elf::Bytes content = clip(file, notes.offset, notes.fileSize);
+      return std::vector(content.begin(), content.end());
+    };
+    return id == elf::buildId(other, contentOf) &&
            std::equal(headers_.segments.begin(), headers_.segments.end(), other.segments.begin(),
                       other.segments.end(), sameExtent);
   }
   // Stripping changes the ELF header itself, so the comparison begins after it.
   const auto afterHeader = [](elf::Bytes bytes) {
-    return elf::asText(clip(bytes, sizeof(Elf64_Ehdr), elf::kPageSize - sizeof(Elf64_Ehdr)));
+    return elf::asText(
+        clip(bytes, sizeof(llvm::ELF::Elf64_Ehdr), elf::kPageSize - sizeof(llvm::ELF::Elf64_Ehdr)));
   };
   if (afterHeader(firstPage_) != afterHeader(file)) return false;
 
   // The loader filled read-only tables with the address of nearly every function and string,
   // and those pages are always dumped. They tell two builds apart as well as an id would.
-  const elf::Segment* relro = findSegment(PT_GNU_RELRO);
+  const elf::Segment* relro = findSegment(llvm::ELF::PT_GNU_RELRO);
   if (relro == nullptr) return true;
   const spi::AddressRange fixed{relro->address, relro->address + relro->memorySize};
   const auto relocations = relativeRelocations(file);
@@ -128,7 +143,8 @@ const elf::Segment* ElfModule::findSegment(std::uint32_t type) const {
 
 const elf::Segment* ElfModule::loadSegmentAt(Address address) const {
   for (const elf::Segment& segment : headers_.segments) {
-    if (segment.type == PT_LOAD && address - bias_ - segment.address < segment.memorySize) {
+    if (segment.type == llvm::ELF::PT_LOAD &&
+        address - bias_ - segment.address < segment.memorySize) {
       return &segment;
     }
   }
@@ -136,11 +152,11 @@ const elf::Segment* ElfModule::loadSegmentAt(Address address) const {
 }
 
 std::optional<Address> ElfModule::dynamicPointer(std::uint64_t tag) const {
-  const elf::Segment* dynamic = findSegment(PT_DYNAMIC);
+  const elf::Segment* dynamic = findSegment(llvm::ELF::PT_DYNAMIC);
   for (Address i = 0; dynamic != nullptr && i < spi::limits::kDepth; ++i) {
     const Address entry = bias_ + dynamic->address + i * 2 * kWordSize;
     const std::uint64_t found = memory_.word(entry);
-    if (found == DT_NULL) break;
+    if (found == llvm::ELF::DT_NULL) break;
     if (found != tag) continue;
     // glibc adds the bias to these entries, and musl does not.
     const Address value = memory_.word(entry + kWordSize);
@@ -150,14 +166,14 @@ std::optional<Address> ElfModule::dynamicPointer(std::uint64_t tag) const {
 }
 
 std::optional<Address> ElfModule::exportedSymbol(std::string_view name) const {
-  const auto symbols = dynamicPointer(DT_SYMTAB);
-  const auto names = dynamicPointer(DT_STRTAB);
-  const auto gnuTable = dynamicPointer(DT_GNU_HASH);
-  const auto table = gnuTable ? gnuTable : dynamicPointer(DT_HASH);
+  const auto symbols = dynamicPointer(llvm::ELF::DT_SYMTAB);
+  const auto names = dynamicPointer(llvm::ELF::DT_STRTAB);
+  const auto gnuTable = dynamicPointer(llvm::ELF::DT_GNU_HASH);
+  const auto table = gnuTable ? gnuTable : dynamicPointer(llvm::ELF::DT_HASH);
   if (!symbols || !names || !table) return std::nullopt;
   for (const std::uint32_t index : (gnuTable ? gnuBucket : sysvBucket)(memory_, *table, name)) {
     const Address symbol = *symbols + index * kSymbolSize;
-    if (memory_.u16(symbol + kSymbolSectionOffset) != SHN_UNDEF &&
+    if (memory_.u16(symbol + kSymbolSectionOffset) != llvm::ELF::SHN_UNDEF &&
         memory_.cString(*names + memory_.u32(symbol)) == name) {
       return bias_ + memory_.word(symbol + kSymbolValueOffset);
     }

@@ -33,6 +33,7 @@ class ElfModule final : public spi::Module {
   ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const spi::Memory& core,
             const spi::Memory& memory, BackingFile* file);
 
+  std::optional<std::string> buildId() const;
   BackingFile::Identity identity() const;
   bool isSameBuild(elf::Bytes file) const;
   std::optional<Address> dynamicPointer(std::uint64_t tag) const;

@@ -17,7 +17,7 @@ T orFail(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
-File open(elf::Bytes bytes) {
+File openLibrary(elf::Bytes bytes) {
   const std::string_view text = elf::asText(bytes);
   return orFail(File::create({text.data(), text.size()}));
 }
@@ -29,7 +29,7 @@ struct Symbol {
 };
 
 std::optional<Symbol> firstSymbol(elf::Bytes bytes, const auto& isWanted) {
-  const File file = open(bytes);
+  const File file = openLibrary(bytes);
   for (const auto& section : orFail(file.sections())) {
     if (section.sh_type != llvm::ELF::SHT_SYMTAB) continue;
     // LLVM has checked that the table ends in a NUL.
@@ -46,7 +46,7 @@ std::optional<Symbol> firstSymbol(elf::Bytes bytes, const auto& isWanted) {
 }  // namespace
 
 std::vector<Relocation> relativeRelocations(elf::Bytes file) {
-  const File library = open(file);
+  const File library = openLibrary(file);
   const std::uint32_t relative = library.getRelativeRelocationType();
   std::vector<Relocation> found;
   for (const auto& section : orFail(library.sections())) {

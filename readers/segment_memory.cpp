@@ -1,6 +1,6 @@
 #include "readers/segment_memory.h"
 
-#include <elf.h>
+#include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
 #include <cstring>
@@ -12,7 +12,7 @@ namespace jdump::readers {
 SegmentMemory::SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments) {
   for (const elf::Segment& segment : segments) {
     const spi::AddressRange range{segment.address, segment.address + segment.memorySize};
-    if (segment.type != PT_LOAD || range.end <= range.begin) continue;
+    if (segment.type != llvm::ELF::PT_LOAD || range.end <= range.begin) continue;
     const std::uint64_t dumped = std::min(segment.fileSize, segment.memorySize);
     extents_.push_back({range, dumped, clip(file, segment.offset, dumped)});
   }

@@ -49,7 +49,7 @@ struct Hex {
 
 template <typename T>
 std::optional<T> known(const Result<T>& result) {
-  return result ? std::optional(*result) : std::nullopt;
+  return result ? std::optional<T>(*result) : std::nullopt;
 }
 
 /// `get` of the value, if there is one.
