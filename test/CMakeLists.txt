@@ -1,2 +1,20 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
 add_library(jdump_command STATIC support/command.cpp)
 target_include_directories(jdump_command PUBLIC ${PROJECT_SOURCE_DIR})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "support/command\\.cpp$")
+add_executable(jdump-tests ${sources})
+# The tests spend their time waiting for JVMs, so optimising them would only slow the build.
+target_compile_options(jdump-tests PRIVATE -O0)
+target_compile_definitions(jdump-tests PRIVATE
+  JDUMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" JDUMP_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(jdump-tests PRIVATE
+  jdump_command jdump_api jdump_hotspot jdump_readers jdump_report GTest::gmock_main)
+add_dependencies(jdump-tests jdump-analyze corpora)
+gtest_discover_tests(jdump-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_test(NAME RunningStacks.Sample COMMAND ${PROJECT_SOURCE_DIR}/bench/running-stacks 10)
+set_tests_properties(RunningStacks.Sample PROPERTIES ENVIRONMENT JDUMP_BUILD=${PROJECT_BINARY_DIR})

@@ -120,9 +120,7 @@ final class Frames {
     private static void lockWhatNeverEscapes(Gate gate) {
         synchronized (new Scratch()) {
             synchronized (gate) {
-                synchronized (gate) {
-                    gate.run();
-                }
+                middle(gate);
             }
         }
     }

@@ -36,6 +36,8 @@ final class Oracle {
         Thread thread = actor.thread;
         ThreadInfo info = THREADS.getThreadInfo(thread.getId());
         boolean hasLock = info != null && info.getLockInfo() != null;
+        boolean hasOwner = hasLock && info.getLockOwnerId() >= 0;
+        boolean ownerEnded = hasOwner && THREADS.getThreadInfo(info.getLockOwnerId()) == null;
         return object(
                 "name", quote(thread.getName()),
                 "id", thread.getId(),
@@ -45,7 +47,8 @@ final class Oracle {
                 "jni_env", actor.jniEnv,
                 "os_tid", actor.osTid,
                 "lock_class", hasLock ? quote(info.getLockInfo().getClassName()) : null,
-                "lock_owner", hasLock && info.getLockOwnerId() >= 0 ? info.getLockOwnerId() : null,
+                "lock_owner", hasOwner && !ownerEnded ? info.getLockOwnerId() : null,
+                "ended_lock_owner", ownerEnded ? quote(info.getLockOwnerName()) : null,
                 "frames", frames(thread),
                 "throwable_trace", trace(actor.throwableTrace));
     }

@@ -1,0 +1,164 @@
+// Cores taken after or during a collection that moved the scenarios' objects.
+#include <gtest/gtest.h>
+
+#include "test/support/jstack_text.h"
+#include "test/support/live_vm.h"
+
+namespace jdump::test {
+namespace {
+
+struct Collection {
+  std::string name;
+  std::vector<int> releases;
+  Strings options;
+};
+
+std::vector<Recipe> recipesFor(const std::string& command,
+                               const std::vector<Collection>& collections) {
+  std::vector<Recipe> recipes;
+  for (const Collection& collection : collections) {
+    for (const int release : collection.releases) {
+      const auto jdk = findJdk(release);
+      if (!jdk) continue;
+      recipes.push_back(
+          Recipe{jdk->label + "_" + collection.name, *jdk, restingScenarios(), collection.options}
+              .lean()
+              .with({"--then", command, "--delay", "300"}));
+    }
+  }
+  return recipes;
+}
+
+bool haveLocksMoved(const Core& core) {
+  const std::int64_t id = core.live()["threads"].itemWith("name", "transfer")["id"].integer();
+  return parseJstack(analyze({core.path(), "--format", "jstack"}).out)[id].lines !=
+         parseJstack(core.liveJstack())[id].lines;
+}
+
+/// Takes cores until one is from the moment wanted.
+Core coreWhere(const Recipe& recipe, const std::function<bool(const Core&)>& isWanted) {
+  constexpr int kMostTries = 15;
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    Core core(recipe);
+    if (isWanted(core)) return core;
+    core.discard();
+  }
+  throw std::runtime_error("no core was taken at the moment wanted");
+}
+
+bool isAtSafepoint(const Core& core) {
+  const Json safepoint = jsonReport(core.path(), {"info"})["runtime"]["safepoint"];
+  return !safepoint.isNull() && safepoint["state"].text() == "reached";
+}
+
+bool isCompacting(const Core& core) {
+  return !jsonReport(core.path(), {"info"})["problems"].items().empty();
+}
+
+void expectAllKnown(const Core& core, int release) {
+  const Json report = jsonReport(core.path());
+  expectThreadsEqualLive(report, core.live());
+  expectJstackEqualsLive(core, release, Addresses::Moved);
+  EXPECT_EQ(findingsOf(report), restingFindings());
+  core.discardUnlessFailed();
+}
+
+class ConcurrentCollection : public testing::TestWithParam<Recipe> {};
+
+TEST_P(ConcurrentCollection, LeavesEverythingKnown) {
+  const Core core =
+      coreWhere(GetParam(), [](const Core& c) { return !isCompacting(c) && haveLocksMoved(c); });
+  expectAllKnown(core, GetParam().jdk.release);
+}
+
+// With no fragmentation allowed, ZGC relocates every page that has any garbage.
+INSTANTIATE_TEST_SUITE_P(
+    Finished, ConcurrentCollection,
+    testing::ValuesIn(recipesFor(
+        "collect",
+        {
+            {"zgc_unhealed", {11, 17, 21, 25}, {"-XX:+UseZGC", "-XX:ZFragmentationLimit=0"}},
+            {"generational_zgc_unhealed",
+             {21},
+             {"-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZFragmentationLimit=0"}},
+        })),
+    kByName);
+
+INSTANTIATE_TEST_SUITE_P(
+    UnderWay, ConcurrentCollection,
+    testing::ValuesIn(recipesFor(
+        "keep-collecting",
+        {
+            {"zgc_busy", {11, 21, 25}, {"-XX:+UseZGC", "-XX:ZFragmentationLimit=0"}},
+            {"generational_zgc_busy",
+             {21},
+             {"-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZFragmentationLimit=0"}},
+            {"shenandoah_busy",
+             {17, 25},
+             {"-XX:+UseShenandoahGC", "-XX:ShenandoahGarbageThreshold=0",
+              "-XX:+ShenandoahAlwaysClearSoftRefs", "-XX:ShenandoahImmediateThreshold=100"}},
+        })),
+    kByName);
+
+class YoungCollection : public testing::TestWithParam<Recipe> {};
+
+TEST_P(YoungCollection, LeavesEverythingKnown) {
+  const Core core =
+      coreWhere(GetParam(), [](const Core& c) { return isAtSafepoint(c) && !isCompacting(c); });
+  expectAllKnown(core, GetParam().jdk.release);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , YoungCollection,
+    testing::ValuesIn(recipesFor("keep-allocating",
+                                 {
+                                     {"serial_young", {8, 25}, {"-XX:+UseSerialGC", "-Xms96m"}},
+                                     {"parallel_young", {8, 25}, {"-XX:+UseParallelGC", "-Xms96m"}},
+                                     {"g1_young", {8, 25}, {"-XX:+UseG1GC"}},
+                                     {"cms_young", {8, 11}, {"-XX:+UseConcMarkSweepGC", "-Xms96m"}},
+                                 })),
+    kByName);
+
+class FullCollection : public testing::TestWithParam<Recipe> {};
+
+TEST_P(FullCollection, LeavesEachFactRightOrUnknown) {
+  const Core core = coreWhere(GetParam(), isCompacting);
+  const Json report = jsonReport(core.path());
+  EXPECT_EQ(report["runtime"]["safepoint"]["state"].text(), "reached");
+  for (const Json& live : core.live()["threads"].items()) {
+    if (live["os_tid"].integer() == 0) continue;
+    SCOPED_TRACE(live["name"].text());
+    const Json thread = report["threads"].itemWith("os_tid", live["os_tid"].text());
+    EXPECT_EQ(thread["frames"].items().size(), live["frames"].items().size());
+    EXPECT_EQ(framesOf(thread).back(), framesOf(live).back());
+    const bool isUnknown = !thread["problems"].items().empty();
+    for (const std::string_view key : {"id", "name", "daemon", "priority", "state"}) {
+      const std::string text = thread[key].text();
+      if (isUnknown && (text == "null" || text.starts_with('-') || text.starts_with("<thread")))
+        continue;
+      EXPECT_EQ(text, live[key].text());
+    }
+    const Json blocker = thread["blocking_object"];
+    if (blocker.isNull()) continue;
+    EXPECT_TRUE(blocker["class"].isNull());
+    if (!blocker["owner"].isNull() && blocker["owner"].integer() > 0) {
+      EXPECT_EQ(blocker["owner"].text(), live["lock_owner"].text());
+    }
+  }
+  core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , FullCollection,
+    testing::ValuesIn(recipesFor(
+        "keep-collecting",
+        {
+            {"serial_full", {8, 25}, {"-XX:+UseSerialGC"}},
+            {"parallel_full", {8, 25}, {"-XX:+UseParallelGC"}},
+            {"g1_full", {8, 25}, {"-XX:+UseG1GC"}},
+            {"shenandoah_full", {25}, {"-XX:+UseShenandoahGC", "-XX:-ExplicitGCInvokesConcurrent"}},
+        })),
+    kByName);
+
+}  // namespace
+}  // namespace jdump::test

@@ -1,0 +1,63 @@
+// Threads that were stopped outside a safepoint. bench/running-stacks has the many snapshots.
+#include <gmock/gmock.h>
+
+#include "test/support/live_vm.h"
+
+namespace jdump::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<Recipe> onEveryJdk(const std::string& scenario, const std::string& command) {
+  std::vector<Recipe> recipes;
+  for (const Jdk& jdk : allJdks()) {
+    recipes.push_back(
+        Recipe{jdk.label + "_" + command, jdk, {scenario}, {"-XX:+UseSerialGC"}}.lean().with(
+            {"--no-record", "--then", command, "--delay", "700"}));
+  }
+  return recipes;
+}
+
+class StalledVm : public testing::TestWithParam<Recipe> {};
+
+TEST_P(StalledVm, NamesTheThreadThatHasNotStopped) {
+  const Core core(GetParam());
+  const Json report = jsonReport(core.path());
+  const Json spinner = report["threads"].itemWith("name", "spinner");
+  const Json safepoint = report["runtime"]["safepoint"];
+  EXPECT_EQ(safepoint.texts({"state", "not_stopped"}), "reaching [" + spinner["id"].text() + "]");
+  EXPECT_THAT(safepoint["operation"].text(), testing::AnyOf("GenCollectFull", "SerialGCCollect"));
+  EXPECT_EQ(spinner["frames"].items().at(0).texts({"method", "trust", "tier"}),
+            "spin approximate optimizing");
+  EXPECT_EQ(spinner["frames"].items().back().texts({"class", "method", "trust"}),
+            "java.lang.Thread run exact");
+  EXPECT_EQ(spinner["stack_end"].text(), "complete");
+  EXPECT_THAT(linesOf(analyze({core.path()}).out).at(2),
+              testing::AllOf(HasSubstr("trying to reach a safepoint"), HasSubstr("\"spinner\"")));
+}
+
+INSTANTIATE_TEST_SUITE_P(, StalledVm, testing::ValuesIn(onEveryJdk("Stall", "stall")), kByName);
+
+class CrashedVm : public testing::TestWithParam<Recipe> {};
+
+TEST_P(CrashedVm, ShowsTheFaultAndTheJavaFramesUnderTheHandler) {
+  if (!kernelWritesCores()) GTEST_SKIP() << "only the kernel can dump a crash";
+  const Core core(GetParam());
+  const Json report = jsonReport(core.path());
+  const Json crasher = report["threads"].itemWith("name", "crasher");
+  EXPECT_EQ(report["crash"].texts({"cause", "signal", "fault_address", "thread"}),
+            "fault SIGSEGV 0x18 " + crasher["id"].text());
+  EXPECT_EQ(crasher["frames"].itemWith("method", "poke").texts({"trust", "tier"}),
+            "approximate optimizing");
+  EXPECT_EQ(crasher["frames"].items().back().texts({"class", "method"}), "java.lang.Thread run");
+  EXPECT_EQ(crasher["stack_end"].text(), "complete");
+
+  const Outcome outcome = analyze({core.path(), "--fail-on", "crash"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(linesOf(outcome.out).at(0), "CRASH  SIGSEGV at address 0x18 in \"crasher\"");
+}
+
+INSTANTIATE_TEST_SUITE_P(, CrashedVm, testing::ValuesIn(onEveryJdk("Crash", "crash")), kByName);
+
+}  // namespace
+}  // namespace jdump::test

@@ -1,0 +1,100 @@
+#include <elf.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "jdump/jdump.h"
+#include "readers/file_search.h"
+#include "test/support/command.h"
+#include "test/support/core_file.h"
+
+namespace jdump::test {
+namespace {
+
+using testing::HasSubstr;
+
+class ElfCore : public testing::Test {
+ protected:
+  Result<Dump> openBytes(const std::string& bytes) const {
+    return open(writeFile(scratch_ / "core", bytes));
+  }
+
+  static std::string read(const Dump& dump, Address address, std::size_t size) {
+    const auto bytes = dump.image()->read(address, size);
+    if (!bytes) return bytes.problem().message;
+    return {reinterpret_cast<const char*>(bytes->data()), bytes->size()};
+  }
+
+ private:
+  ScratchFolder scratch_;
+};
+
+TEST_F(ElfCore, ReadsAcrossSegmentsAndNeverMakesBytesUp) {
+  std::string bytes = CoreBuilder()
+                          .segment(0x1004, 8, "efgh")
+                          .segment(0x1000, 4, "abcd")
+                          .segment(0x2000, 4, "wxyz")
+                          .bytes();
+  bytes.resize(bytes.size() - 2);
+  const Dump dump = *openBytes(bytes);
+  EXPECT_EQ(read(dump, 0x1002, 4), "cdef");
+  EXPECT_EQ(read(dump, 0x1006, 4), "address 0x1008 was not dumped");
+  EXPECT_EQ(read(dump, 0x100c, 1), "address 0x100c is not mapped");
+  EXPECT_EQ(read(dump, 0x2000, 2), "wx");
+  EXPECT_THAT(read(dump, 0x2000, 3), HasSubstr("0x2002 lies past the end of the truncated core"));
+  EXPECT_THAT(read(dump, 0x1000, SIZE_MAX), HasSubstr("was not dumped"));
+  EXPECT_EQ(dump.image()->missingBytes(), 2U);
+}
+
+TEST_F(ElfCore, WithoutAJvmStillHasItsThreadsAndRegisters) {
+  const Dump dump = *openBytes(CoreBuilder().thread(41, 0xc0de, 0x57ac).thread(42, 1, 2).bytes());
+  EXPECT_THAT(dump.runtime().problem().message, HasSubstr("no HotSpot"));
+  const auto threads = dump.image()->threads();
+  ASSERT_EQ(threads.size(), 2U);
+  EXPECT_EQ(threads[1].id, 42);
+  std::map<std::string_view, std::uint64_t> registers;
+  for (const jdump::Register& each : threads[0].registers) {
+    registers[each.name] = each.value;
+  }
+  EXPECT_EQ(registers.at("rip"), 0xc0deU);
+  EXPECT_EQ(registers.at("rsp"), 0x57acU);
+}
+
+TEST_F(ElfCore, OfAnotherProcessorIsRefused) {
+  EXPECT_THAT(openBytes(CoreBuilder().machine(EM_AARCH64).bytes()).problem().message,
+              HasSubstr("only x86-64"));
+}
+
+TEST_F(ElfCore, CutOrScrambledOpensOrSaysWhyNot) {
+  const std::string whole = CoreBuilder().thread(1, 2, 3).segment(0x1000, 4, "abcd").bytes();
+  std::mt19937 random(7);
+  for (std::size_t length = 1; length < whole.size(); ++length) {
+    std::string bytes = length % 2 == 0 ? whole.substr(0, length) : whole;
+    bytes[random() % bytes.size()] = static_cast<char>(random());
+    const auto dump = openBytes(bytes);
+    EXPECT_NE((dump ? dump->runtime().problem() : dump.problem()).message, "");
+  }
+}
+
+TEST(FileSearch, NeverLeavesTheSysroot) {
+  const ScratchFolder root;
+  std::filesystem::create_symlink("../../../etc", root / "up");
+  std::filesystem::create_symlink("/real", root / "absolute");
+  std::filesystem::create_symlink("loop", root / "loop");
+  const readers::FileSearch search{root.path(), {}};
+  EXPECT_THAT(search.candidates("/../../lib/a.so"), testing::ElementsAre(root / "lib/a.so"));
+  EXPECT_THAT(search.candidates("/up/a.so"), testing::ElementsAre(root / "etc/a.so"));
+  EXPECT_THAT(search.candidates("/absolute/a.so"), testing::ElementsAre(root / "real/a.so"));
+  EXPECT_THAT(search.candidates("/loop/a.so"), testing::IsEmpty());
+}
+
+TEST(FileSearch, TakesTheRootOfAJdkOrOfAJre) {
+  const readers::FileSearch search{{}, "/here"};
+  EXPECT_THAT(search.candidates("/opt/java/jre/lib/libjvm.so"),
+              testing::Contains("/here/lib/libjvm.so"));
+  EXPECT_THAT(search.candidates("/opt/java/lib/libjvm.so"),
+              testing::Contains("/here/jre/lib/libjvm.so"));
+}
+
+}  // namespace
+}  // namespace jdump::test

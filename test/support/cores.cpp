@@ -1,0 +1,108 @@
+#include "test/support/cores.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+namespace jdump::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Strings operator+(Strings first, const Strings& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string outputOf(const Strings& command) {
+  const Outcome outcome = run(command);
+  if (outcome.status != 0) {
+    throw std::runtime_error(command[0] + " ended with " + std::to_string(outcome.status) + ": " +
+                             outcome.err);
+  }
+  return outcome.out;
+}
+
+}  // namespace
+
+fs::path buildFolder() { return JDUMP_BUILD_DIR; }
+fs::path sourceFolder() { return JDUMP_SOURCE_DIR; }
+
+const std::vector<Jdk>& allJdks() {
+  static const std::vector<Jdk> kJdks = [] {
+    std::vector<Jdk> found;
+    std::map<int, int> seen;
+    for (const std::string& line : linesOf(outputOf({sourceFolder() / "scripts/list-jdks"}))) {
+      const int release = std::stoi(line);
+      const int count = ++seen[release];
+      found.push_back(
+          {release, line.substr(line.find(' ') + 1),
+           "jdk" + std::to_string(release) + (count > 1 ? "_" + std::to_string(count) : "")});
+    }
+    return found;
+  }();
+  return kJdks;
+}
+
+std::optional<Jdk> findJdk(int release) {
+  for (const Jdk& jdk : allJdks()) {
+    if (jdk.release == release) return jdk;
+  }
+  return std::nullopt;
+}
+
+Recipe Recipe::lean() const {
+  Recipe recipe = with({"--filter", "0x37"});
+  recipe.jvmOptions.emplace_back("-XX:+PerfDisableSharedMem");
+  return recipe;
+}
+
+Recipe Recipe::with(const Strings& moreToolOptions) const {
+  return {name, jdk, scenarios, jvmOptions, toolOptions + moreToolOptions};
+}
+
+std::ostream& operator<<(std::ostream& out, const Recipe& recipe) { return out << recipe.name; }
+
+const Strings& restingScenarios() {
+  // A first redefinition discards all compiled code, so it comes before Frames.
+  static const Strings kScenarios{"Redefined",      "States",    "Deadlock",
+                                  "MixedDeadlocks", "HeldLocks", "Frames"};
+  return kScenarios;
+}
+
+bool kernelWritesCores() {
+  return run({"bash", "-c", "source \"$0\" && kernel_writes_cores",
+              sourceFolder() / "corpora/dump.sh"})
+             .status == 0;
+}
+
+Core::Core(const Recipe& recipe) : folder_(buildFolder() / "cores" / recipe.name) {
+  outputOf(Strings{sourceFolder() / "corpora/make-core", "--build", buildFolder(), "--jdk",
+                   recipe.jdk.home} +
+           recipe.toolOptions + Strings{folder_} + recipe.scenarios + Strings{"--"} +
+           recipe.jvmOptions);
+}
+
+Core Core::deadlocked() {
+  return Core(
+      Recipe{"deadlocked", findJdk(17).value(), {"Deadlock"}, {"-Dpassword=swordfish"}}.lean());
+}
+
+void Core::discardUnlessFailed() const {
+  if (!testing::Test::HasFailure()) discard();
+}
+
+Outcome analyze(const Strings& arguments) {
+  return run(Strings{buildFolder() / "jdump-analyze"} + arguments);
+}
+
+Json jsonReport(const fs::path& core, const Strings& arguments) {
+  Json report = Json::parse(outputOf(Strings{buildFolder() / "jdump-analyze"} + arguments +
+                                     Strings{core, "--format", "json"}));
+  const std::string violation =
+      report.violationOf(Json::parse(readFile(sourceFolder() / "docs/report.schema.json")));
+  if (!violation.empty()) throw std::runtime_error("the report breaks the schema: " + violation);
+  return report;
+}
+
+}  // namespace jdump::test

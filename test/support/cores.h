@@ -1,0 +1,77 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "test/support/command.h"
+#include "test/support/json.h"
+
+namespace jdump::test {
+
+using Strings = std::vector<std::string>;
+
+struct Jdk {
+  int release = 0;
+  std::filesystem::path home;
+  /// Unique among the JDKs, and fit for a test's name.
+  std::string label;
+};
+
+const std::vector<Jdk>& allJdks();
+std::optional<Jdk> findJdk(int release);
+
+/// How to make one core. Its name is the folder in which it is cached.
+struct Recipe {
+  std::string name;
+  Jdk jdk;
+  Strings scenarios;
+  Strings jvmOptions = {};
+  /// For corpora/make-core.
+  Strings toolOptions = {};
+
+  /// Leaves the JDK's 130 MB of classes out of the core, but not the VM's counters.
+  Recipe lean() const;
+  Recipe with(const Strings& moreToolOptions) const;
+};
+
+std::ostream& operator<<(std::ostream& out, const Recipe& recipe);
+
+/// Every scenario whose threads come to rest.
+const Strings& restingScenarios();
+bool kernelWritesCores();
+std::filesystem::path buildFolder();
+std::filesystem::path sourceFolder();
+
+/// A real core, beside the live VM's account of it.
+class Core {
+ public:
+  /// Makes it, unless it is cached.
+  explicit Core(const Recipe& recipe);
+  /// A small one of JDK 17, with the Deadlock scenario.
+  static Core deadlocked();
+
+  std::filesystem::path path() const { return folder_ / "core"; }
+  Json live() const { return Json::parse(readFile(folder_ / "live.json")); }
+  std::string liveJstack() const { return readFile(folder_ / "jstack.txt"); }
+  /// Throws it away, so that the next one is taken at another moment.
+  void discard() const { std::filesystem::remove_all(folder_); }
+
+  /// For a core that only one test uses, at that test's end.
+  void discardUnlessFailed() const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+/// Runs jdump-analyze.
+Outcome analyze(const Strings& arguments);
+/// Throws unless the run succeeds and the report keeps to the schema.
+Json jsonReport(const std::filesystem::path& core, const Strings& arguments = {});
+
+/// Names a parameterised test after its parameter's `name`.
+inline constexpr auto kByName = [](const auto& info) { return info.param.name; };
+
+}  // namespace jdump::test

@@ -1,0 +1,134 @@
+#include "test/support/live_vm.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "test/support/jstack_text.h"
+
+namespace jdump::test {
+namespace {
+
+void expectHiddenFramesEqualLive(const Json& thread, const Json& trace) {
+  Strings expected;
+  for (const Json& element : trace.items()) {
+    expected.push_back(element.text());
+  }
+  Strings visible;
+  for (const Json& frame : thread["frames"].items()) {
+    if (!frame["hidden"].isTrue())
+      visible.push_back(frame["class"].text() + "." + frame["method"].text());
+  }
+  // The trace was taken before the thread went on to park.
+  visible.erase(visible.begin(), std::find(visible.begin(), visible.end(), expected.front()));
+  EXPECT_EQ(visible, expected);
+}
+
+/// jstack loses the source of the old methods of a redefined class, which JVMTI still has.
+Strings withoutRedefinedSources(Strings lines) {
+  for (std::string& line : lines) {
+    if (line.starts_with("\tat scenarios.Redefined$Before.")) line.erase(line.find('('));
+  }
+  return lines;
+}
+
+}  // namespace
+
+Strings framesOf(const Json& thread) {
+  Strings frames;
+  for (const Json& frame : thread["frames"].items()) {
+    frames.push_back(frame.texts({"class", "method", "descriptor", "bci", "line"}));
+  }
+  return frames;
+}
+
+void expectThreadEqualsLive(const Json& thread, const Json& live) {
+  SCOPED_TRACE(live["name"].text());
+  const auto basics = [](const Json& t) {
+    return t.texts({"name", "id", "daemon", "priority", "state"});
+  };
+  EXPECT_EQ(basics(thread), basics(live));
+  EXPECT_EQ(thread.texts({"stack_end", "problems"}), "complete []");
+  EXPECT_EQ(framesOf(thread), framesOf(live));
+  const Json blocker = thread["blocking_object"];
+  EXPECT_EQ(blocker.isNull() ? "null null null" : blocker.texts({"class", "owner", "ended_owner"}),
+            live.texts({"lock_class", "lock_owner", "ended_lock_owner"}));
+  if (live["os_tid"].integer() != 0) {
+    EXPECT_EQ(thread.texts({"os_tid", "jni_env"}),
+              fmt::format("{} {:#x}", live["os_tid"].integer(), live["jni_env"].integer()));
+  }
+  if (!live["throwable_trace"].isNull())
+    expectHiddenFramesEqualLive(thread, live["throwable_trace"]);
+}
+
+void expectThreadsEqualLive(const Json& report, const Json& live) {
+  ASSERT_FALSE(report["runtime"].isNull()) << report["problems"].text();
+  ASSERT_FALSE(live["threads"].items().empty());
+  for (const Json& thread : live["threads"].items()) {
+    expectThreadEqualsLive(report["threads"].itemWith("id", thread["id"].text()), thread);
+  }
+  for (const Json& name : live["names"].items()) {
+    EXPECT_NO_THROW(report["threads"].itemWith("name", name.text())) << name.text();
+  }
+}
+
+void expectJstackEqualsLive(const Core& core, int release, Addresses addresses,
+                            const Strings& arguments) {
+  Strings command{core.path(), "--format", "jstack", "--locks"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  auto ours = parseJstack(analyze(command).out);
+  const auto live = parseJstack(core.liveJstack());
+  const auto comparable = [&](Strings lines) {
+    lines = withoutRedefinedSources(std::move(lines));
+    if (release < 17) lines = inOldJstackTerms(std::move(lines));
+    if (addresses == Addresses::Same) return lines;
+    return withoutAddresses(std::move(lines));
+  };
+  const auto sorted = [](Strings lines) {
+    std::sort(lines.begin(), lines.end());
+    return lines;
+  };
+  std::size_t compared = 0;
+  for (const auto& [id, thread] : live) {
+    // The VM's own threads go on working after the record.
+    const auto isScenario = [](const std::string& line) {
+      return line.starts_with("\tat scenarios.St");
+    };
+    if (std::none_of(thread.lines.begin(), thread.lines.end(), isScenario)) continue;
+    SCOPED_TRACE(fmt::format("thread #{}", id));
+    EXPECT_EQ(comparable(ours[id].lines), comparable(thread.lines));
+    EXPECT_EQ(sorted(comparable(ours[id].synchronizers)), sorted(comparable(thread.synchronizers)));
+    ++compared;
+  }
+  EXPECT_GE(compared, core.live()["threads"].items().size());
+}
+
+std::set<std::string> findingsOf(const Json& report) {
+  const auto names = [&](const Json& ids) {
+    std::set<std::string> sorted;
+    for (const Json& id : ids.items()) {
+      sorted.insert(report["threads"].itemWith("id", id.text())["name"].text());
+    }
+    return fmt::to_string(fmt::join(sorted, " "));
+  };
+  std::set<std::string> findings;
+  for (const Json& finding : report["findings"].items()) {
+    const std::string text = fmt::format("{}: {} [{}]", finding["kind"].text(),
+                                         names(finding["threads"]), names(finding["blocked"]));
+    EXPECT_TRUE(findings.insert(text).second) << "reported twice: " << text;
+  }
+  return findings;
+}
+
+const std::set<std::string>& restingFindings() {
+  static const std::set<std::string> kFindings{
+      "deadlock: auditor transfer [teller-1 teller-2 teller-3]",
+      "deadlock: pair-0 pair-1 []",
+      "deadlock: trio-0 trio-1 trio-2 [behind-trio far-behind-trio]",
+      "timed_cycle: impatient-0 impatient-1 []",
+  };
+  return kFindings;
+}
+
+}  // namespace jdump::test
