@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "jdump/java_thread.h"
@@ -9,9 +10,16 @@
 namespace jdump::analysis {
 
 struct ContendedLock {
-  /// As its first waiter sees it.
-  Blocker lock;
-  std::vector<JavaThread> waiters;
+  enum class Kind { Monitor, Synchronizer, ClassInitialization };
+
+  Kind kind;
+  JavaObject object;
+  std::optional<JavaThread> owner = {};
+  /// The name of an owner that ended without releasing it.
+  std::optional<std::string> endedOwner = {};
+  /// Those that hold it for reading.
+  std::vector<JavaThread> readers = {};
+  std::vector<JavaThread> waiters = {};
 };
 
 /// The locks that threads wait to take, the one with the most waiters first.

@@ -38,9 +38,8 @@ void Diagnosis::findSynchronizers(bool scanHeap) {
     Problem& problem = problems.emplace_back(owned.problem());
     problem.message = "the heap could not be searched for locks: " + problem.message;
   }
-  for (const ContendedLock& contended : contendedLocks) {
-    const Blocker& lock = contended.lock;
-    if (lock.kind == Blocker::Kind::Park && lock.owner)
+  for (const ContendedLock& lock : contendedLocks) {
+    if (lock.kind == ContendedLock::Kind::Synchronizer && lock.owner)
       synchronizers_[*lock.owner].push_back(lock.object);
   }
 }

@@ -1,18 +1,18 @@
 #include "analysis/findings.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
-#include "analysis/cycles.h"
 #include "analysis/places.h"
+#include "analysis/wait_graph.h"
 
 namespace jdump::analysis {
 namespace {
 
-using Nodes = std::vector<std::size_t>;
+using Nodes = WaitGraph::Nodes;
 
 /// It names no thread, line or address, so that it is the same each time that the bug occurs.
 std::string signatureOf(const Finding& finding) {
@@ -37,89 +37,96 @@ std::string signatureOf(const Finding& finding) {
   return signature;
 }
 
-class WaitGraph {
+std::optional<JavaLocation> takingPlace(const Dependency& dependency) {
+  if (dependency.kind == Dependency::Kind::Monitor)
+    return lockingPlace(dependency.on.stack(), dependency.object);
+  const auto type = dependency.object.representedClass();
+  const bool isInitializing = dependency.kind == Dependency::Kind::ClassInitialization && type;
+  return isInitializing ? initializingPlace(dependency.on.stack(), *type) : std::nullopt;
+}
+
+class Finder {
  public:
-  explicit WaitGraph(std::span<const JavaThread> threads)
-      : threads_(threads), all_(threads.size()), untimed_(threads.size()) {
-    for (const JavaThread thread : threads) {
-      nodes_.emplace(thread, nodes_.size());
-    }
-    for (std::size_t node = 0; node < threads.size(); ++node) {
-      for (const Dependency& dependency :
-           dependencies_.emplace_back(threads[node].dependencies())) {
-        all_[node].push_back(nodes_.at(dependency.on));
-        if (!dependency.timed) untimed_[node].push_back(nodes_.at(dependency.on));
+  explicit Finder(std::span<const JavaThread> threads) : graph_(threads) {}
+
+  std::vector<Finding> find() && {
+    using enum WaitGraph::Waits;
+    add(Finding::Kind::Deadlock, graph_.threadCycles(Untimed));
+    add(Finding::Kind::Starvation, graph_.poolCycles(Untimed));
+    add(Finding::Kind::TimedCycle, graph_.threadCycles(All));
+    add(Finding::Kind::TimedCycle, graph_.poolCycles(All));
+    for (std::size_t i = 0; i < findings_.size(); ++i) {
+      for (const std::size_t node : graph_.behind(cycles_[i])) {
+        if (!graph_.isPool(node) && !causes_.contains(node))
+          findings_[i].blocked.push_back(graph_.thread(node));
       }
     }
-    waiters_ = reversed(all_);
-  }
-
-  std::vector<Finding> findings() {
-    const auto deadlocks = findCycles(untimed_);
-    for (const Nodes& cycle : deadlocks) {
-      inCycle_.insert(cycle.begin(), cycle.end());
-    }
-    // A thread that only a timeout ties to a deadlock counts as stuck behind it.
-    auto timed = findCycles(all_);
-    std::erase_if(timed, [&](const Nodes& cycle) {
-      return std::any_of(cycle.begin(), cycle.end(),
-                         [&](std::size_t n) { return inCycle_.contains(n); });
-    });
-    for (const Nodes& cycle : timed) {
-      inCycle_.insert(cycle.begin(), cycle.end());
-    }
-
-    std::vector<Finding> found;
-    found.reserve(deadlocks.size() + timed.size());
-    for (const Nodes& cycle : deadlocks) {
-      found.push_back(describe(Finding::Kind::Deadlock, cycle));
-    }
-    for (const Nodes& cycle : timed) {
-      found.push_back(describe(Finding::Kind::TimedCycle, cycle));
-    }
-    return found;
+    return std::move(findings_);
   }
 
  private:
-  Finding describe(Finding::Kind kind, const Nodes& cycle) const {
-    Finding finding{kind, {}, {}, {}, {}};
-    const std::unordered_set<std::size_t> members(cycle.begin(), cycle.end());
-    for (const std::size_t node : cycle) {
-      const JavaThread thread = finding.threads.emplace_back(threads_[node]);
-      for (const Dependency& dependency : dependencies_[node]) {
-        if (!members.contains(nodes_.at(dependency.on))) continue;
-        const bool isMonitor = dependency.kind == Dependency::Kind::Monitor;
-        finding.edges.push_back(
-            {thread, dependency, waitingPlace(thread.stack()),
-             isMonitor ? lockingPlace(dependency.on.stack(), dependency.object) : std::nullopt});
+  void add(Finding::Kind kind, const std::vector<Nodes>& cycles) {
+    for (const Nodes& cycle : cycles) {
+      // A thread that only a timeout ties to a finding counts as stuck behind it.
+      const auto isKnown = [&](std::size_t node) { return causes_.contains(node); };
+      if (kind == Finding::Kind::TimedCycle && std::any_of(cycle.begin(), cycle.end(), isKnown))
+        continue;
+      cycles_.push_back(cycle);
+      for (const JavaThread thread : findings_.emplace_back(describe(kind, cycle)).threads) {
+        causes_.insert(graph_.nodeOf(thread));
       }
     }
-    Nodes behind = reachableFrom(waiters_, cycle);
-    std::sort(behind.begin(), behind.end());
-    for (const std::size_t node : behind) {
-      if (!inCycle_.contains(node)) finding.blocked.push_back(threads_[node]);
+  }
+
+  Finding describe(Finding::Kind kind, const Nodes& cycle) const {
+    Finding finding{.kind = kind};
+    const std::unordered_set<std::size_t> members(cycle.begin(), cycle.end());
+    for (const std::size_t node : cycle) {
+      if (graph_.isPool(node)) {
+        finding.pools.push_back(describePool(node, members));
+        continue;
+      }
+      const JavaThread thread = finding.threads.emplace_back(graph_.thread(node));
+      for (const Dependency& dependency : graph_.dependencies(node)) {
+        if (!members.contains(graph_.nodeOf(dependency.on))) continue;
+        finding.edges.push_back(
+            {thread, dependency, waitingPlace(thread.stack()), takingPlace(dependency)});
+      }
+    }
+    if (!finding.pools.empty()) finding.threads.clear();
+    for (const FullPool& pool : finding.pools) {
+      finding.threads.insert(finding.threads.end(), pool.occupants.begin(), pool.occupants.end());
     }
     finding.signature = signatureOf(finding);
     return finding;
   }
 
-  std::span<const JavaThread> threads_;
-  std::unordered_map<JavaThread, std::size_t> nodes_;
-  std::vector<std::vector<Dependency>> dependencies_;
-  Graph all_;
-  Graph untimed_;
-  Graph waiters_;
-  std::unordered_set<std::size_t> inCycle_;
+  FullPool describePool(std::size_t node, const std::unordered_set<std::size_t>& cycle) const {
+    const PoolWait& wait = graph_.pool(node);
+    FullPool pool{wait.kind, wait.pool, {wait.occupants.begin(), wait.occupants.end()}, {}};
+    std::sort(pool.occupants.begin(), pool.occupants.end(),
+              [](JavaThread a, JavaThread b) { return a.id() < b.id(); });
+    for (const std::size_t waiter : graph_.waitersOf(node)) {
+      if (cycle.contains(waiter)) pool.waiters.push_back(graph_.thread(waiter));
+    }
+    return pool;
+  }
+
+  WaitGraph graph_;
+  std::vector<Finding> findings_;
+  std::vector<Nodes> cycles_;
+  std::unordered_set<std::size_t> causes_;
 };
 
 }  // namespace
 
 std::string_view nameOf(Finding::Kind kind) {
-  return kind == Finding::Kind::Deadlock ? "deadlock" : "timed_cycle";
+  constexpr std::array kNames{"deadlock", "starvation", "timed_cycle"};
+  return kNames.at(static_cast<std::size_t>(kind));
 }
 
 std::vector<Finding> findWaitCycles(std::span<const JavaThread> threads) {
-  return WaitGraph(threads).findings();
+  return Finder(threads).find();
 }
 
 }  // namespace jdump::analysis

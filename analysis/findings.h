@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,25 +15,37 @@ struct Edge {
   JavaThread from;
   Dependency dependency;
   std::optional<JavaLocation> waitsAt;
-  /// Where the other thread took a monitor.
+  /// Where the other thread took a monitor, or is initialising a class.
   std::optional<JavaLocation> takenAt;
 };
 
+struct FullPool {
+  PoolWait::Kind kind;
+  JavaObject object;
+  std::vector<JavaThread> occupants;
+  /// Those in the cycle that wait for it.
+  std::vector<JavaThread> waiters;
+};
+
 struct Finding {
-  enum class Kind { Deadlock, TimedCycle };
+  /// The worst first.
+  enum class Kind { Deadlock, Starvation, TimedCycle };
+  static constexpr std::array kKinds{Kind::Deadlock, Kind::Starvation, Kind::TimedCycle};
 
   Kind kind = Kind::Deadlock;
-  std::vector<JavaThread> threads;
+  /// Those in the cycle, or the occupants of the pools that it passes through.
+  std::vector<JavaThread> threads = {};
   /// Those stuck behind them.
-  std::vector<JavaThread> blocked;
-  std::vector<Edge> edges;
-  std::string signature;
+  std::vector<JavaThread> blocked = {};
+  std::vector<Edge> edges = {};
+  std::vector<FullPool> pools = {};
+  std::string signature = {};
 };
 
 /// As in JSON and --fail-on.
 std::string_view nameOf(Finding::Kind kind);
 
-/// The cycles of the wait-for graph, deadlocks first.
+/// The cycles of the wait-for graph, the worst kind first.
 std::vector<Finding> findWaitCycles(std::span<const JavaThread> threads);
 
 }  // namespace jdump::analysis

@@ -8,7 +8,10 @@ namespace {
 using Key = std::vector<std::uint64_t>;
 
 Key keyOf(JavaThread thread, const JavaStack& stack) {
-  Key key{thread.state().valueOr(ThreadState()).bits()};
+  const auto pinning = thread.pinning();
+  Key key{thread.state().valueOr(ThreadState()).bits(), thread.isVirtual() ? 1U : 0U,
+          thread.carrier() ? 1U : 0U, thread.poolWait() ? 1U : 0U,
+          pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0};
   for (const StackFrame& frame : stack.frames) {
     // Hidden frames are not shown, and each lambda has its own.
     if (frame.location.method.isHidden() && frame.locks.empty()) continue;
@@ -37,6 +40,8 @@ std::vector<std::optional<JavaObject>> lockedObjects(const JavaStack& stack) {
 
 void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
   group.threads.push_back(thread);
+  if (!group.dependencies.empty() && group.dependencies != thread.dependencies())
+    group.dependencies.clear();
   const auto first = lockedObjects(group.stack);
   const auto own = lockedObjects(stack);
   for (std::size_t i = 0; i < own.size(); ++i) {
@@ -46,17 +51,17 @@ void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
 
 bool readsAlike(const StackFrame& a, const StackFrame& b) {
   return a.location.method == b.location.method && a.location.line == b.location.line &&
-         a.trust == b.trust && a.locks.empty() && b.locks.empty();
+         a.trust == b.trust && a.locks.empty() && b.locks.empty() && a.locals == b.locals;
 }
 
 }  // namespace
 
-std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads, StackDetail detail,
                                      const std::function<bool(JavaThread)>& standsAlone) {
   std::vector<ThreadGroup> groups;
   std::map<Key, std::size_t> indexes;
   for (const JavaThread thread : threads) {
-    JavaStack stack = thread.stack();
+    JavaStack stack = thread.stack(detail);
     if (stack.problems.empty() && thread.problems().empty() && !standsAlone(thread)) {
       const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack), groups.size());
       if (!isNew) {
@@ -65,7 +70,8 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
       }
     }
     const std::size_t locks = lockedObjects(stack).size();
-    groups.push_back({{thread}, std::move(stack), std::vector<bool>(locks, true)});
+    groups.push_back(
+        {{thread}, std::move(stack), std::vector<bool>(locks, true), thread.dependencies()});
   }
   return groups;
 }

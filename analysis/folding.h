@@ -15,10 +15,12 @@ struct ThreadGroup {
   JavaStack stack;
   /// For each lock of the stack in turn, whether it is the same object in every thread.
   std::vector<bool> lockIsShared;
+  /// The first thread's, unless those of another differ.
+  std::vector<Dependency> dependencies;
 };
 
 /// In the order of each group's first thread. Those that `standsAlone` picks are not folded.
-std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads, StackDetail detail,
                                      const std::function<bool(JavaThread)>& standsAlone);
 
 /// A stretch of frames that recursion repeats.

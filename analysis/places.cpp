@@ -24,7 +24,7 @@ std::optional<JavaLocation> newestOutside(const JavaStack& stack,
 
 std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
   const auto place =
-      newestOutside(stack, {"java.util.concurrent.locks.", "java.lang.Object", "java.lang.Thread",
+      newestOutside(stack, {"java.util.concurrent.", "java.lang.Object", "java.lang.Thread",
                             "java.lang.VirtualThread", "java.lang.System$", "jdk.internal.misc.",
                             "jdk.internal.vm.", "sun.misc.Unsafe"});
   if (place || stack.frames.empty()) return place;
@@ -34,6 +34,14 @@ std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
 std::optional<JavaLocation> applicationPlace(const JavaStack& stack) {
   const auto place = newestOutside(stack, {"java.", "javax.", "jdk.", "sun.", "com.sun."});
   return place ? place : waitingPlace(stack);
+}
+
+std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type) {
+  for (const StackFrame& frame : stack.frames) {
+    const JavaMethod method = frame.location.method;
+    if (method.name() == "<clinit>" && method.declaringClass() == type) return frame.location;
+  }
+  return std::nullopt;
 }
 
 std::optional<JavaLocation> lockingPlace(const JavaStack& stack, const JavaObject& monitor) {

@@ -11,6 +11,8 @@ namespace jdump::analysis {
 std::optional<JavaLocation> waitingPlace(const JavaStack& stack);
 /// The newest frame outside the JDK, or else the waiting place.
 std::optional<JavaLocation> applicationPlace(const JavaStack& stack);
+/// None while it is still initialising the class's superclass.
+std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type);
 /// Where the stack first entered the monitor. It has no line if only the method is known.
 std::optional<JavaLocation> lockingPlace(const JavaStack& stack, const JavaObject& monitor);
 

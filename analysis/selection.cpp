@@ -14,7 +14,7 @@ std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
 }
 
 std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
-                                         std::vector<JavaThread> threads) {
+                                         std::vector<JavaThread> threads, StackDetail detail) {
   struct Rank {
     std::size_t order = SIZE_MAX;
     bool standsAlone = false;
@@ -26,15 +26,19 @@ std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
     }
   };
   if (diagnosis.crashedThread) promote({&*diagnosis.crashedThread, 1}, true);
-  for (const Finding& finding : diagnosis.findings) {
-    promote(finding.threads, true);
+  for (const Finding& finding : leading(diagnosis.findings, kMostFindings)) {
+    promote(finding.threads, finding.pools.empty() && finding.threads.size() <= kMostInFinding);
+    for (const FullPool& pool : finding.pools) {
+      promote(pool.waiters, false);
+    }
   }
   if (diagnosis.safepoint && *diagnosis.safepoint)
     promote((*diagnosis.safepoint)->notStopped, false);
   promote(diagnosis.involvedThreads(), false);
-  for (const ContendedLock& contended : diagnosis.contendedLocks) {
-    if (contended.lock.owner) promote({&*contended.lock.owner, 1}, true);
-    promote(contended.waiters, false);
+  for (const ContendedLock& lock : leading(diagnosis.contendedLocks, kMostLocks)) {
+    if (lock.owner) promote({&*lock.owner, 1}, true);
+    promote(lock.readers, false);
+    promote(lock.waiters, false);
   }
 
   const auto rankOf = [&](JavaThread thread) {
@@ -43,8 +47,9 @@ std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
   };
   std::stable_sort(threads.begin(), threads.end(),
                    [&](JavaThread a, JavaThread b) { return rankOf(a).order < rankOf(b).order; });
-  auto groups = foldThreads(threads, [&](JavaThread thread) {
-    return rankOf(thread).standsAlone || !diagnosis.synchronizersOf(thread).empty();
+  auto groups = foldThreads(threads, detail, [&](JavaThread thread) {
+    return detail == StackDetail::Locals || rankOf(thread).standsAlone ||
+           !diagnosis.synchronizersOf(thread).empty();
   });
   std::stable_partition(groups.begin(), groups.end(), [&](const ThreadGroup& group) {
     return !group.stack.frames.empty() || !group.stack.problems.empty() ||

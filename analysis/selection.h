@@ -10,12 +10,22 @@ namespace jdump::analysis {
 
 enum class View { Threads, Deadlocks, Info };
 
+// How much the verdict spells out.
+constexpr std::size_t kMostFindings = 8;
+constexpr std::size_t kMostInFinding = 8;
+constexpr std::size_t kMostLocks = 4;
+
+template <typename T>
+std::span<const T> leading(const std::vector<T>& all, std::size_t most) {
+  return std::span(all).first(std::min(all.size(), most));
+}
+
 /// The threads that a report shows.
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
                                       const ThreadFilter& filter);
 
 /// The same threads folded, with those that the verdict names first and those without frames last.
 std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
-                                         std::vector<JavaThread> threads);
+                                         std::vector<JavaThread> threads, StackDetail detail);
 
 }  // namespace jdump::analysis

@@ -27,7 +27,7 @@ bool wantsColor() {
 void writeReport(const Options& options, const analysis::Diagnosis& diagnosis) {
   const report::Report content{diagnosis, options.view,
                                selectThreads(diagnosis, options.view, options.filter),
-                               !options.output && wantsColor()};
+                               options.detail, !options.output && wantsColor()};
   if (options.output) {
     return writeWholeFile(*options.output, [&](std::ostream& out) { options.write(content, out); });
   }
@@ -48,6 +48,8 @@ ExitStatus analyse(const Options& options) {
       complain("warning: " + report::describe(problem));
     }
   }
+  if (options.write == report::writeJstack && options.detail == StackDetail::Locals)
+    complain("warning: jstack's layout has no place for locals; text and json show them");
   try {
     writeReport(options, diagnosis);
   } catch (const std::system_error& error) {

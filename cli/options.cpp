@@ -44,11 +44,12 @@ po::options_description describeOptions() {
   auto add = options.add_options();
   add("format", text("NAME"), "text (the default), json or jstack");
   add("output,o", text("FILE"), "write the report there");
+  add("locals", "each frame's this, arguments and locals, which may be secrets");
   add("locks", "also the held java.util.concurrent locks that nobody waits for; scans the heap");
   add("thread", texts("GLOB"), "show only the threads whose names match");
   add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
   add("fail-on", texts("KIND,..."),
-      "exit with 1 on any of: deadlock, timed_cycle, crash, incomplete");
+      "exit with 1 on any of: deadlock, starvation, timed_cycle, crash, incomplete");
   add("jdk", text("DIR"), "the JDK or JRE that the process ran, for what the core lacks");
   add("sysroot", text("DIR"), "a copy of the files of the machine that the process ran on");
   add("help,h", "show this text");
@@ -74,7 +75,7 @@ T choose(std::string_view what, const std::string& given, const std::map<std::st
 Options::Condition condition(const std::string& kind) {
   std::map<std::string, Options::Condition> conditions{{"crash", &Diagnosis::hasCrashed},
                                                        {"incomplete", &Diagnosis::isIncomplete}};
-  for (const auto finding : {Finding::Kind::Deadlock, Finding::Kind::TimedCycle}) {
+  for (const auto finding : Finding::kKinds) {
     conditions.emplace(nameOf(finding),
                        [finding](const Diagnosis& found) { return found.has(finding); });
   }
@@ -177,6 +178,7 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
     throw UsageError("-o names the core dump itself");
   }
   options.locks = given.has("locks");
+  if (given.has("locals")) options.detail = StackDetail::Locals;
   options.filter.nameGlobs = given.all("thread");
   for (const std::string& state : given.commaSeparated("state")) {
     options.filter.states.push_back(stateName(state));

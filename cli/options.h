@@ -27,6 +27,7 @@ struct Options {
   void (*write)(const report::Report&, std::ostream&) = report::writeText;
   std::optional<std::filesystem::path> output;
   bool locks = false;
+  StackDetail detail = StackDetail::Frames;
   analysis::ThreadFilter filter;
   std::vector<Condition> failOn;
 };

@@ -3,13 +3,31 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace {
 
-jvmtiEnv* jvmti = nullptr;
+JavaVM* javaVm = nullptr;
+
+/// Made on first use, since a VM that has one runs virtual threads differently.
+jvmtiEnv& jvmti() {
+  static jvmtiEnv* const kEnv = [] {
+    jvmtiCapabilities wanted{};
+    wanted.can_get_line_numbers = 1;
+    wanted.can_suspend = 1;
+    wanted.can_redefine_classes = 1;
+    jvmtiEnv* env = nullptr;
+    if (javaVm->GetEnv(reinterpret_cast<void**>(&env), JVMTI_VERSION_1_2) != JNI_OK ||
+        env->AddCapabilities(&wanted) != JVMTI_ERROR_NONE) {
+      std::abort();
+    }
+    return env;
+  }();
+  return *kEnv;
+}
 
 void check(JNIEnv* env, jvmtiError error) {
   if (error != JVMTI_ERROR_NONE) {
@@ -17,12 +35,12 @@ void check(JNIEnv* env, jvmtiError error) {
   }
 }
 
-void release(void* allocation) { jvmti->Deallocate(static_cast<unsigned char*>(allocation)); }
+void release(void* allocation) { jvmti().Deallocate(static_cast<unsigned char*>(allocation)); }
 
 std::string lineAt(const jvmtiFrameInfo& frame) {
   jint count = 0;
   jvmtiLineNumberEntry* table = nullptr;
-  if (jvmti->GetLineNumberTable(frame.method, &count, &table) != JVMTI_ERROR_NONE) {
+  if (jvmti().GetLineNumberTable(frame.method, &count, &table) != JVMTI_ERROR_NONE) {
     return "null";
   }
   jvmtiLineNumberEntry best{-1, 0};
@@ -39,8 +57,8 @@ std::vector<jobject> describe(JNIEnv* env, const jvmtiFrameInfo& frame) {
   jclass holder = nullptr;
   char* name = nullptr;
   char* descriptor = nullptr;
-  check(env, jvmti->GetMethodDeclaringClass(frame.method, &holder));
-  check(env, jvmti->GetMethodName(frame.method, &name, &descriptor, nullptr));
+  check(env, jvmti().GetMethodDeclaringClass(frame.method, &holder));
+  check(env, jvmti().GetMethodName(frame.method, &name, &descriptor, nullptr));
   jmethodID getName =
       env->GetMethodID(env->GetObjectClass(holder), "getName", "()Ljava/lang/String;");
   const std::string bci = frame.location < 0 ? "null" : std::to_string(frame.location);
@@ -62,18 +80,13 @@ void run(JNIEnv* env, jobject action) {
 extern "C" {
 
 JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) {
-  jvmtiCapabilities wanted{};
-  wanted.can_get_line_numbers = 1;
-  wanted.can_suspend = 1;
-  wanted.can_redefine_classes = 1;
-  const bool ready = vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_2) == JNI_OK &&
-                     jvmti->AddCapabilities(&wanted) == JVMTI_ERROR_NONE;
-  return ready ? JNI_VERSION_1_8 : JNI_ERR;
+  javaVm = vm;
+  return JNI_VERSION_1_8;
 }
 
 JNIEXPORT jint Java_scenarios_Natives_state(JNIEnv* env, jclass /*self*/, jthread thread) {
   jint state = 0;
-  check(env, jvmti->GetThreadState(thread, &state));
+  check(env, jvmti().GetThreadState(thread, &state));
   return state;
 }
 
@@ -82,7 +95,7 @@ JNIEXPORT jobjectArray Java_scenarios_Natives_frames(JNIEnv* env, jclass /*self*
   constexpr jint kParts = 5;
   std::vector<jvmtiFrameInfo> frames(kMaxFrames);
   jint count = 0;
-  check(env, jvmti->GetStackTrace(thread, 0, kMaxFrames, frames.data(), &count));
+  check(env, jvmti().GetStackTrace(thread, 0, kMaxFrames, frames.data(), &count));
   jobjectArray parts =
       env->NewObjectArray(count * kParts, env->FindClass("java/lang/String"), nullptr);
   jint next = 0;
@@ -97,7 +110,7 @@ JNIEXPORT jobjectArray Java_scenarios_Natives_frames(JNIEnv* env, jclass /*self*
 }
 
 JNIEXPORT void Java_scenarios_Natives_suspend(JNIEnv* env, jclass /*self*/, jthread thread) {
-  check(env, jvmti->SuspendThread(thread));
+  check(env, jvmti().SuspendThread(thread));
 }
 
 JNIEXPORT void Java_scenarios_Natives_redefine(JNIEnv* env, jclass /*self*/, jclass target,
@@ -105,7 +118,7 @@ JNIEXPORT void Java_scenarios_Natives_redefine(JNIEnv* env, jclass /*self*/, jcl
   jbyte* bytes = env->GetByteArrayElements(classFile, nullptr);
   const jvmtiClassDefinition definition{target, env->GetArrayLength(classFile),
                                         reinterpret_cast<unsigned char*>(bytes)};
-  check(env, jvmti->RedefineClasses(1, &definition));
+  check(env, jvmti().RedefineClasses(1, &definition));
   env->ReleaseByteArrayElements(classFile, bytes, JNI_ABORT);
 }
 

@@ -6,7 +6,7 @@ CompiledFrame::CompiledFrame(const FrameContext& context, const Frame& frame, co
                              Address thread)
     : context_(context),
       frame_(frame),
-      place_(InThread{thread, frame.extendedSp}),
+      place_(frame.placeIn(thread)),
       nmethod_(context.nmethods.of(blob)),
       deoptimized_(!frame.running && nmethod_.isDeoptHandler(frame.pc)) {
   if (deoptimized_) frame_.pc = context.vm.memory.word(frame.sp + nmethod_.originalPcOffset);
@@ -70,24 +70,60 @@ ScopeValue CompiledFrame::selectMerged(const ScopeValue& value) const {
   return {.kind = ScopeValue::Kind::Object, .value = merge.candidates[index]};
 }
 
+std::optional<JavaClass> CompiledFrame::scalarReplacedClass(const ScopeValue& value) const {
+  if (value.kind != ScopeValue::Kind::Object) return std::nullopt;
+  const auto object = site_->objects.find(value.value);
+  if (object == site_->objects.end())
+    spi::corrupt("debug information lacks object {}", value.value);
+  return context_.heap.describe(reference(object->second.mirror)).representedClass();
+}
+
 FrameLock CompiledFrame::lockOf(const ScopeMonitor& monitor) const {
-  const ObjectHeap& heap = context_.heap;
   FrameLock lock{monitor.eliminated ? LockRelation::Eliminated : LockRelation::Locked, {}, {}};
   // The lock is still held if its object cannot be found.
   return spi::ifReadable([&] {
            const ScopeValue value = selectMerged(monitor.object);
-           const auto replaced = value.kind == ScopeValue::Kind::Object
-                                     ? site_->objects.find(value.value)
-                                     : site_->objects.end();
-           if (replaced != site_->objects.end()) {
-             lock.scalarReplacedClass =
-                 heap.describe(reference(replaced->second.mirror)).representedClass();
+           if (value.kind == ScopeValue::Kind::Object) {
+             lock.scalarReplacedClass = scalarReplacedClass(value);
            } else if (const Address object = reference(value); object != 0) {
-             lock.object = heap.describe(object);
+             lock.object = context_.heap.describe(object);
            }
            return lock;
          })
       .value_or(lock);
+}
+
+LocalVariable CompiledFrame::local(const javalib::Variable& variable,
+                                   const ScopeValue& recorded) const {
+  using Status = LocalVariable::Status;
+  const ScopeValue value = selectMerged(recorded);
+  if (value.kind == ScopeValue::Kind::Dead)
+    return javalib::withoutValue(variable, Status::OptimizedOut);
+  if (value.kind == ScopeValue::Kind::Object) {
+    LocalVariable replaced = javalib::withoutValue(variable, Status::ScalarReplaced);
+    replaced.scalarReplacedClass = scalarReplacedClass(value);
+    return replaced;
+  }
+  if (variable.isReference()) return javalib::withValue(context_.heap, variable, reference(value));
+  if (value.kind == ScopeValue::Kind::Constant)
+    return javalib::withValue(context_.heap, variable, value.value);
+  if (value.kind != ScopeValue::Kind::Number)
+    spi::corrupt("a primitive is recorded as a reference");
+  return javalib::withValue(context_.heap, variable,
+                            read(value.location, variable.isWide() ? kWordSize : 4));
+}
+
+void CompiledFrame::addLocals(const Scope& scope, StackFrame& frame) const {
+  // Reading the site has collected the objects that any of its lists can define.
+  VirtualObjects repeated;
+  const auto values =
+      spi::ifReadable([&] { return context_.nmethods.values().values(scope.locals, repeated); });
+  if (!values) return;
+  context_.variables.addLocals(*scope.method, frame, [&](const javalib::Variable& variable) {
+    // A wide value is in the second of its slots.
+    const std::size_t index = variable.slot + (variable.isWide() ? 1U : 0U);
+    return local(variable, index < values->size() ? (*values)[index] : ScopeValue());
+  });
 }
 
 std::vector<FrameLock> CompiledFrame::nativeLocks() const {
@@ -108,7 +144,7 @@ std::vector<FrameLock> CompiledFrame::nativeLocks() const {
   return {{LockRelation::Locked, object, {}}};
 }
 
-void CompiledFrame::describe(std::vector<StackFrame>& out) const {
+void CompiledFrame::describe(StackDetail detail, std::vector<StackFrame>& out) const {
   const auto add = [&](const JavaLocation& location, FrameKind kind) -> StackFrame& {
     return out.emplace_back(
         StackFrame{.location = location,
@@ -137,6 +173,7 @@ void CompiledFrame::describe(std::vector<StackFrame>& out) const {
       frame.locks.push_back(lockOf(*monitor));
     }
     context_.synchronizedBlocks.addLines(*scope.method, frame);
+    if (detail == StackDetail::Locals) addLocals(scope, frame);
   }
 }
 

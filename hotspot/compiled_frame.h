@@ -16,13 +16,17 @@ class CompiledFrame {
 
   /// Not for a running frame, whose size is not known.
   Frame caller() const { return context_.callerAt(frame_.sp + nmethod_.blob->frameBytes); }
-  void describe(std::vector<StackFrame>& out) const;
+  void describe(StackDetail detail, std::vector<StackFrame>& out) const;
   void addReferences(std::vector<Address>& out) const;
 
  private:
   std::uint64_t read(const VmLocation& location, std::size_t size) const;
   Address reference(const ScopeValue& value) const;
   ScopeValue selectMerged(const ScopeValue& value) const;
+  /// The class of the object that a value stands for, if the compiler never allocated it.
+  std::optional<JavaClass> scalarReplacedClass(const ScopeValue& value) const;
+  void addLocals(const Scope& scope, StackFrame& frame) const;
+  LocalVariable local(const javalib::Variable& variable, const ScopeValue& recorded) const;
   FrameLock lockOf(const ScopeMonitor& monitor) const;
   std::vector<FrameLock> nativeLocks() const;
 

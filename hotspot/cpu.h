@@ -64,6 +64,11 @@ class Cpu : public backend::Pinned {
                           spi::AddressRange code,
                           const std::function<bool(const CodeExit&)>& visit) const = 0;
 
+  /// If the code is the barrier to which a continuation's oldest thawed frame returns: where in a
+  /// JavaThread it finds the ContinuationEntry.
+  virtual std::optional<Address> returnBarrierEntryOffset(const spi::Memory& memory,
+                                                          Address pc) const = 0;
+
   /// Takes apart a pointer, or a bare colour, of the generational ZGC.
   virtual ZPointer decodeZPointer(std::uint64_t colored) const = 0;
   /// The colour in the entry barrier of an nmethod whose frame is complete at that address.

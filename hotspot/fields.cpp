@@ -12,6 +12,8 @@ struct FieldInfo {
   std::uint32_t descriptorIndex = 0;
   std::uint32_t offset = 0;
   std::uint32_t accessFlags = 0;
+  /// The VM added it, and it is named by the VM's own symbols.
+  bool isInjected = false;
 };
 
 /// Up to JDK 20: a fixed number of shorts for each field.
@@ -46,13 +48,13 @@ std::vector<FieldInfo> fromStream(const Vm& vm, Address array) {
     optionals |= 1U << vm.tables.constant(fmt::format("FieldInfo::FieldFlags::_ff_{}", flag)) % 32;
   }
   CompressedStream stream(vm.memory, vm.tables.member("Array<u1>::_data").in(array), true);
-  const std::uint32_t count = stream.unsignedInt();
+  const std::uint64_t declared = stream.unsignedInt();
+  const std::uint64_t count = declared + stream.unsignedInt();
   if (count > UINT16_MAX) spi::corrupt("a class claims to have {} fields", count);
-  stream.unsignedInt();  // The injected fields, which come last.
-  std::vector<FieldInfo> fields(count);
-  for (FieldInfo& field : fields) {
-    field = {stream.unsignedInt(), stream.unsignedInt(), stream.unsignedInt(),
-             stream.unsignedInt()};
+  std::vector<FieldInfo> fields;
+  while (fields.size() < count) {
+    fields.push_back({stream.unsignedInt(), stream.unsignedInt(), stream.unsignedInt(),
+                      stream.unsignedInt(), fields.size() >= declared});
     for (int left = std::popcount(stream.unsignedInt() & optionals); left > 0; --left) {
       stream.unsignedInt();
     }
@@ -69,8 +71,10 @@ std::vector<spi::Field> readFields(const Vm& vm, const Symbols& symbols, Address
   std::vector<spi::Field> fields;
   for (const FieldInfo& info :
        stream ? fromStream(vm, stream->read(klass)) : fromArray(vm, klass)) {
-    fields.push_back({symbols.inPool(pool, info.nameIndex),
-                      symbols.inPool(pool, info.descriptorIndex)[0],
+    const auto text = [&](std::uint32_t index) {
+      return info.isInjected ? symbols.builtIn(index) : symbols.inPool(pool, index);
+    };
+    fields.push_back({text(info.nameIndex), text(info.descriptorIndex)[0],
                       (info.accessFlags & kStatic) != 0, info.offset});
   }
   return fields;

@@ -8,6 +8,7 @@
 #include "hotspot/object_heap.h"
 #include "hotspot/oop_maps.h"
 #include "hotspot/synchronized_blocks.h"
+#include "hotspot/variables.h"
 #include "hotspot/vm.h"
 
 namespace jdump::hotspot {
@@ -32,6 +33,12 @@ struct Frame {
   /// The register of a running interpreter, which is newer than the frame's slot.
   std::optional<Address> bytecodePointer = {};
   Callee callee = {};
+  /// The frame is frozen in the heap.
+  std::optional<InChunk> chunk = {};
+
+  RootPlace placeIn(Address thread) const {
+    return chunk ? RootPlace(*chunk) : InThread{thread, extendedSp};
+  }
 };
 
 /// All that it takes to make sense of a frame.
@@ -42,6 +49,12 @@ struct FrameContext : backend::Pinned {
   Frame callerAt(Address callerSp) const {
     const Address fp = spi::plusWords(callerSp, -vm.slots.callerSp);
     return {.pc = slot(fp, vm.slots.returnAddress), .sp = callerSp, .fp = slot(fp, vm.slots.link)};
+  }
+
+  bool isReturnBarrier(Address pc) const {
+    const CodeBlob* blob = code.find(pc);
+    return blob != nullptr && blob->kind == CodeBlob::Kind::Stub &&
+           vm.cpu.returnBarrierEntryOffset(vm.memory, pc);
   }
 
   Address slot(Address fp, std::int64_t index) const {
@@ -55,6 +68,7 @@ struct FrameContext : backend::Pinned {
   const Nmethods nmethods{vm, methods};
   const OopMaps oopMaps{vm};
   const SynchronizedBlocks synchronizedBlocks{vm};
+  const Variables variables{vm, heap.classes().symbols()};
   const Address lockRecordSize = vm.tables.size("BasicObjectLock");
   const Member lockRecordObject = vm.tables.member("BasicObjectLock::_obj");
 };

@@ -12,13 +12,71 @@ std::optional<Frame> anchoredFrame(const Vm& vm, Address anchor) {
                .fp = vm.tables.member("JavaFrameAnchor::_last_Java_fp").read(anchor)};
 }
 
+FrameCursor::FrameCursor(const FrameContext& context, Address continuation)
+    : context_(context), chunks_(StackChunk::allOf(context.heap, continuation)) {
+  if (!chunks_.empty()) next_ = chunks_.back().newestFrame(context_);
+}
+
 // Stacks grow downwards, so this is also the check for cycles.
 void FrameCursor::moveTo(const std::optional<Frame>& caller) {
-  if (caller &&
-      (caller->extendedSp <= next_->extendedSp || !owner_.stack.contains(caller->extendedSp))) {
+  const bool isFrozen = !chunks_.empty();
+  if (caller && (caller->extendedSp <= next_->extendedSp ||
+                 (!isFrozen && !owner_.stack.contains(caller->extendedSp)))) {
     spi::corrupt("the caller of the frame at {:#x} is not further down the stack", next_->sp);
   }
-  next_ = caller;
+  next_ = isFrozen && caller ? chunks_.back().adopt(context_, *caller) : caller;
+  if (isFrozen && !next_) leaveChunk();
+}
+
+void FrameCursor::leave(const JavaFrame& frame) {
+  // The oldest frame of a chunk has no caller to point to.
+  const auto* interpreted = std::get_if<InterpretedFrame>(&frame);
+  if (interpreted != nullptr && !chunks_.empty() && chunks_.back().endsAt(interpreted->end()))
+    return leaveChunk();
+  moveTo(std::visit([](const auto& physical) { return physical.caller(); }, frame));
+}
+
+void FrameCursor::leaveChunk() {
+  if (!chunks_.empty()) chunks_.pop_back();
+  next_.reset();
+  if (!chunks_.empty()) {
+    next_ = chunks_.back().newestFrame(context_);
+  } else if (!isMount_) {
+    next_ = std::exchange(runner_, std::nullopt);
+  }
+}
+
+void FrameCursor::leaveContinuation(Address entry, bool hasFrozenFrames) {
+  if (entry < next_->extendedSp || !owner_.stack.contains(entry)) {
+    spi::corrupt("the continuation of the frame at {:#x} was not entered further down", next_->sp);
+  }
+  const auto fields = context_.vm.rules.continuationEntry(entry);
+  runner_ = context_.callerAt(spi::plusWords(fields.end, context_.vm.slots.callerSp));
+  isMount_ = fields.isVirtualThread;
+  if (hasFrozenFrames && (frozen_ == Frozen::Read)) {
+    chunks_ = StackChunk::allOf(
+        context_.heap, context_.heap.fromRoot(fields.continuation, InThread{owner_.thread, 0}));
+    if (chunks_.empty()) spi::unavailable("the thread was thawing its frames");
+    next_ = chunks_.back().newestFrame(context_);
+    return;
+  }
+  leaveChunk();
+}
+
+bool FrameCursor::passMount() {
+  if (next_ || !std::exchange(isMount_, false)) return false;
+  next_ = std::exchange(runner_, std::nullopt);
+  return true;
+}
+
+Address FrameCursor::entryBelow(const Frame& barrier) const {
+  const Vm& vm = context_.vm;
+  Address entry =
+      vm.memory.word(owner_.thread + *vm.cpu.returnBarrierEntryOffset(vm.memory, barrier.pc));
+  while (entry != 0 && entry < barrier.extendedSp) {
+    entry = vm.rules.continuationEntry(entry).parent;
+  }
+  return entry;
 }
 
 // The VM called Java here, and saved the anchor of the Java frames below, if there are any.
@@ -37,7 +95,7 @@ std::optional<JavaFrame> FrameCursor::next() {
   if (const auto running = std::exchange(running_, std::nullopt)) {
     return CompiledFrame(context_, *running, *context_.code.find(running->pc), owner_.thread);
   }
-  if (current_) moveTo(std::visit([](const auto& frame) { return frame.caller(); }, *current_));
+  if (current_) leave(*current_);
   current_.reset();
 
   while (next_) {
@@ -49,9 +107,12 @@ std::optional<JavaFrame> FrameCursor::next() {
       return current_.emplace(InterpretedFrame(context_, frame, owner_.thread));
     }
     if (blob->kind == CodeBlob::Kind::Nmethod) {
-      return current_.emplace(CompiledFrame(context_, frame, *blob, owner_.thread));
-    }
-    if (frame.pc == context_.code.callStubReturn()) {
+      if (!context_.nmethods.of(*blob).entersContinuation)
+        return current_.emplace(CompiledFrame(context_, frame, *blob, owner_.thread));
+      leaveContinuation(frame.sp, false);
+    } else if (context_.isReturnBarrier(frame.pc)) {
+      leaveContinuation(entryBelow(frame), true);
+    } else if (frame.pc == context_.code.callStubReturn()) {
       moveTo(callerOfEntry(frame));
     } else if (blob->frameBytes != 0) {
       Frame caller = context_.callerAt(frame.sp + blob->frameBytes);

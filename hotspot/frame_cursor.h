@@ -2,10 +2,12 @@
 
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "hotspot/compiled_frame.h"
 #include "hotspot/frame.h"
 #include "hotspot/interpreted_frame.h"
+#include "hotspot/stack_chunk.h"
 
 namespace jdump::hotspot {
 
@@ -27,25 +29,48 @@ struct StackTop {
 /// The frame that a JavaFrameAnchor records, if it records one.
 std::optional<Frame> anchoredFrame(const Vm& vm, Address anchor);
 
-/// Steps through a thread's physical frames, by who owns each pc.
+/// Steps through a thread's physical frames, by who owns each pc. A continuation's frames go on in
+/// its stack chunks, and after those the thread's own stack resumes.
 class FrameCursor {
  public:
-  FrameCursor(const FrameContext& context, const StackOwner& owner, const StackTop& top)
-      : context_(context), owner_(owner), running_(top.running), next_(top.frame) {}
+  enum class Frozen { Read, Skip };
 
-  /// None past the bottom frame. Throws where the stack breaks off.
+  FrameCursor(const FrameContext& context, const StackOwner& owner, const StackTop& top,
+              Frozen frozen = Frozen::Read)
+      : context_(context),
+        owner_(owner),
+        frozen_(frozen),
+        running_(top.running),
+        next_(top.frame) {}
+  /// For a continuation that is on no thread.
+  FrameCursor(const FrameContext& context, Address continuation);
+
+  /// None past the bottom frame, which may be that of a mounted virtual thread. Throws where the
+  /// stack breaks off.
   std::optional<JavaFrame> next();
+  /// Goes on to the carrier's frames, if those that have ended were a virtual thread's.
+  bool passMount();
 
  private:
   void moveTo(const std::optional<Frame>& caller);
+  void leave(const JavaFrame& frame);
+  void leaveContinuation(Address entry, bool hasFrozenFrames);
+  void leaveChunk();
+  Address entryBelow(const Frame& barrier) const;
   std::optional<Frame> callerOfEntry(const Frame& frame) const;
 
   const FrameContext& context_;
   StackOwner owner_;
+  Frozen frozen_ = Frozen::Read;
   std::optional<Frame> running_;
   std::optional<Frame> next_;
   /// The last frame given out, whose caller is found only when it is asked for.
   std::optional<JavaFrame> current_;
+  /// The last is the one being read.
+  std::vector<StackChunk> chunks_;
+  /// The frame that ran the continuation, and whether that is a virtual thread's.
+  std::optional<Frame> runner_;
+  bool isMount_ = false;
 };
 
 }  // namespace jdump::hotspot

@@ -6,7 +6,7 @@ InterpretedFrame::InterpretedFrame(const FrameContext& context, const Frame& fra
     : context_(context),
       slots_(context.vm.slots),
       frame_(frame),
-      place_(InThread{thread, frame.extendedSp}),
+      place_(frame.placeIn(thread)),
       method_(context.methods.at(slot(slots_.method))) {
   if (frame.fp < frame.extendedSp || slot(slots_.cache) != method_.cache) {
     spi::corrupt("there is no interpreted frame at {:#x}", frame.fp);
@@ -23,7 +23,7 @@ Address InterpretedFrame::pointerIn(std::int64_t index) const {
 
 Frame InterpretedFrame::caller() const {
   Frame caller = context_.callerAt(spi::plusWords(frame_.fp, slots_.callerSp));
-  caller.sp = slot(slots_.senderSp);
+  caller.sp = pointerIn(slots_.senderSp);
   return caller;
 }
 
@@ -53,7 +53,7 @@ std::vector<FrameLock> InterpretedFrame::locks() const {
   return locks;
 }
 
-void InterpretedFrame::describe(std::vector<StackFrame>& out) const {
+void InterpretedFrame::describe(StackDetail detail, std::vector<StackFrame>& out) const {
   out.push_back({.location = method_.at(bci()),
                  .kind = method_.record.isNative ? FrameKind::NativeMethod : FrameKind::Interpreted,
                  .trust = frame_.running ? FrameTrust::Approximate : FrameTrust::Exact,
@@ -61,18 +61,36 @@ void InterpretedFrame::describe(std::vector<StackFrame>& out) const {
                  // A running thread may be moving its lock records, or filling one in.
                  .locks = frame_.running ? std::vector<FrameLock>() : locks()});
   context_.synchronizedBlocks.addLines(method_, out.back());
+  if (detail == StackDetail::Locals && !frame_.running) {
+    context_.variables.addLocals(
+        method_, out.back(), [&](const javalib::Variable& variable) { return local(variable); });
+  }
+}
+
+// Locals run downwards, and a wide one has its value in the second of its slots.
+LocalVariable InterpretedFrame::local(const javalib::Variable& variable) const {
+  const std::int64_t last = std::int64_t{variable.slot} + (variable.isWide() ? 1 : 0);
+  std::uint64_t bits = context_.slot(end(), -1 - last);
+  if (variable.isReference()) {
+    bits = context_.heap.fromRoot(bits, place_);
+  } else if (!variable.isWide()) {
+    bits = static_cast<std::uint32_t>(bits);
+  }
+  if (bits == 0 && method_.mayHaveBeenCompiled) {
+    return javalib::withoutValue(variable, LocalVariable::Status::ZeroOrDropped);
+  }
+  return javalib::withValue(context_.heap, variable, bits);
 }
 
 void InterpretedFrame::addReferences(std::vector<Address>& out) const {
-  const Address firstLocal = pointerIn(slots_.locals);
-  const auto addFrom = [&](Address begin, Address end) {
-    for (Address at = begin; at < end; at += kWordSize) {
+  const auto addFrom = [&](Address low, Address high) {
+    for (Address at = low; at < high; at += kWordSize) {
       const auto object = spi::ifReadable(
           [&] { return context_.heap.fromRoot(context_.vm.memory.word(at), place_); });
       if (object && context_.heap.isObject(*object)) out.push_back(*object);
     }
   };
-  addFrom(firstLocal + kWordSize - method_.maxLocals * kWordSize, firstLocal + kWordSize);
+  addFrom(end() - method_.maxLocals * kWordSize, end());
   if (!method_.record.isNative) addFrom(frame_.sp, spi::plusWords(frame_.fp, slots_.monitorTop));
 }
 

@@ -12,7 +12,9 @@ class InterpretedFrame {
   InterpretedFrame(const FrameContext& context, const Frame& frame, Address thread);
 
   Frame caller() const;
-  void describe(std::vector<StackFrame>& out) const;
+  /// Just above its first local, which is where the frame ends.
+  Address end() const { return pointerIn(slots_.locals) + kWordSize; }
+  void describe(StackDetail detail, std::vector<StackFrame>& out) const;
   /// The objects among its locals and operands. Their types are not recorded, so each word that
   /// leads to an object's header counts.
   void addReferences(std::vector<Address>& out) const;
@@ -22,6 +24,7 @@ class InterpretedFrame {
   Address pointerIn(std::int64_t index) const;
   std::optional<std::int32_t> bci() const;
   std::vector<FrameLock> locks() const;
+  LocalVariable local(const javalib::Variable& variable) const;
 
   const FrameContext& context_;
   const FrameSlots& slots_;

@@ -59,4 +59,22 @@ std::vector<ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constM
   return handlers;
 }
 
+std::vector<LocalScope> readLocalScopes(const Vm& vm, Address constMethod) {
+  Tail tail(vm, constMethod);
+  tail.take("exception_table", "ExceptionTableElement");
+  std::vector<LocalScope> scopes;
+  for (const Address entry : tail.take("localvariable_table", "LocalVariableTableElement")) {
+    const auto field = [&](std::string_view name) {
+      return vm.memory.u16(
+          vm.tables.member(fmt::format("LocalVariableTableElement::{}", name)).in(entry));
+    };
+    const Address begin = field("start_bci");
+    scopes.push_back({{begin, begin + field("length")},
+                      field("slot"),
+                      field("name_cp_index"),
+                      field("descriptor_cp_index")});
+  }
+  return scopes;
+}
+
 }  // namespace jdump::hotspot

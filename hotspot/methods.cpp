@@ -50,6 +50,8 @@ Method Methods::decode(Address address) const {
           .holder = &holder,
           .isStatic = (access & kStatic) != 0,
           .isSynchronized = (access & kSynchronized) != 0,
+          .mayHaveBeenCompiled =
+              (access & kNative) == 0 && (profile_.read(address) != 0 || code_.read(address) != 0),
           .constMethod = constMethod,
           .cache = cache_.read(pool),
           .bytecodes = bytecodes,

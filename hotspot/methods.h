@@ -22,6 +22,8 @@ struct Method {
   const Klass* holder = nullptr;
   bool isStatic = false;
   bool isSynchronized = false;
+  /// It is hot enough that an interpreted frame of it may once have been a compiled one.
+  bool mayHaveBeenCompiled = false;
   Address constMethod = 0;
   /// Its constant pool's cache, which its interpreted frames also hold.
   Address cache = 0;
@@ -48,6 +50,8 @@ class Methods {
   const Classes& classes_;
   Member constMethod_ = vm_.tables.member("Method::_constMethod");
   Member accessFlags_ = vm_.tables.member("Method::_access_flags");
+  Member profile_ = vm_.tables.member("Method::_method_data");
+  Member code_ = vm_.tables.member("Method::_code");
   Member pool_ = vm_.tables.member("ConstMethod::_constants");
   Member flags_ = vm_.tables.member({"ConstMethod::_flags._flags", "ConstMethod::_flags"});
   Member codeSize_ = vm_.tables.member("ConstMethod::_code_size");

@@ -65,6 +65,19 @@ Address Monitors::threadWithLightLock(Address object) const {
   return lookUp(*threadsByLightLock_, object);
 }
 
+// A virtual thread takes its list along when it unmounts.
+LockOwner Monitors::ownerOfLightLock(Address object) const {
+  if (const Address thread = threadWithLightLock(object); thread != 0) return {.thread = thread};
+  if (!frozenLocks_) frozenLocks_ = findFrozenLocks_();
+  const auto frozen = frozenLocks_->find(object);
+  return {.id = frozen != frozenLocks_->end() ? frozen->second : 0};
+}
+
+bool Monitors::pinVirtualThreads() const {
+  constexpr std::uint64_t kStackLocks = 1;
+  return !ownersAreIds_ || vm_.flags.value("LockingMode", 4) == kStackLocks;
+}
+
 Address Monitors::monitorInTable(Address object) const {
   if (!monitorsByObject_) {
     monitorsByObject_.emplace();
@@ -85,8 +98,8 @@ LockOwner Monitors::ownerOfMonitor(Address monitor) const {
   // Another thread inflated the lock, and its owner has not noticed yet.
   if (owner == kAnonymousOwner) {
     const Address record = stackLocker_ ? stackLocker_->read(monitor) : 0;
-    return {.thread =
-                record != 0 ? threadWithStackAt(record) : threadWithLightLock(objectOf(monitor))};
+    return record != 0 ? LockOwner{.thread = threadWithStackAt(record)}
+                       : ownerOfLightLock(objectOf(monitor));
   }
   if (owner <= kBeingDeflated) return {};
   if (ownersAreIds_) return {.id = owner};
@@ -110,9 +123,8 @@ LockOwner Monitors::ownerOfObject(Address object) const {
       return ownerOfMonitor(vm_.flags.isOn("UseObjectMonitorTable") ? monitorInTable(object)
                                                                     : mark & ~kLockBits);
     case kThinLocked:
-      for (const Address thread : {threadWithLightLock(object), threadWithStackAt(mark)}) {
-        if (thread != 0) return {.thread = thread};
-      }
+      if (const Address thread = threadWithStackAt(mark); thread != 0) return {.thread = thread};
+      if (const LockOwner owner = ownerOfLightLock(object); owner != LockOwner()) return owner;
       [[fallthrough]];
     default:
       spi::unavailable("the lock of the object at {:#x} is changing hands", object);

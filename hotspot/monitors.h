@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <unordered_map>
@@ -12,7 +13,7 @@ namespace jdump::hotspot {
 
 /// Who holds a lock. At most one of the two is set, and neither if it is free.
 struct LockOwner {
-  /// A JavaThread.
+  /// A JavaThread, which stands for the virtual thread that it carries.
   Address thread = 0;
   /// From JDK 24 a monitor records its owner's Thread.threadId(), which a virtual thread has too.
   std::int64_t id = 0;
@@ -23,8 +24,15 @@ struct LockOwner {
 /// Biased, stack, lightweight and inflated locks. A monitor is the address of an ObjectMonitor.
 class Monitors {
  public:
-  Monitors(const Vm& vm, const ObjectHeap& heap, const ThreadList& threads)
-      : vm_(vm), heap_(heap), threads_(threads) {}
+  /// The objects that unmounted virtual threads have locked, and the ids of those threads.
+  using FrozenLocks = std::function<std::unordered_map<Address, std::int64_t>()>;
+
+  Monitors(const Vm& vm, const ObjectHeap& heap, const ThreadList& threads,
+           FrozenLocks findFrozenLocks)
+      : vm_(vm), heap_(heap), threads_(threads), findFrozenLocks_(std::move(findFrozenLocks)) {}
+
+  /// Until JDK 24, and with stack locks, a virtual thread that uses a monitor cannot unmount.
+  bool pinVirtualThreads() const;
 
   /// The monitor that the thread is entering, and the one in whose wait() it is; 0 for none.
   Address pending(Address thread) const { return pending_.read(thread); }
@@ -38,11 +46,13 @@ class Monitors {
  private:
   Address threadWithStackAt(Address address) const;
   Address threadWithLightLock(Address object) const;
+  LockOwner ownerOfLightLock(Address object) const;
   Address monitorInTable(Address object) const;
 
   const Vm& vm_;
   const ObjectHeap& heap_;
   const ThreadList& threads_;
+  FrozenLocks findFrozenLocks_;
   Member pending_ = vm_.tables.member("JavaThread::_current_pending_monitor");
   Member awaited_ = vm_.tables.member("JavaThread::_current_waiting_monitor");
   Member object_ = vm_.tables.member("ObjectMonitor::_object");
@@ -53,6 +63,7 @@ class Monitors {
   mutable std::map<Address, Address> threadsByStack_;
   mutable std::optional<std::unordered_map<Address, Address>> threadsByLightLock_;
   mutable std::optional<std::unordered_map<Address, Address>> monitorsByObject_;
+  mutable std::optional<std::unordered_map<Address, std::int64_t>> frozenLocks_;
 };
 
 }  // namespace jdump::hotspot

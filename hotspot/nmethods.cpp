@@ -28,6 +28,8 @@ Nmethod Nmethods::decode(const CodeBlob& blob) const {
   if (nmethod.method->record.isNative) {
     nmethod.tier = Tier::NativeWrapper;
     nmethod.stubs = blob.code.end;
+    nmethod.entersContinuation = nmethod.method->record.name == "enterSpecial" &&
+                                 nmethod.method->holder->name() == "jdk.internal.vm.Continuation";
     return nmethod;
   }
   if (tables.member("nmethod::_comp_level").read(base) < kOptimizingLevel)

@@ -19,6 +19,7 @@ struct Nmethod {
   const Method* method = nullptr;
   Tier tier = Tier::Optimizing;
   bool isOsr = false;
+  bool entersContinuation = false;
   /// Call stubs and handlers follow the method's own code from here.
   Address stubs = 0;
   std::array<Address, 2> deoptHandlers{};

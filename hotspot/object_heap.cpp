@@ -56,11 +56,15 @@ Address ObjectHeap::rootIn(const Member& member, Address base) const {
 }
 
 Address ObjectHeap::fromRoot(std::uint64_t stored, const RootPlace& place) const {
-  return stored != 0 ? references_->healRoot(stored, place) : 0;
+  const auto* chunk = std::get_if<InChunk>(&place);
+  if (chunk != nullptr && chunk->isCompressed)
+    return fromNarrowRoot(static_cast<std::uint32_t>(stored), place);
+  // Compiled code expands a null that it is about to trap on.
+  return stored != 0 && stored != oops_.base ? references_->healRoot(stored, place) : 0;
 }
 
 Address ObjectHeap::fromNarrowRoot(std::uint32_t stored, const RootPlace& place) const {
-  return fromRoot(oops_.expand(stored), place);
+  return stored != 0 ? references_->healRoot(oops_.expand(stored), place) : 0;
 }
 
 spi::ArrayShape ObjectHeap::arrayShape(Address array) const {

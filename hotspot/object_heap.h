@@ -26,6 +26,7 @@ class ObjectHeap final : public spi::Heap {
   const Classes& classes() const { return classes_; }
   const Collector& collector() const { return collector_; }
   std::uint64_t alignment() const { return alignment_; }
+  bool hasNarrowReferences() const { return narrowReferences_; }
 
   /// Whether an object's header lies there. Does not throw.
   bool isObject(Address address) const;

@@ -20,7 +20,7 @@ std::vector<OwnedSynchronizer> findOwnedSynchronizers(const Threads& threads) {
     // A dead lock's owner may point to anything, such as an old copy of a Thread.
     spi::ifReadable([&] {
       const auto owner = javalib::exclusiveOwner({heap, object});
-      const auto thread = owner ? threads.find(*owner) : std::nullopt;
+      const auto thread = owner ? threads.index().find(*owner) : std::nullopt;
       if (thread && thread->object()->address() == owner->object().address()) {
         owned.push_back({heap.describe(object), *thread});
       }

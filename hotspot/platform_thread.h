@@ -1,37 +1,29 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "hotspot/threads.h"
+#include "hotspot/thread.h"
 
 namespace jdump::hotspot {
 
 /// A Java thread that has a thread of the operating system to itself.
-class PlatformThread final : public backend::Thread {
+class PlatformThread final : public Thread {
  public:
-  /// Does not throw: what cannot be read becomes one of the thread's problems.
   PlatformThread(const Threads& threads, Address address);
 
-  const backend::ThreadFacts& facts() const override { return facts_; }
-  JavaStack stack() const override;
-  Result<std::optional<Blocker>> blocker() const override;
-  std::vector<Dependency> dependencies() const override;
-
-  void renumber(std::int64_t id) { facts_.id = id; }
-  void addReferences(std::vector<Address>& out) const;
+  /// The Thread object of the virtual thread that it carries; 0 for none.
+  Address mountedObject() const { return mountedObject_; }
 
  private:
+  std::optional<FrameCursor> openStack() const override;
+  Address executor() const override { return mountedObject_ == 0 ? address_ : 0; }
+
   void readVmFacts();
   void readObjectFacts();
   ThreadState readState(const javalib::ThreadObject& object);
-  std::optional<FrameCursor> openStack() const;
-  std::optional<Blocker> readBlocker(ThreadState state) const;
-  void settleNewestLock(StackFrame& top) const;
 
-  const Threads& threads_;
   Address address_;
-  backend::ThreadFacts facts_;
+  Address mountedObject_ = 0;
 };
 
 }  // namespace jdump::hotspot

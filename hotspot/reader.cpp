@@ -26,8 +26,7 @@ class Runtime final : public backend::Runtime {
   }
 
   std::vector<Problem> problems() const override {
-    std::vector<Problem> problems;
-    if (threads_.list.problem()) problems.push_back(*threads_.list.problem());
+    std::vector<Problem> problems = threads_.problems();
     if (heap_.collector().mayBeCompacting) {
       problems.push_back({ProblemKind::Unavailable,
                           "the core was taken in a collection that may have been compacting the "

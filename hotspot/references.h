@@ -20,7 +20,15 @@ struct InCode {
   Address frameComplete = 0;
 };
 
-using RootPlace = std::variant<InThread, InCode>;
+/// A reference in a frame that a stack chunk holds.
+struct InChunk {
+  /// A collector has compressed the chunk's references in place.
+  bool isCompressed = false;
+  /// Just past the chunk's stack.
+  Address collectorData = 0;
+};
+
+using RootPlace = std::variant<InThread, InCode, InChunk>;
 
 /// Does what a collector's barriers would: from a stored reference to where the object is now.
 class References : public backend::Pinned {

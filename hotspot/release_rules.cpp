@@ -1,5 +1,7 @@
 #include "hotspot/release_rules.h"
 
+#include "spi/limits.h"
+
 namespace jdump::hotspot {
 namespace {
 
@@ -99,6 +101,57 @@ Address ReleaseRules::allocationEnd(Address buffer) const {
   // Where there is a separate field for it, from JDK 11, it fills the gap between these two.
   const Address last = tables_.member("ThreadLocalAllocBuffer::_desired_size").in(buffer)-kWordSize;
   return memory_.word(last);
+}
+
+// In words: a part for the processor, the parent, the Continuation, a chunk, and the flags.
+ReleaseRules::ContinuationEntry ReleaseRules::continuationEntry(Address entry) const {
+  constexpr Address kUsualSize = 64;
+  const std::uint32_t flags = memory_.u32(spi::plusWords(entry, 4));
+  const Address parent = memory_.word(spi::plusWords(entry, 1));
+  if (flags > 1 || (parent != 0 && parent <= entry))
+    spi::corrupt("no continuation was entered at {:#x}", entry);
+  return {parent, memory_.word(spi::plusWords(entry, 2)), flags != 0,
+          entry + spi::alignUp(tables_.findSize("ContinuationEntry").value_or(kUsualSize),
+                               2 * kWordSize)};
+}
+
+// In words: two links, a platform thread, a handle to a virtual thread, and the monitor.
+Address ReleaseRules::monitorOfWaiter(Address waiter) const {
+  if (memory_.word(spi::plusWords(waiter, 2)) != 0 ||
+      memory_.word(spi::plusWords(waiter, 3)) == 0) {
+    spi::corrupt("there is no virtual thread's ObjectWaiter at {:#x}", waiter);
+  }
+  return memory_.word(spi::plusWords(waiter, 4));
+}
+
+// Only one other field of a JavaThread can hold such a class: that for the result of a VM call.
+bool ReleaseRules::recordsWaitFor(Address thread, Address klass) const {
+  const auto result = tables_.findMember("JavaThread::_vm_result_2");
+  const auto holdsClass = [&](Address at) {
+    return memory_.word(at) == klass && (!result || at != result->in(thread));
+  };
+  return findInThread(thread, holdsClass).has_value();
+}
+
+// The mode is none, some or all. Each list is a length, a capacity, and a pointer to thread ids.
+ReleaseRules::VirtualSuspensions ReleaseRules::virtualSuspensions(const spi::Module& libjvm) const {
+  const auto variable = [&](std::string_view name) {
+    return libjvm.internalSymbol(fmt::format("_ZN16JvmtiVTSuspender{}{}E", name.size(), name))
+        .value_or(0);
+  };
+  const std::uint32_t mode = memory_.u32(variable("_SR_mode"));
+  VirtualSuspensions suspensions{mode == 2, {}};
+  if (mode == 0) return suspensions;
+  const Address list =
+      memory_.word(variable(suspensions.all ? "_not_suspended_list" : "_suspended_list"));
+  const std::uint32_t length = memory_.u32(list);
+  if (mode > 2 || length > spi::limits::kThreads)
+    spi::corrupt("the list of suspended threads is damaged");
+  for (std::int64_t i = 0; i < length; ++i) {
+    suspensions.exceptions.insert(
+        static_cast<std::int64_t>(memory_.word(spi::plusWords(memory_.word(list + kWordSize), i))));
+  }
+  return suspensions;
 }
 
 ReleaseRules::StackWatermark ReleaseRules::stackWatermark(Address thread) const {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <unordered_set>
+#include <vector>
 
 #include "hotspot/vm_flags.h"
 #include "hotspot/vm_tables.h"
@@ -37,6 +39,31 @@ class ReleaseRules {
   Address callWrapperThread(Address wrapper) const { return memory_.word(wrapper); }
   /// Where the thread-local allocation buffer really ends, which sampling hides.
   Address allocationEnd(Address buffer) const;
+
+  /// What the frame that enters a continuation begins with.
+  struct ContinuationEntry {
+    /// The next entry down the stack.
+    Address parent = 0;
+    /// As a thread's root.
+    std::uint64_t continuation = 0;
+    bool isVirtualThread = false;
+    Address end = 0;
+  };
+  ContinuationEntry continuationEntry(Address entry) const;
+  /// The monitor for which the ObjectWaiter of an unmounted virtual thread waits, from JDK 24.
+  Address monitorOfWaiter(Address waiter) const;
+  /// Whether a blocked thread awaits a class that another thread is initialising.
+  bool recordsWaitFor(Address thread, Address klass) const;
+
+  /// The virtual threads that a debugger has suspended.
+  struct VirtualSuspensions {
+    bool contains(std::int64_t id) const { return all != exceptions.contains(id); }
+
+    bool all = false;
+    std::unordered_set<std::int64_t> exceptions;
+  };
+  /// Takes the library's symbols.
+  VirtualSuspensions virtualSuspensions(const spi::Module& libjvm) const;
 
   /// What a generational ZGC knows of how far it has healed one thread's references.
   struct StackWatermark {

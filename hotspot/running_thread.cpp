@@ -44,12 +44,13 @@ class Search {
   Top confirm(const Frame& frame) const {
     const CodeBlob* blob = context_.code.find(frame.pc);
     const bool isReturnAddress = frame.pc == context_.code.callStubReturn() ||
-                                 isCompiledCall(frame.pc) ||
+                                 isCompiledCall(frame.pc) || context_.isReturnBarrier(frame.pc) ||
                                  (blob != nullptr && blob->kind == CodeBlob::Kind::Interpreter);
     if (!isReturnAddress || !owner_.stack.contains(frame.extendedSp)) return std::nullopt;
     return spi::ifReadable([&] {
       const StackTop top{std::nullopt, frame};
-      for (FrameCursor cursor(context_, owner_, top); cursor.next();) {
+      FrameCursor cursor(context_, owner_, top, FrameCursor::Frozen::Skip);
+      while (cursor.next() || cursor.passMount()) {
       }
       return top;
     });

@@ -33,9 +33,10 @@ std::optional<Safepoint> readSafepoint(const Threads& threads) {
   if (isCollecting && !safepoint.operation) safepoint.operation = "garbage collection";
   if (safepoint.reached) return safepoint;
   for (const JavaThread thread : threads.all()) {
+    if (thread.isVirtual()) continue;
     const auto doing = spi::ifReadable([&] { return threads.list.activity(*thread.vmAddress()); });
     if (doing == ThreadList::Activity::InJava || doing == ThreadList::Activity::InVm) {
-      safepoint.notStopped.push_back(thread);
+      safepoint.notStopped.push_back(thread.mountedThread().value_or(thread));
     }
   }
   return safepoint;

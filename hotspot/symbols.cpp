@@ -21,4 +21,8 @@ std::string Symbols::inPool(Address pool, std::uint64_t index) const {
   return text(vm_.memory.word(pool + poolHeaderSize_ + index * kWordSize) & ~Address{1});
 }
 
+std::string Symbols::builtIn(std::uint64_t id) const {
+  return text(vm_.memory.word(vm_.tables.member("Symbol::_vm_symbols[0]").in(id * kWordSize)));
+}
+
 }  // namespace jdump::hotspot

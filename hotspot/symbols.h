@@ -16,6 +16,8 @@ class Symbols {
   /// For a text in ASCII.
   bool equals(Address symbol, std::string_view text) const;
   std::string inPool(Address pool, std::uint64_t index) const;
+  /// One of the names that the VM itself uses.
+  std::string builtIn(std::uint64_t id) const;
 
  private:
   const Vm& vm_;

@@ -69,6 +69,13 @@ bool ThreadList::isInterrupted(Address thread) const {
   return vm_.tables.member("OSThread::_interrupted").read(osThread_.read(thread)) != 0;
 }
 
+Address ThreadList::mountedObject(const ObjectHeap& heap, Address thread) const {
+  const Address current = current_ ? heap.rootIn(*current_, thread) : 0;
+  // A compaction may have updated one of the two handles, and not yet the other.
+  if (heap.collector().mayBeCompacting) return 0;
+  return current != threadObject(heap, thread) ? current : 0;
+}
+
 std::optional<StackTop> ThreadList::stackTop(const FrameContext& context, Address thread) const {
   if (deoptimization_.read(thread) != 0) {
     spi::unavailable("the VM was rebuilding the thread's frames, to deoptimise them");

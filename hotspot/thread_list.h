@@ -28,6 +28,11 @@ class ThreadList {
   Address threadObject(const ObjectHeap& heap, Address thread) const {
     return heap.rootIn(object_, thread);
   }
+  /// The Thread object of the virtual thread that it carries; 0 for none.
+  Address mountedObject(const ObjectHeap& heap, Address thread) const;
+  bool hasAnchoredFrame(Address thread) const {
+    return anchoredFrame(vm_, anchor_.in(thread)).has_value();
+  }
   /// Throws if the newest frame cannot be found; none if that would take registers.
   std::optional<StackTop> stackTop(const FrameContext& context, Address thread) const;
 
@@ -37,6 +42,7 @@ class ThreadList {
 
   const Vm& vm_;
   Member object_ = vm_.tables.member("JavaThread::_threadObj");
+  std::optional<Member> current_ = vm_.tables.findMember("JavaThread::_vthread");
   Member state_ = vm_.tables.member("JavaThread::_thread_state");
   Member anchor_ = vm_.tables.member("JavaThread::_anchor");
   Member deoptimization_ = vm_.tables.member("JavaThread::_vframe_array_head");

@@ -5,24 +5,33 @@
 #include <unordered_map>
 #include <vector>
 
+#include "hotspot/class_initialization.h"
 #include "hotspot/frame.h"
 #include "hotspot/monitors.h"
 #include "hotspot/thread_list.h"
-#include "javalib/thread_object.h"
+#include "javalib/pools.h"
+#include "javalib/waits.h"
 
 namespace jdump::hotspot {
 
 class PlatformThread;
+class Thread;
+class VirtualThread;
 
 /// All Java threads, and the ways in which the VM and the class library refer to them.
 class Threads : public backend::Pinned {
+  javalib::ThreadIndex index_;
+
  public:
   Threads(const Vm& machine, const ObjectHeap& objects);
   ~Threads() override;
 
-  std::span<const JavaThread> all() const { return handles_; }
+  std::span<const JavaThread> all() const { return index_.all(); }
+  const javalib::ThreadIndex& index() const { return index_; }
   std::optional<JavaThread> find(const LockOwner& owner) const;
-  std::optional<JavaThread> find(const javalib::ThreadObject& object) const;
+  bool mayHaveVirtualThreads() const { return !virtualThreads_.empty() || !problems_.empty(); }
+  /// Why some may be missing.
+  const std::vector<Problem>& problems() const { return problems_; }
   /// The objects that the threads and their frames refer to.
   std::vector<Address> roots() const;
 
@@ -30,13 +39,21 @@ class Threads : public backend::Pinned {
   const ObjectHeap& heap;
   const FrameContext frames{vm, heap};
   const ThreadList list{vm};
-  const Monitors monitors{vm, heap, list};
+  const Monitors monitors{vm, heap, list, [this] { return frozenLocks(); }};
+  const ClassInitializations classInitializations{vm, heap, list, monitors};
+  const javalib::Waits waits{heap, index_};
+  const javalib::Pools pools{heap, index_};
 
  private:
+  void add(Thread& thread);
+  void addVirtualThreads();
+  std::unordered_map<Address, std::int64_t> frozenLocks() const;
+
   std::vector<std::unique_ptr<PlatformThread>> platformThreads_;
-  std::vector<JavaThread> handles_;
+  std::vector<std::unique_ptr<VirtualThread>> virtualThreads_;
   std::unordered_map<Address, JavaThread> byAddress_;
-  std::unordered_map<std::int64_t, JavaThread> byId_;
+  std::int64_t madeUpId_ = 0;
+  std::vector<Problem> problems_;
 };
 
 }  // namespace jdump::hotspot

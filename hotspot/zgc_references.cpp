@@ -13,6 +13,8 @@ std::uint64_t global(const Vm& vm, const std::string& z, std::string_view name) 
   return vm.memory.word(vm.tables.member(fmt::format("{}::_{}{}", holder, z, name)).read(globals));
 }
 
+constexpr unsigned kColorBits = 16;
+
 class SingleGeneration final : public References {
  public:
   SingleGeneration(const Vm& vm, const Collector& collector, const std::string& z)
@@ -51,12 +53,17 @@ class Generational final : public References {
 
   Address heal(std::uint64_t stored) const override {
     // Null has a colour too.
-    constexpr unsigned kColorBits = 16;
     if (stored >> kColorBits == 0) return 0;
     return remap(vm_.cpu.decodeZPointer(stored).address, stored);
   }
 
   Address healRoot(std::uint64_t stored, const RootPlace& place) const override {
+    if (const auto* chunk = std::get_if<InChunk>(&place)) {
+      // Until a collection colours each of its references, a chunk has one colour for all.
+      constexpr unsigned kAddressBits = 48;
+      const bool isBare = stored >> kAddressBits == 0 && stored >> kColorBits != 0;
+      return isBare ? remap(stored, vm_.memory.word(chunk->collectorData)) : heal(stored);
+    }
     const Address offset = stored & offsetMask_;
     if (!young_->covers(offset) && !old_->covers(offset)) return stored;
     if (const auto* code = std::get_if<InCode>(&place)) {

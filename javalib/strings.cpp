@@ -6,30 +6,38 @@
 namespace jdump::javalib {
 namespace {
 
-std::string decode(const spi::Object& array, std::size_t bytesPerChar) {
+StringStart decode(const spi::Object& array, std::size_t bytesPerChar, std::size_t most) {
   const spi::ArrayShape shape = array.heap().arrayShape(array.address());
-  const std::size_t size = std::size_t{shape.length} * shape.elementSize;
-  if (size / bytesPerChar > spi::limits::kStringLength) {
-    spi::overLimit("the string at {:#x} is longer than {} characters", array.address(),
-                   spi::limits::kStringLength);
-  }
-  const auto bytes = array.heap().memory().bytes(shape.data, size);
-  std::u16string text(size / bytesPerChar, u'\0');
+  const std::size_t length = std::size_t{shape.length} * shape.elementSize / bytesPerChar;
+  std::u16string text(std::min(length, most), u'\0');
+  const auto bytes = array.heap().memory().bytes(shape.data, text.size() * bytesPerChar);
   for (std::size_t i = 0; i < text.size(); ++i) {
     text[i] = static_cast<char16_t>(
         spi::littleEndian(std::span(bytes).subspan(i * bytesPerChar, bytesPerChar)));
   }
-  return spi::fromUtf16(text);
+  const bool isCut = length > most;
+  const bool splitsPair = isCut && (text.back() & 0xfc00) == 0xd800;
+  if (splitsPair) text.pop_back();
+  return {spi::fromUtf16(text), isCut};
 }
 
 }  // namespace
 
-std::string readString(const spi::Object& string) {
-  if (string.view().name() == "[C") return decode(string, 2);
+StringStart readStringStart(const spi::Object& string, std::size_t most) {
+  if (string.view().name() == "[C") return decode(string, 2, most);
   const spi::Object value = string.expect("java.lang.String").required("value");
-  if (!string.has("coder")) return decode(value.expect("[C"), 2);
+  if (!string.has("coder")) return decode(value.expect("[C"), 2, most);
   const bool isLatin1 = string.integer("coder") == 0;
-  return decode(value.expect("[B"), isLatin1 ? 1 : 2);
+  return decode(value.expect("[B"), isLatin1 ? 1 : 2, most);
+}
+
+std::string readString(const spi::Object& string) {
+  StringStart start = readStringStart(string, spi::limits::kStringLength);
+  if (start.isCut) {
+    spi::overLimit("the string at {:#x} is longer than {} characters", string.address(),
+                   spi::limits::kStringLength);
+  }
+  return std::move(start.text);
 }
 
 std::optional<std::string> stringField(const spi::Object& holder, std::string_view field) {

@@ -10,6 +10,13 @@ namespace jdump::javalib {
 
 /// The text of a String or a char[], as UTF-8.
 std::string readString(const spi::Object& string);
+struct StringStart {
+  std::string text;
+  bool isCut = false;
+};
+
+/// The same, up to a number of UTF-16 units.
+StringStart readStringStart(const spi::Object& string, std::size_t most);
 /// None if the field is null.
 std::optional<std::string> stringField(const spi::Object& holder, std::string_view field);
 

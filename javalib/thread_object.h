@@ -8,6 +8,8 @@
 
 namespace jdump::javalib {
 
+constexpr std::string_view kVirtualThread = "java.lang.VirtualThread";
+
 /// The fields of a java.lang.Thread.
 class ThreadObject {
  public:
@@ -25,6 +27,12 @@ class ThreadObject {
   std::optional<bool> isInterrupted() const;
   /// 0 for none.
   Address parkBlocker() const { return thread_.referenceAddress("parkBlocker"); }
+
+  bool isVirtual() const { return thread_.as(kVirtualThread).has_value(); }
+  /// Whether it is known to have ended.
+  bool hasEnded() const;
+  /// What a ThreadLocal holds for this thread.
+  std::optional<spi::Object> valueOf(const spi::Object& threadLocal) const;
 
  private:
   std::int64_t platformField(std::string_view name) const;

@@ -62,15 +62,20 @@ struct ThreadFacts {
   std::optional<std::int32_t> osThreadId;
   const ImageThread* imageThread = nullptr;
   std::optional<StackSection> stackSection;
+  bool isVirtual = false;
+  /// A virtual thread's carrier, or the virtual thread on a carrier.
+  std::optional<JavaThread> partner;
   std::vector<Problem> problems;
 };
 
 class Thread : public Pinned {
  public:
   virtual const ThreadFacts& facts() const = 0;
-  virtual JavaStack stack() const = 0;
+  virtual JavaStack stack(StackDetail detail) const = 0;
+  virtual std::optional<Pinning> pinning() const { return std::nullopt; }
   virtual Result<std::optional<Blocker>> blocker() const = 0;
   virtual std::vector<Dependency> dependencies() const = 0;
+  virtual std::optional<PoolWait> poolWait() const = 0;
 };
 
 class Runtime : public Pinned {

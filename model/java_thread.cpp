@@ -24,9 +24,20 @@ const std::string& JavaThread::name() const { return thread_->facts().name; }
 std::optional<Address> JavaThread::vmAddress() const { return thread_->facts().vmAddress; }
 std::optional<std::int32_t> JavaThread::osThreadId() const { return thread_->facts().osThreadId; }
 std::span<const Problem> JavaThread::problems() const { return thread_->facts().problems; }
-JavaStack JavaThread::stack() const { return thread_->stack(); }
+bool JavaThread::isVirtual() const { return thread_->facts().isVirtual; }
+std::optional<Pinning> JavaThread::pinning() const { return thread_->pinning(); }
+std::optional<PoolWait> JavaThread::poolWait() const { return thread_->poolWait(); }
+JavaStack JavaThread::stack(StackDetail detail) const { return thread_->stack(detail); }
 Result<std::optional<Blocker>> JavaThread::blocker() const { return thread_->blocker(); }
 std::vector<Dependency> JavaThread::dependencies() const { return thread_->dependencies(); }
+
+std::optional<JavaThread> JavaThread::carrier() const {
+  return isVirtual() ? thread_->facts().partner : std::nullopt;
+}
+
+std::optional<JavaThread> JavaThread::mountedThread() const {
+  return isVirtual() ? std::nullopt : thread_->facts().partner;
+}
 
 Result<bool> JavaThread::isDaemon() const {
   return known(thread_->facts(), &Facts::daemon, "Thread object");

@@ -1,16 +1,13 @@
-#include <fmt/core.h>
-#include <rapidjson/stringbuffer.h>
-#include <rapidjson/writer.h>
-
 #include <array>
-#include <concepts>
 
-#include "report/escaping.h"
+#include "report/json_writer.h"
+#include "report/reasons.h"
 #include "report/report.h"
 
 namespace jdump::report {
 namespace {
 
+using analysis::ContendedLock;
 using analysis::Diagnosis;
 using analysis::Edge;
 using analysis::Finding;
@@ -40,12 +37,25 @@ std::string_view nameOf(LockRelation relation) {
       relation, {"locked", "waiting_to_lock", "waiting_on", "parked_on", "eliminated"});
 }
 std::string_view nameOf(Dependency::Kind kind) {
-  return pick<Dependency::Kind, 2>(kind, {"monitor", "ownable_synchronizer"});
+  return pick<Dependency::Kind, 7>(kind, {"monitor", "ownable_synchronizer", "class_initialization",
+                                          "join", "future", "read_lock", "queued_behind"});
 }
-
-struct Hex {
-  Address value;
-};
+std::string_view nameOf(PoolWait::Kind kind) {
+  return pick<PoolWait::Kind, 2>(kind, {"carriers", "executor"});
+}
+std::string_view nameOf(ContendedLock::Kind kind) {
+  return pick<ContendedLock::Kind, 3>(kind,
+                                      {"monitor", "ownable_synchronizer", "class_initialization"});
+}
+std::string_view nameOf(Pinning::Reason reason) {
+  return pick<Pinning::Reason, 4>(reason,
+                                  {"monitor", "native_frame", "class_initialization", "unknown"});
+}
+std::string_view nameOf(LocalVariable::Status status) {
+  return pick<LocalVariable::Status, 6>(
+      status,
+      {"known", "null", "optimized_out", "scalar_replaced", "zero_or_dropped", "unreadable"});
+}
 
 template <typename T>
 std::optional<T> known(const Result<T>& result) {
@@ -63,83 +73,37 @@ std::optional<Hex> hex(std::optional<Address> address) {
   return part(address, [](Address value) { return Hex{value}; });
 }
 
-class Document {
- public:
-  Document(const Diagnosis& diagnosis, std::ostream& out) : diagnosis_(diagnosis), out_(out) {}
+/// A thread with all that is known of it, where others are only an id.
+struct WholeThread {
+  JavaThread thread;
+};
 
-  void write(const std::vector<JavaThread>& threads) {
-    writer_.StartObject();
+class Document : public JsonWriter<Document> {
+ public:
+  Document(const Report& report, std::ostream& out)
+      : JsonWriter(out), diagnosis_(report.diagnosis), detail_(report.detail) {}
+
+ private:
+  friend JsonWriter<Document>;
+  using JsonWriter::value;
+
+  void value(JavaThread thread) { value(thread.id()); }
+  void value(JavaClass type) { value(type.name()); }
+
+  void members(const Report& report) {
     key("schema", 1);
     key("image", diagnosis_.dump.image());
     key("runtime", diagnosis_.runtime);
     key("crash", diagnosis_.signal);
     key("findings", diagnosis_.findings);
     key("contended_locks", diagnosis_.contendedLocks);
-    writer_.Key("threads");
-    writer_.StartArray();
-    for (const JavaThread thread : threads) {
-      writeThread(thread);
-      flush();
+    std::vector<WholeThread> threads;
+    threads.reserve(report.threads.size());
+    for (const JavaThread thread : report.threads) {
+      threads.push_back({thread});
     }
-    writer_.EndArray();
+    key("threads", threads);
     key("problems", diagnosis_.problems);
-    writer_.EndObject();
-    flush();
-    out_ << '\n';
-  }
-
- private:
-  void flush() {
-    out_ << std::string_view(buffer_.GetString(), buffer_.GetSize());
-    buffer_.Clear();
-  }
-
-  void key(const char* name, const auto& content) {
-    writer_.Key(name);
-    value(content);
-  }
-
-  void value(std::nullopt_t /*unknown*/) { writer_.Null(); }
-  void value(std::same_as<bool> auto flag) { writer_.Bool(flag); }
-  void value(std::signed_integral auto number) { writer_.Int64(number); }
-  void value(std::uint64_t number) { writer_.Uint64(number); }
-  void value(Hex address) { value(fmt::format("{:#x}", address.value)); }
-  void value(JavaThread thread) { value(thread.id()); }
-  void value(JavaClass type) { value(type.name()); }
-
-  void value(std::string_view bytes) {
-    const std::string text = validUtf8(bytes);
-    writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
-  }
-
-  template <typename T>
-  void value(const std::optional<T>& content) {
-    content ? value(*content) : value(std::nullopt);
-  }
-
-  template <typename T>
-  void value(const std::vector<T>& list) {
-    value(std::span<const T>(list));
-  }
-
-  template <typename T>
-  void value(std::span<const T> list) {
-    writer_.StartArray();
-    for (const T& element : list) {
-      value(element);
-    }
-    writer_.EndArray();
-  }
-
-  void value(const std::string& text) { value(std::string_view(text)); }
-  void value(std::uint32_t number) { writer_.Uint(number); }
-
-  template <typename Record>
-  requires std::is_class_v<Record>
-  void value(const Record& record) {
-    writer_.StartObject();
-    members(record);
-    writer_.EndObject();
   }
 
   void members(const Image& image) {
@@ -199,23 +163,62 @@ class Document {
     key("threads", finding.threads);
     key("blocked", finding.blocked);
     key("edges", finding.edges);
+    key("pools", finding.pools);
     key("signature", finding.signature);
+  }
+
+  void members(const Dependency& dependency) {
+    key("to", dependency.on);
+    key("kind", nameOf(dependency.kind));
+    key("object", Hex{dependency.object.address()});
+    key("class", dependency.object.javaClass());
+    key("timed", dependency.timed);
+    key("reason", reasonFor(dependency));
   }
 
   void members(const Edge& edge) {
     key("from", edge.from);
-    key("to", edge.dependency.on);
-    key("kind", nameOf(edge.dependency.kind));
-    key("object", Hex{edge.dependency.object.address()});
-    key("class", edge.dependency.object.javaClass());
-    key("timed", edge.dependency.timed);
+    members(edge.dependency);
     key("waits_at", edge.waitsAt);
     key("taken_at", edge.takenAt);
   }
 
-  void members(const analysis::ContendedLock& contended) {
-    members(contended.lock);
-    key("waiters", contended.waiters);
+  void members(const analysis::FullPool& pool) {
+    key("kind", nameOf(pool.kind));
+    members(pool.object);
+    key("occupants", pool.occupants);
+    key("waiters", pool.waiters);
+  }
+
+  void members(const PoolWait& wait) {
+    key("kind", nameOf(wait.kind));
+    members(wait.pool);
+    key("timed", wait.timed);
+  }
+
+  void members(const ContendedLock& lock) {
+    key("kind", nameOf(lock.kind));
+    members(lock.object);
+    key("owner", lock.owner);
+    key("ended_owner", lock.endedOwner);
+    key("readers", lock.readers);
+    key("waiters", lock.waiters);
+  }
+
+  void members(const Pinning& pinning) {
+    key("reason", nameOf(pinning.reason));
+    key("at", pinning.place);
+  }
+
+  void members(const LocalVariable& local) {
+    key("slot", local.slot);
+    key("name", local.name);
+    key("type", local.type);
+    key("status", nameOf(local.status));
+    key("class", local.object ? local.object->javaClass() : local.scalarReplacedClass);
+    key("address", hex(part(local.object, &JavaObject::address)));
+    key("value", local.value);
+    key("truncated", local.truncated);
   }
 
   void members(const JavaObject& object) {
@@ -254,6 +257,7 @@ class Document {
     key("deoptimized", frame.deoptimized);
     key("pc", Hex{frame.pc});
     key("locks", frame.locks);
+    if (detail_ == StackDetail::Locals) key("locals", frame.locals);
   }
 
   void members(const FrameLock& lock) {
@@ -274,18 +278,20 @@ class Document {
     key("hint", problem.hint.empty() ? std::nullopt : std::optional(problem.hint));
   }
 
-  void writeThread(JavaThread thread) {
+  void members(const WholeThread& whole) {
+    const JavaThread thread = whole.thread;
     const auto state = known(thread.state());
-    JavaStack stack = thread.stack();
+    JavaStack stack = thread.stack(detail_);
     stack.problems.insert(stack.problems.begin(), thread.problems().begin(),
                           thread.problems().end());
-    writer_.StartObject();
     key("id", thread.id());
     key("name", thread.name());
     key("daemon", known(thread.isDaemon()));
     key("priority", known(thread.priority()));
-    key("virtual", false);
-    key("carrier", std::nullopt);
+    key("virtual", thread.isVirtual());
+    key("carrier", thread.carrier());
+    key("carries", thread.mountedThread());
+    key("pinned", thread.pinning());
     key("os_tid", thread.osThreadId());
     key("jni_env", hex(known(thread.jniEnv())));
     key("object", hex(part(known(thread.object()), &JavaObject::address)));
@@ -293,6 +299,8 @@ class Document {
     key("state", part(state, &ThreadState::bits));
     key("state_names", part(state, &ThreadState::names));
     key("blocking_object", thread.blocker().valueOr(std::nullopt));
+    key("waits_for", thread.dependencies());
+    key("waits_for_pool", thread.poolWait());
     key("io", std::nullopt);
     key("synchronizers", diagnosis_.knowsAllSynchronizers
                              ? std::optional(diagnosis_.synchronizersOf(thread))
@@ -300,21 +308,14 @@ class Document {
     key("stack_end", nameOf(stack.end));
     key("frames", stack.frames);
     key("problems", stack.problems);
-    writer_.EndObject();
   }
 
   const Diagnosis& diagnosis_;
-  std::ostream& out_;
-  rapidjson::StringBuffer buffer_;
-  // ASCII output has every control character escaped, and survives any locale.
-  rapidjson::Writer<rapidjson::StringBuffer, rapidjson::UTF8<>, rapidjson::ASCII<>> writer_{
-      buffer_};
+  StackDetail detail_;
 };
 
 }  // namespace
 
-void writeJson(const Report& report, std::ostream& out) {
-  Document(report.diagnosis, out).write(report.threads);
-}
+void writeJson(const Report& report, std::ostream& out) { Document(report, out).write(report); }
 
 }  // namespace jdump::report

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
+#include <utility>
 
 #include "report/escaping.h"
+#include "report/reasons.h"
 #include "report/report.h"
 
 namespace jdump::report {
@@ -34,6 +36,15 @@ std::string_view activityOf(ThreadState state, const JavaStack& stack) {
   if (isInWait(stack)) return "in Object.wait()";
   if (state.has(ThreadState::BlockedOnMonitorEnter)) return "waiting for monitor entry";
   return state.has(ThreadState::Waiting) ? "waiting on condition" : "runnable";
+}
+
+std::optional<JavaClass> classAwaitedBy(JavaThread thread) {
+  if (!thread.state().valueOr(ThreadState()).has(ThreadState::Runnable)) return std::nullopt;
+  for (const Dependency& dependency : thread.dependencies()) {
+    if (dependency.kind == Dependency::Kind::ClassInitialization)
+      return dependency.object.representedClass();
+  }
+  return std::nullopt;
 }
 
 class Dumper {
@@ -75,12 +86,23 @@ class Dumper {
     const auto state = thread.state();
     put("\"{}\" ", printable(thread.name()));
     if (thread.id() > 0) put("#{} ", thread.id());
+    if (thread.isVirtual()) put("virtual ");
     if (thread.isDaemon().valueOr(false)) put("daemon ");
     if (const auto priority = thread.priority()) put("prio={} ", *priority);
-    put("tid={:#018x} nid={:#x} {}\n", thread.vmAddress().value_or(0),
-        thread.osThreadId().value_or(0), state ? activityOf(*state, stack) : "unknown state");
-    if (state) put("   java.lang.Thread.State: {}{}\n", state->javaName(), detailOf(*state));
-    writeFrames(stack);
+    const auto awaitedClass = classAwaitedBy(thread);
+    const std::string_view activity = state ? activityOf(*state, stack) : "unknown state";
+    // Tools tell threads apart by tid, and a virtual thread has only its object to show.
+    const Address object = thread.object() ? thread.object()->address() : 0;
+    put("tid={:#018x} nid={:#x} {}\n", thread.vmAddress().value_or(object),
+        thread.osThreadId().value_or(0), awaitedClass ? "in Object.wait()" : activity);
+    if (const auto mounted = thread.mountedThread()) {
+      put("   Carrying virtual thread #{}\n", mounted->id());
+    } else if (state) {
+      put("   java.lang.Thread.State: {}{}\n", state->javaName(), detailOf(*state));
+    }
+    if (const auto carrier = thread.carrier())
+      put("   Mounted on carrier thread #{}\n", carrier->id());
+    writeFrames(stack, awaitedClass);
     put("\n");
 
     const auto synchronizers = diagnosis_.synchronizersOf(thread);
@@ -107,12 +129,14 @@ class Dumper {
                                                method.name(), module, source));
   }
 
-  void writeFrames(const JavaStack& stack) {
+  void writeFrames(const JavaStack& stack, std::optional<JavaClass> awaitedClass) {
     for (const StackFrame& frame : stack.frames) {
       const JavaLocation& location = frame.location;
       buffer_.append(opening(location.method));
       if (location.line && location.method.sourceFile()) put(":{}", *location.line);
       put(")\n");
+      if (const auto type = std::exchange(awaitedClass, std::nullopt))
+        put("\t- waiting on the Class initialization monitor for {}\n", nameOf(type));
       for (const FrameLock& lock : frame.locks) {
         writeLock(lock, frame, &frame == stack.frames.data() && isInWait(stack));
       }
@@ -150,16 +174,19 @@ class Dumper {
         put("  waiting to lock monitor {:#018x} (object {:#018x}, a {}),\n",
             blocker ? blocker->monitorAddress.value_or(0) : 0, object.address(),
             nameOf(object.javaClass()));
-      } else {
+      } else if (edge.dependency.kind == Dependency::Kind::OwnableSynchronizer) {
         put("  waiting for ownable synchronizer {:#018x}, (a {}),\n", object.address(),
             nameOf(object.javaClass()));
+      } else {
+        put("  {}\n\n", reasonFor(edge.dependency));
+        continue;
       }
       put("  which is held by \"{}\"\n\n", printable(edge.dependency.on.name()));
     }
     put("Java stack information for the threads listed above:\n{:=<51}\n", "");
     for (const JavaThread thread : finding.threads) {
       put("\"{}\":\n", printable(thread.name()));
-      writeFrames(thread.stack());
+      writeFrames(thread.stack(), classAwaitedBy(thread));
     }
     put("\n");
   }

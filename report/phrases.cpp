@@ -14,12 +14,16 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string quoted(JavaThread thread) { return '"' + printable(thread.name()) + '"'; }
+std::string quoted(JavaThread thread) {
+  return thread.name().empty() ? fmt::format("#{}", thread.id())
+                               : '"' + printable(thread.name()) + '"';
+}
 
-std::string quoted(std::span<const JavaThread> threads, std::size_t most) {
+std::string quoted(std::span<const JavaThread> threads, std::size_t most,
+                   std::string (*name)(JavaThread)) {
   std::string list;
   for (const JavaThread thread : threads.first(std::min(most, threads.size()))) {
-    list += (list.empty() ? "" : ", ") + quoted(thread);
+    list += (list.empty() ? "" : ", ") + name(thread);
   }
   return threads.size() > most ? fmt::format("{} and {} more", list, threads.size() - most) : list;
 }
@@ -37,6 +41,11 @@ std::string typeOf(const JavaObject& object, Names names) {
   return type ? nameOf(*type, names) : "object";
 }
 
+std::string classIn(const JavaObject& mirror, Names names) {
+  const auto represented = mirror.representedClass();
+  return represented ? nameOf(*represented, names) : "a class";
+}
+
 std::string describe(const JavaObject& object, Names names) {
   return fmt::format("{} {:#x}", typeOf(object, names), object.address());
 }
@@ -48,6 +57,10 @@ std::string describe(const JavaLocation& location, Names names) {
   if (location.line) source += fmt::format(":{}", *location.line);
   return fmt::format("{}.{}({})", nameOf(method.declaringClass(), names), printable(method.name()),
                      printable(source));
+}
+
+std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place) {
+  return place ? fmt::format("{} {}", preposition, describe(*place, Names::Short)) : "";
 }
 
 std::string describe(const Result<ThreadState>& state) {

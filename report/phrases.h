@@ -28,18 +28,27 @@ class Pen {
 
 enum class Names { Short, Full };
 
+/// How many threads the verdict names in one list.
+constexpr std::size_t kMostNames = 4;
+
 /// "1 thread", "2 threads".
 std::string counted(std::size_t count, std::string_view noun);
+/// Its name in quotes, or "#31" if it has none.
 std::string quoted(JavaThread thread);
 /// The first few, and how many more there are.
-std::string quoted(std::span<const JavaThread> threads, std::size_t most);
+std::string quoted(std::span<const JavaThread> threads, std::size_t most,
+                   std::string (*name)(JavaThread) = quoted);
 std::string nameOf(JavaClass type, Names names);
 /// "Ledger", or "Bank.class" for a class's own monitor.
 std::string typeOf(const JavaObject& object, Names names);
+/// The class that a Class object stands for.
+std::string classIn(const JavaObject& mirror, Names names);
 /// Its type and address.
 std::string describe(const JavaObject& object, Names names);
 /// "Bank.log(Bank.java:42)".
 std::string describe(const JavaLocation& location, Names names);
+/// "at Bank.log(Bank.java:42)", or nothing.
+std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place);
 /// "0x401 ALIVE|BLOCKED_ON_MONITOR_ENTER".
 std::string describe(const Result<ThreadState>& state);
 /// Its message, and its hint if it has one.

@@ -12,6 +12,7 @@ struct Report {
   const analysis::Diagnosis& diagnosis;
   analysis::View view;
   std::vector<JavaThread> threads;
+  StackDetail detail = StackDetail::Frames;
   bool color = false;
 };
 

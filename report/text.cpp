@@ -51,7 +51,8 @@ void writeText(const Report& report, std::ostream& out) {
   if (report.view == analysis::View::Threads && report.threads.size() != diagnosis.threads.size()) {
     writeRow("Shown", counted(report.threads.size(), "thread") + ", by the filters", out);
   }
-  for (const analysis::ThreadGroup& group : analysis::groupForReading(diagnosis, report.threads)) {
+  for (const analysis::ThreadGroup& group :
+       analysis::groupForReading(diagnosis, report.threads, report.detail)) {
     writeThreadGroup(diagnosis, group, pen, out);
   }
 }

@@ -3,9 +3,50 @@
 #include <fmt/core.h>
 
 #include "report/escaping.h"
+#include "report/reasons.h"
 
 namespace jdump::report {
 namespace {
+
+std::string withPartner(JavaThread thread) {
+  if (const auto carrier = thread.carrier()) return quoted(thread) + " on " + quoted(*carrier);
+  const auto mounted = thread.mountedThread();
+  return mounted ? quoted(thread) + " carrying " + quoted(*mounted) : quoted(thread);
+}
+
+std::string valueOf(const LocalVariable& local) {
+  switch (local.status) {
+    case LocalVariable::Status::Known:
+      if (!local.object)
+        return printable(local.type == "char" ? "'" + *local.value + "'" : *local.value);
+      if (!local.value) return describe(*local.object, Names::Full);
+      return fmt::format("\"{}\"{}", printable(*local.value),
+                         local.truncated
+                             ? fmt::format("... (cut at {} characters; {:#x})",
+                                           LocalVariable::kTextLength, local.object->address())
+                             : "");
+    case LocalVariable::Status::Null:
+      return "null";
+    case LocalVariable::Status::OptimizedOut:
+      return "<optimised out>";
+    case LocalVariable::Status::ScalarReplaced:
+      return fmt::format(
+          "<scalar-replaced {}>",
+          local.scalarReplacedClass ? nameOf(*local.scalarReplacedClass, Names::Full) : "object");
+    case LocalVariable::Status::ZeroOrDropped:
+      return "<zero or null, unless optimised out earlier>";
+    default:
+      return "<unreadable>";
+  }
+}
+
+std::string describeLocal(const LocalVariable& local) {
+  const std::string name =
+      local.name == "this" ? "this"
+                           : fmt::format("{} {}", local.type,
+                                         local.name.value_or(fmt::format("(slot {})", local.slot)));
+  return printable(name) + " = " + valueOf(local);
+}
 
 class GroupWriter {
  public:
@@ -13,17 +54,23 @@ class GroupWriter {
       : group_(group), pen_(pen), out_(out) {}
 
   void writeHeading() {
-    constexpr std::size_t kMostNames = 20;
+    constexpr std::size_t kMostFolded = 20;
     out_ << '\n';
     if (isSingle()) {
       out_ << pen_.strong(quoted(first_));
-      if (first_.id() > 0) out_ << " #" << first_.id();
-      if (first_.isDaemon().valueOr(false)) out_ << " daemon";
+      if (first_.id() > 0 && !first_.name().empty()) out_ << " #" << first_.id();
+      if (first_.isVirtual()) {
+        out_ << " virtual";
+      } else if (first_.isDaemon().valueOr(false)) {
+        out_ << " daemon";
+      }
     } else {
-      out_ << pen_.strong(counted(group_.threads.size(), "thread"));
+      out_ << pen_.strong(
+          counted(group_.threads.size(), first_.isVirtual() ? "virtual thread" : "thread"));
     }
     out_ << "  " << describe(first_.state()) << '\n';
-    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostNames) << '\n';
+    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, withPartner) << '\n';
+    writeCircumstances();
     for (const Problem& problem : first_.problems()) {
       out_ << "    " << pen_.warning("! " + describe(problem)) << '\n';
     }
@@ -53,6 +100,26 @@ class GroupWriter {
  private:
   bool isSingle() const { return group_.threads.size() == 1; }
 
+  /// What the frames and their locks do not show.
+  void writeCircumstances() {
+    constexpr std::size_t kMostWaits = 4;
+    const auto line = [&](const std::string& text) { out_ << "  " << text << '\n'; };
+    if (const auto carrier = first_.carrier(); carrier && isSingle())
+      line("mounted on " + quoted(*carrier));
+    if (const auto mounted = first_.mountedThread(); mounted && isSingle())
+      line("carries virtual thread " + quoted(*mounted));
+    if (const auto pinning = first_.pinning()) line(reasonFor(*pinning));
+    if (const auto wait = first_.poolWait()) line(reasonFor(*wait));
+    for (const Dependency& wait : analysis::leading(group_.dependencies, kMostWaits)) {
+      const bool isAtFrame = blocker_ && blocker_->owner == wait.on &&
+                             (wait.kind == Dependency::Kind::Monitor ||
+                              wait.kind == Dependency::Kind::OwnableSynchronizer);
+      if (!isAtFrame) line(reasonFor(wait));
+    }
+    if (group_.dependencies.size() > kMostWaits)
+      line("and for " + counted(group_.dependencies.size() - kMostWaits, "more thread"));
+  }
+
   void writeFrame(const StackFrame& frame) {
     out_ << "    at " << describe(frame.location, Names::Full);
     // Folded threads may run the same lines in different ways.
@@ -61,6 +128,10 @@ class GroupWriter {
     out_ << '\n';
     for (const FrameLock& lock : frame.locks) {
       out_ << "      - " << describeLock(lock, group_.lockIsShared.at(nextLock_++)) << '\n';
+    }
+    if (!frame.locals) return;
+    for (const LocalVariable& local : *frame.locals) {
+      out_ << "        " << describeLocal(local) << '\n';
     }
   }
 

@@ -4,50 +4,22 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
+#include <set>
+#include <unordered_set>
 
 #include "analysis/places.h"
 #include "report/escaping.h"
+#include "report/text_findings.h"
 
 namespace jdump::report {
 namespace {
 
 using analysis::ContendedLock;
 using analysis::Diagnosis;
-using analysis::Edge;
 using analysis::Finding;
-
-constexpr std::size_t kMostNames = 4;
-constexpr std::size_t kMostLocks = 4;
-
-std::string_view titleOf(Finding::Kind kind) {
-  return kind == Finding::Kind::Deadlock ? "DEADLOCK" : "TIMED CYCLE";
-}
-
-std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place) {
-  return place ? fmt::format("{} {}", preposition, describe(*place, Names::Short)) : "";
-}
-
-std::string takenAt(const std::optional<JavaLocation>& place) {
-  return placed(place && place->line ? "taken at" : "taken in", place);
-}
-
-/// Prints rows with their columns aligned.
-void writeTable(const std::vector<std::array<std::string, 3>>& rows, std::ostream& out) {
-  // One long name should not push every row off the screen.
-  constexpr std::size_t kWidest = 56;
-  std::array<std::size_t, 2> widths{};
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) {
-      widths.at(i) = std::max(widths.at(i), std::min(row.at(i).size(), kWidest));
-    }
-  }
-  for (const auto& row : rows) {
-    const std::string line =
-        fmt::format("  {:<{}}  {:<{}}  {}", row[0], widths[0], row[1], widths[1], row[2]);
-    out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
-  }
-}
+using analysis::kMostFindings;
+using analysis::kMostLocks;
+using analysis::leading;
 
 class Verdict {
  public:
@@ -62,9 +34,7 @@ class Verdict {
     for (const Problem& problem : diagnosis_.problems) {
       out_ << pen_.warning("Warning: " + describe(problem)) << '\n';
     }
-    for (const Finding& finding : diagnosis_.findings) {
-      writeFinding(finding);
-    }
+    writeFindings();
     if (diagnosis_.findings.empty()) writeContention();
     if (diagnosis_.runtime) writeSummary();
   }
@@ -85,17 +55,18 @@ class Verdict {
     const Finding::Kind worst = diagnosis_.findings.front().kind;
     std::size_t cycles = 0;
     std::size_t inside = 0;
-    std::size_t behind = 0;
+    std::unordered_set<JavaThread> behind;
     for (const Finding& finding : diagnosis_.findings) {
       if (finding.kind != worst) continue;
       ++cycles;
       inside += finding.threads.size();
-      behind += finding.blocked.size();
+      behind.insert(finding.blocked.begin(), finding.blocked.end());
     }
     std::string text = pen_.alarm(titleOf(worst)) + "  " + counted(inside, "thread");
     if (cycles > 1) text += " in " + counted(cycles, "cycle");
-    if (behind > 0)
-      text += fmt::format(", and {} more stuck behind", behind) + (inside == 1 ? " it" : " them");
+    if (!behind.empty())
+      text += fmt::format(", and {} more stuck behind", behind.size()) +
+              (inside == 1 ? " it" : " them");
     if (worst == Finding::Kind::TimedCycle) text += "; a timeout can end it";
     return text;
   }
@@ -142,56 +113,63 @@ class Verdict {
     out_ << pen_.warning(text) << '\n';
   }
 
-  void writeFinding(const Finding& finding) {
-    out_ << '\n';
-    if (diagnosis_.findings.size() > 1) {
-      out_ << pen_.strong(titleOf(finding.kind)) << " of "
-           << counted(finding.threads.size(), "thread") << '\n';
-    }
-    std::vector<std::array<std::string, 3>> rows;
-    for (const JavaThread thread : finding.threads) {
-      std::string name = quoted(thread);
-      for (const Edge& edge : finding.edges) {
-        if (edge.dependency.on != thread) continue;
-        rows.push_back({std::exchange(name, ""),
-                        "holds " + describe(edge.dependency.object, Names::Short),
-                        takenAt(edge.takenAt)});
+  void writeFindings() {
+    const auto& findings = diagnosis_.findings;
+    for (const Finding& finding : leading(findings, kMostFindings)) {
+      out_ << '\n';
+      if (findings.size() > 1) {
+        out_ << pen_.strong(titleOf(finding.kind)) << " of "
+             << counted(finding.threads.size(), "thread") << '\n';
       }
-      for (const Edge& edge : finding.edges) {
-        if (edge.from != thread) continue;
-        rows.push_back(
-            {std::exchange(name, ""), "wants " + describe(edge.dependency.object, Names::Short),
-             placed("at", edge.waitsAt) + (edge.dependency.timed ? ", with a timeout" : "")});
-      }
+      writeFinding(finding, out_);
     }
-    writeTable(rows, out_);
-    if (!finding.blocked.empty())
-      out_ << "  Stuck behind: " << quoted(finding.blocked, kMostNames) << '\n';
+    if (findings.size() > kMostFindings)
+      out_ << "\nand " << counted(findings.size() - kMostFindings, "more finding") << '\n';
+  }
+
+  std::string holderOf(const ContendedLock& lock) const {
+    if (lock.endedOwner) {
+      return pen_.alarm(fmt::format("held by \"{}\", which ended without releasing it",
+                                    printable(*lock.endedOwner)));
+    }
+    if (!lock.readers.empty()) return "held for reading by " + quoted(lock.readers, kMostNames);
+    if (!lock.owner) return "held by no thread that could be found; it may be changing hands";
+    const auto state = lock.owner->state();
+    const bool isClass = lock.kind == ContendedLock::Kind::ClassInitialization;
+    return fmt::format("{} by {}, {} {}", isClass ? "being initialised" : "held",
+                       quoted(*lock.owner), state ? state->javaName() : "which is",
+                       placed("at", analysis::applicationPlace(lock.owner->stack())));
   }
 
   void writeContention() {
     const auto& locks = diagnosis_.contendedLocks;
     if (!locks.empty()) out_ << '\n';
-    for (const auto& [lock, waiters] : std::span(locks).first(std::min(locks.size(), kMostLocks))) {
-      out_ << fmt::format("  {} waiting for {} {}\n", counted(waiters.size(), "thread"),
-                          describe(lock.object, Names::Short),
-                          placed("at", analysis::waitingPlace(waiters.front().stack())));
-      if (lock.endedOwner) {
-        out_ << "    "
-             << pen_.alarm(fmt::format("held by \"{}\", which ended without releasing it",
-                                       printable(*lock.endedOwner)))
-             << '\n';
-      } else if (lock.owner) {
-        const auto state = lock.owner->state();
-        out_ << fmt::format("    held by {}, {} {}\n", quoted(*lock.owner),
-                            state ? state->javaName() : "which is",
-                            placed("at", analysis::applicationPlace(lock.owner->stack())));
-      } else {
-        out_ << "    held by no thread that could be found; it may be changing hands\n";
-      }
+    for (const ContendedLock& lock : leading(locks, kMostLocks)) {
+      out_ << fmt::format(
+          "  {} waiting for {} {}\n    {}\n", counted(lock.waiters.size(), "thread"),
+          describe(lock.object, Names::Short),
+          placed("at", analysis::waitingPlace(lock.waiters.front().stack())), holderOf(lock));
     }
     if (locks.size() > kMostLocks)
       out_ << "  and " << counted(locks.size() - kMostLocks, "more lock") << '\n';
+  }
+
+  void writeVirtualThreads() {
+    const auto count = [&](const auto& test) {
+      return std::count_if(diagnosis_.threads.begin(), diagnosis_.threads.end(),
+                           [&](JavaThread thread) { return thread.isVirtual() && test(thread); });
+    };
+    const auto all = count([](JavaThread /*any*/) { return true; });
+    if (all == 0) return;
+    out_ << fmt::format("Virtual    {} of them: {} mounted, {} pinned", all,
+                        count([](JavaThread thread) { return thread.carrier(); }),
+                        count([](JavaThread thread) { return thread.pinning(); }));
+    const auto starved = count([](JavaThread thread) {
+      const auto wait = thread.poolWait();
+      return wait && wait->kind == PoolWait::Kind::Carrier;
+    });
+    if (starved != 0) out_ << fmt::format(", {} waiting for a carrier while none is free", starved);
+    out_ << '\n';
   }
 
   void writeSummary() {
@@ -211,8 +189,11 @@ class Verdict {
     add(counts["TERMINATED"], "ending");
     add(counts[""], "unknown");
     out_ << fmt::format("\nThreads    {}: {}\n", diagnosis_.threads.size(), fmt::join(parts, ", "));
-    for (const Finding& finding : diagnosis_.findings) {
-      out_ << "Signature  " << printable(finding.signature) << '\n';
+    writeVirtualThreads();
+    std::set<std::string_view> signatures;
+    for (const Finding& finding : leading(diagnosis_.findings, kMostFindings)) {
+      if (signatures.insert(finding.signature).second)
+        out_ << "Signature  " << printable(finding.signature) << '\n';
     }
   }
 

@@ -23,6 +23,15 @@ std::optional<Object> Object::at(const Heap& heap, Address address) {
   return address != 0 ? std::optional(Object(heap, address)) : std::nullopt;
 }
 
+std::optional<Object> Object::inStatic(const Heap& heap, std::string_view className,
+                                       std::string_view field) {
+  const Class* type = heap.findBootClass(className);
+  if (type == nullptr) return std::nullopt;
+  const Field* found = type->findField(field, true);
+  if (found == nullptr) unavailable("{} has no field {} in this release", className, field);
+  return at(heap, heap.referenceAt(type->staticBase() + found->offset));
+}
+
 std::optional<Object> Object::as(std::string_view className) const {
   Object seen = *this;
   seen.view_ = heap_->classOf(address_).ancestor(className);

@@ -84,6 +84,10 @@ class Object {
   /// The addresses in an array of references, nulls left out.
   std::vector<Address> elements() const;
 
+  /// What a static field of a class holds. None if it is null, or there is no such class.
+  static std::optional<Object> inStatic(const Heap& heap, std::string_view className,
+                                        std::string_view field);
+
  private:
   const Field& fieldNamed(std::string_view name) const;
 

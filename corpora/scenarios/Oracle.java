@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.StringJoiner;
+import java.util.concurrent.locks.LockSupport;
 
 /** Writes what the live VM says of its threads, as JSON. */
 final class Oracle {
@@ -17,6 +18,12 @@ final class Oracle {
         StringJoiner actors = array();
         for (Stage.Actor actor : Stage.ACTORS) {
             actors.add(describe(actor));
+        }
+        StringJoiner carriers = array();
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (Stage.ACTORS.stream().anyMatch(actor -> thread.getName().equals(Loom.carrierOf(actor.thread)))) {
+                carriers.add(object("id", thread.getId(), "state", Natives.state(thread), "frames", frames(thread)));
+            }
         }
         StringJoiner names = array();
         for (ThreadInfo info : THREADS.getThreadInfo(THREADS.getAllThreadIds())) {
@@ -28,6 +35,7 @@ final class Oracle {
                 "java_version", quote(System.getProperty("java.runtime.version")),
                 "deadlocked", deadlocked == null ? "[]" : Arrays.toString(deadlocked),
                 "names", names,
+                "carriers", carriers,
                 "threads", actors);
         Files.write(Paths.get(file), record.getBytes(StandardCharsets.US_ASCII));
     }
@@ -38,6 +46,7 @@ final class Oracle {
         boolean hasLock = info != null && info.getLockInfo() != null;
         boolean hasOwner = hasLock && info.getLockOwnerId() >= 0;
         boolean ownerEnded = hasOwner && THREADS.getThreadInfo(info.getLockOwnerId()) == null;
+        Object blocker = LockSupport.getBlocker(thread);
         return object(
                 "name", quote(thread.getName()),
                 "id", thread.getId(),
@@ -49,8 +58,13 @@ final class Oracle {
                 "lock_class", hasLock ? quote(info.getLockInfo().getClassName()) : null,
                 "lock_owner", hasOwner && !ownerEnded ? info.getLockOwnerId() : null,
                 "ended_lock_owner", ownerEnded ? quote(info.getLockOwnerName()) : null,
+                "virtual", Loom.isVirtual(thread),
+                "carrier", Loom.carrierOf(thread) != null ? quote(Loom.carrierOf(thread)) : null,
+                "park_blocker", blocker != null ? quote(blocker.getClass().getName()) : null,
                 "frames", frames(thread),
-                "throwable_trace", trace(actor.throwableTrace));
+                "stack_trace", Loom.isVirtual(thread) ? trace(thread.getStackTrace(), 0) : null,
+                // Its first element is Stage.rememberTrace itself.
+                "throwable_trace", trace(actor.throwableTrace, 1));
     }
 
     private static StringJoiner frames(Thread thread) {
@@ -67,13 +81,12 @@ final class Oracle {
         return frames;
     }
 
-    private static StringJoiner trace(StackTraceElement[] elements) {
+    private static StringJoiner trace(StackTraceElement[] elements, int first) {
         if (elements == null) {
             return null;
         }
         StringJoiner trace = array();
-        // The first element is Stage.rememberTrace itself.
-        for (StackTraceElement element : Arrays.copyOfRange(elements, 1, elements.length)) {
+        for (StackTraceElement element : Arrays.copyOfRange(elements, first, elements.length)) {
             trace.add(quote(element.getClassName() + "." + element.getMethodName()));
         }
         return trace;

@@ -27,8 +27,16 @@ final class Stage {
 
     /** Starts a thread and waits until it is in the given state. */
     static Thread run(String name, Thread.State state, Part part) throws Exception {
-        Thread thread = launch(name, state, part);
-        await(name, () -> thread.getState() == state);
+        return run(name, state, state, part);
+    }
+
+    /** For a thread that stops once on its way. */
+    static Thread run(String name, Thread.State first, Thread.State last, Part part) throws Exception {
+        return reach(launch(name, last, part), first);
+    }
+
+    static Thread reach(Thread thread, Thread.State state) throws Exception {
+        await(thread.getName(), () -> thread.getState() == state);
         return thread;
     }
 
@@ -47,10 +55,19 @@ final class Stage {
     }
 
     static Thread enter(Actor actor, Thread thread, Thread.State state) {
+        cast(actor, thread, state).start();
+        return thread;
+    }
+
+    /** Makes an actor of the current thread, which a library started. */
+    static void join(String name, Thread.State state) {
+        cast(new Actor(), Thread.currentThread(), state).setName(name);
+    }
+
+    static Thread cast(Actor actor, Thread thread, Thread.State state) {
         actor.thread = thread;
         actor.restingState = state;
         ACTORS.add(actor);
-        thread.start();
         return thread;
     }
 

@@ -37,6 +37,14 @@ class X8664Cpu final : public Cpu {
     return x86_64::followCode(memory, registers, code, visit);
   }
 
+  // It begins with "mov rsp, [r15 + disp32]".
+  std::optional<Address> returnBarrierEntryOffset(const spi::Memory& memory,
+                                                  Address pc) const override {
+    constexpr std::uint64_t kLoad = 0xa78b49;
+    if (memory.tryUnsigned(pc, 3) != kLoad) return std::nullopt;
+    return memory.u32(pc + 3);
+  }
+
   // Exactly one of bits 12 to 15 is set, and the address begins just above it.
   ZPointer decodeZPointer(std::uint64_t colored) const override {
     constexpr unsigned kFirstRemapBit = 12;

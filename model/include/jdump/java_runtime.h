@@ -56,7 +56,7 @@ class JavaRuntime final {
   explicit JavaRuntime(const backend::Runtime& runtime) : runtime_(&runtime) {}
 
   const RuntimeDescription& description() const;
-  /// In the order of their creation.
+  /// The platform threads and then the virtual ones, each in the order of their creation.
   std::span<const JavaThread> threads() const;
   /// The monitors that a frame holds or a thread waits for. Walks every stack.
   std::vector<JavaMonitor> monitors() const;

@@ -22,6 +22,15 @@ class Thread;
 
 struct Blocker;
 struct Dependency;
+struct PoolWait;
+
+/// Why a virtual thread keeps its carrier while it waits.
+struct Pinning final {
+  enum class Reason { Monitor, NativeFrame, ClassInitialization, Unknown };
+
+  Reason reason = Reason::Unknown;
+  std::optional<JavaLocation> place;
+};
 
 /// Valid, with all that it returns, while its Dump lives.
 class JavaThread final {
@@ -45,8 +54,16 @@ class JavaThread final {
   /// What is wrong with the thread, apart from its stack.
   std::span<const Problem> problems() const;
 
-  /// Walks the stack, at each call.
-  JavaStack stack() const;
+  bool isVirtual() const;
+  /// The platform thread on which a virtual thread is mounted.
+  std::optional<JavaThread> carrier() const;
+  /// The virtual thread that a platform thread carries.
+  std::optional<JavaThread> mountedThread() const;
+  /// None unless it is a mounted virtual thread that waits or is in native code.
+  std::optional<Pinning> pinning() const;
+
+  /// Walks the stack, at each call. A virtual thread and its carrier each have only their own.
+  JavaStack stack(StackDetail detail = StackDetail::Frames) const;
 
   /// The monitor's object when blocked on entry, the receiver of wait() when waiting, the
   /// blocker, if any, when parked, and otherwise none.
@@ -55,6 +72,8 @@ class JavaThread final {
   Result<std::optional<Blocker>> blocker() const;
   /// The threads that must act before this one can go on, as far as they are known.
   std::vector<Dependency> dependencies() const;
+  /// The full pool of which any one worker must come free before this thread can go on.
+  std::optional<PoolWait> poolWait() const;
 
   std::size_t hash() const { return std::hash<const void*>()(thread_); }
   friend bool operator==(JavaThread, JavaThread) = default;
@@ -76,12 +95,35 @@ struct Blocker final {
 };
 
 struct Dependency final {
-  enum class Kind { Monitor, OwnableSynchronizer };
+  enum class Kind {
+    Monitor,
+    OwnableSynchronizer,
+    ClassInitialization,  ///< The other is initialising the class whose Class is the object.
+    Join,                 ///< The other must end.
+    Future,               ///< The other is running the FutureTask.
+    ReadLock,             ///< The other holds for reading the lock that this wants for writing.
+    QueuedBehind,         ///< The other is ahead in the lock's queue.
+  };
 
   Kind kind;
   JavaThread on;
   JavaObject object;
   /// The wait has a timeout, so it can end by itself.
+  bool timed = false;
+
+  friend bool operator==(const Dependency&, const Dependency&) = default;
+};
+
+struct PoolWait final {
+  enum class Kind {
+    Carrier,     ///< A virtual thread could run, but has no carrier.
+    QueuedTask,  ///< The thread waits for a task that the pool has yet to start.
+  };
+
+  Kind kind;
+  JavaObject pool;
+  /// The pool's workers, or the virtual threads on its carriers.
+  std::span<const JavaThread> occupants;
   bool timed = false;
 };
 

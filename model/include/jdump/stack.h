@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "jdump/java_types.h"
@@ -34,6 +35,38 @@ struct FrameLock final {
   std::optional<std::int32_t> line = {};
 };
 
+struct LocalVariable final {
+  enum class Status {
+    Known,
+    Null,
+    OptimizedOut,    ///< The compiler dropped it, since the method has no more use for it.
+    ScalarReplaced,  ///< The compiler never allocated the object.
+    /// It reads as zero or null, and so does a value that was dropped before a deoptimisation.
+    ZeroOrDropped,
+    Unreadable,
+  };
+
+  /// The longest text of a String that is shown, in UTF-16 units.
+  static constexpr std::size_t kTextLength = 200;
+
+  std::uint32_t slot = 0;
+  /// None if the class was compiled without the names of locals.
+  std::optional<std::string> name;
+  /// As it is declared, such as "long" or "java.lang.String[]".
+  std::string type;
+  Status status = Status::Known;
+  /// The text of a primitive or a String.
+  std::optional<std::string> value = {};
+  /// The String is longer than its value here.
+  bool truncated = false;
+  std::optional<JavaObject> object = {};
+  std::optional<JavaClass> scalarReplacedClass = {};
+
+  friend bool operator==(const LocalVariable&, const LocalVariable&) = default;
+};
+
+enum class StackDetail { Frames, Locals };
+
 enum class FrameKind { Interpreted, Compiled, Inlined, NativeMethod };
 
 /// Whose machine code a frame runs. For HotSpot, Baseline is C1 and Optimizing is C2.
@@ -55,6 +88,8 @@ struct StackFrame final {
   Address pc = 0;
   /// Newest first.
   std::vector<FrameLock> locks = {};
+  /// By slot. None unless they were asked for and the frame's position is exact.
+  std::optional<std::vector<LocalVariable>> locals = {};
 };
 
 enum class StackEnd { Complete, Unreadable, Corrupt, NoRegisters, Limit };

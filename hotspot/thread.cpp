@@ -1,0 +1,158 @@
+#include "hotspot/thread.h"
+
+#include <algorithm>
+
+#include "spi/stack_walk.h"
+
+namespace jdump::hotspot {
+namespace {
+
+bool isObjectWait(const JavaMethod& method) {
+  return method.name().starts_with("wait") && method.declaringClass().name() == "java.lang.Object";
+}
+
+void showBlocker(StackFrame& top, const Blocker& blocker) {
+  const auto prepend = [&](LockRelation relation) {
+    top.locks.insert(top.locks.begin(), {relation, blocker.object, {}});
+  };
+  if (blocker.kind == Blocker::Kind::Park) return prepend(LockRelation::ParkedOn);
+  if (blocker.kind == Blocker::Kind::MonitorWait) return prepend(LockRelation::WaitingOn);
+  // A frame lists the monitor that it is entering, unless wait() or JNI enters it.
+  const auto entering =
+      std::find_if(top.locks.begin(), top.locks.end(), [&](const FrameLock& lock) {
+        return lock.relation == LockRelation::Locked &&
+               (!lock.object || lock.object == blocker.object);
+      });
+  if (entering == top.locks.end()) return prepend(LockRelation::WaitingToLock);
+  entering->relation = LockRelation::WaitingToLock;
+  entering->object = blocker.object;
+}
+
+}  // namespace
+
+void Thread::tolerate(const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const spi::Failure& failure) {
+    facts_.problems.push_back(failure.problem());
+  }
+}
+
+ThreadState Thread::stateOf(Address javaThread) const {
+  const ObjectHeap& heap = threads_.heap;
+  return javalib::ThreadObject({heap, threads_.list.threadObject(heap, javaThread)})
+      .status()
+      .with(ThreadState::InNative,
+            threads_.list.activity(javaThread) == ThreadList::Activity::InNative);
+}
+
+std::optional<FrameCursor> Thread::openStackOf(Address javaThread,
+                                               FrameCursor::Frozen frozen) const {
+  const auto top = threads_.list.stackTop(threads_.frames, javaThread);
+  if (!top) return std::nullopt;
+  return FrameCursor(threads_.frames, {javaThread, threads_.list.stack(javaThread)}, *top, frozen);
+}
+
+JavaStack Thread::stack(StackDetail detail) const {
+  std::optional<FrameCursor> cursor;
+  JavaStack stack = spi::walkStack([&](JavaStack& walked) {
+    if (!cursor) {
+      if (auto opened = openStack()) cursor.emplace(std::move(*opened));
+    }
+    if (!cursor) {
+      walked.end = StackEnd::NoRegisters;
+      walked.problems.push_back({ProblemKind::Unavailable,
+                                 "the thread was running, and the core lacks its registers", ""});
+      return false;
+    }
+    const auto frame = cursor->next();
+    if (frame)
+      std::visit([&](const auto& physical) { physical.describe(detail, walked.frames); }, *frame);
+    return frame.has_value();
+  });
+  if (stack.frames.empty()) return stack;
+
+  if (const auto blocked = blocker().valueOr(std::nullopt)) {
+    showBlocker(stack.frames.front(), *blocked);
+  } else if (!isObjectWait(stack.frames.front().location.method)) {
+    settleNewestLock(stack.frames.front());
+  }
+  return stack;
+}
+
+// A frame lists a monitor from before it has it: while it spins, inflates or revokes a bias.
+void Thread::settleNewestLock(StackFrame& top) const {
+  if (top.locks.empty() || top.locks.front().relation != LockRelation::Locked) return;
+  FrameLock& lock = top.locks.front();
+  if (!lock.object) return;
+  const auto owner =
+      spi::ifReadable([&] { return threads_.monitors.ownerOfObject(lock.object->address()); });
+  if (owner && threads_.find(*owner) != JavaThread(*this))
+    lock.relation = LockRelation::WaitingToLock;
+}
+
+void Thread::addReferences(std::vector<Address>& out) const {
+  if (facts_.object) out.push_back(facts_.object->address());
+  spi::ifReadable([&] {
+    auto cursor = openStack();
+    while (const auto frame = cursor ? cursor->next() : std::nullopt) {
+      std::visit([&](const auto& physical) { physical.addReferences(out); }, *frame);
+    }
+    return true;
+  });
+}
+
+Address Thread::awaitedMonitor(bool entering) const {
+  // A thread that has been notified is blocked, but still in wait().
+  const Address pending = entering ? threads_.monitors.pending(executor()) : 0;
+  return pending != 0 ? pending : threads_.monitors.awaited(executor());
+}
+
+std::optional<Blocker> Thread::readBlocker(ThreadState state) const {
+  const ObjectHeap& heap = threads_.heap;
+  const Monitors& monitors = threads_.monitors;
+  if (state.has(ThreadState::Parked)) {
+    return threads_.waits.parkBlocker(javalib::ThreadObject({heap, facts_.object->address()}));
+  }
+  const bool entering = state.has(ThreadState::BlockedOnMonitorEnter);
+  if (!entering && !state.has(ThreadState::InObjectWait)) return std::nullopt;
+  const Address monitor = awaitedMonitor(entering);
+  const Address object = monitor != 0 ? monitors.objectOf(monitor) : 0;
+  if (object == 0) spi::unavailable("the thread was just beginning or ending its wait");
+  return Blocker{entering ? Blocker::Kind::MonitorEnter : Blocker::Kind::MonitorWait,
+                 heap.describe(object),
+                 threads_.find(monitors.ownerOfMonitor(monitor)),
+                 {},
+                 monitor};
+}
+
+Result<std::optional<Blocker>> Thread::blocker() const {
+  const auto state = JavaThread(*this).state();
+  if (!state) return state.problem();
+  return spi::attempt([&] { return readBlocker(*state); });
+}
+
+std::optional<Dependency> Thread::classInitializationWait() const {
+  if (!facts_.state || !facts_.state->has(ThreadState::Runnable) || executor() == 0)
+    return std::nullopt;
+  const auto wait = spi::ifReadable([&]() -> std::optional<Dependency> {
+    const auto awaited = threads_.classInitializations.awaitedBy(executor());
+    const auto initializer = awaited ? threads_.find({.thread = awaited->thread}) : std::nullopt;
+    if (!initializer) return std::nullopt;
+    const ObjectHeap& heap = threads_.heap;
+    return Dependency{Dependency::Kind::ClassInitialization, *initializer,
+                      heap.describe(heap.classes().at(awaited->klass).mirror())};
+  });
+  return wait.value_or(std::nullopt);
+}
+
+std::vector<Dependency> Thread::dependencies() const {
+  if (const auto wait = classInitializationWait()) return {*wait};
+  return threads_.waits.dependenciesOf(JavaThread(*this));
+}
+
+std::optional<PoolWait> Thread::poolWait() const {
+  return threads_.pools.waitOf(JavaThread(*this));
+}
+
+}  // namespace jdump::hotspot

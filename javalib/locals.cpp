@@ -1,0 +1,102 @@
+#include "javalib/locals.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+
+#include "javalib/strings.h"
+#include "spi/text.h"
+
+namespace jdump::javalib {
+namespace {
+
+std::string typeName(std::string_view descriptor) {
+  static const std::map<std::string_view, std::string_view> kPrimitives{
+      {"Z", "boolean"}, {"B", "byte"}, {"C", "char"},  {"S", "short"},
+      {"I", "int"},     {"J", "long"}, {"F", "float"}, {"D", "double"}};
+  const std::size_t dimensions = std::min(descriptor.find_first_not_of('['), descriptor.size());
+  descriptor.remove_prefix(dimensions);
+  std::string name(descriptor);
+  if (const auto primitive = kPrimitives.find(descriptor); primitive != kPrimitives.end()) {
+    name = primitive->second;
+  } else if (descriptor.starts_with('L')) {
+    name = descriptor.substr(1, descriptor.size() - 2);
+    std::replace(name.begin(), name.end(), '/', '.');
+  }
+  for (std::size_t i = 0; i < dimensions; ++i) {
+    name += "[]";
+  }
+  return name;
+}
+
+std::string floatingText(auto number) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number < 0 ? "-Infinity" : "Infinity";
+  std::string text = fmt::format("{}", number);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string primitiveText(char type, std::uint64_t bits) {
+  const auto low = static_cast<std::uint32_t>(bits);
+  switch (type) {
+    case 'Z':
+      return low != 0 ? "true" : "false";
+    case 'C':
+      return spi::fromUtf16(std::u16string(1, static_cast<char16_t>(low)));
+    case 'J':
+      return std::to_string(static_cast<std::int64_t>(bits));
+    case 'F':
+      return floatingText(std::bit_cast<float>(low));
+    case 'D':
+      return floatingText(std::bit_cast<double>(bits));
+    default:
+      return std::to_string(static_cast<std::int32_t>(low));
+  }
+}
+
+}  // namespace
+
+std::vector<Variable> parametersOf(const JavaMethod& method, bool isStatic) {
+  std::vector<Variable> variables;
+  if (!isStatic) variables.push_back({0, "this", "L" + method.declaringClass().name() + ";"});
+  const std::string& descriptor = method.descriptor();
+  auto slot = static_cast<std::uint32_t>(variables.size());
+  for (std::size_t begin = 1; begin < descriptor.size() && descriptor[begin] != ')';) {
+    std::size_t last = descriptor.find_first_not_of('[', begin);
+    if (last < descriptor.size() && descriptor[last] == 'L') last = descriptor.find(';', last);
+    if (last == std::string::npos) spi::corrupt("{} is not a method's descriptor", descriptor);
+    variables.push_back({slot, std::nullopt, descriptor.substr(begin, last + 1 - begin)});
+    slot += variables.back().isWide() ? 2U : 1U;
+    begin = last + 1;
+  }
+  return variables;
+}
+
+LocalVariable withoutValue(const Variable& variable, LocalVariable::Status status) {
+  return {variable.slot, variable.name, typeName(variable.descriptor), status};
+}
+
+LocalVariable withValue(const spi::Heap& heap, const Variable& variable, std::uint64_t bits) {
+  if (variable.isReference() && bits == 0)
+    return withoutValue(variable, LocalVariable::Status::Null);
+  LocalVariable local = withoutValue(variable, LocalVariable::Status::Known);
+  if (!variable.isReference()) {
+    local.value = primitiveText(variable.descriptor[0], bits);
+    return local;
+  }
+  local.object = heap.describe(bits);
+  const auto type = local.object->javaClass();
+  if (!type) spi::unavailable("the object at {:#x} cannot be read", bits);
+  if (type->name() != "java.lang.String") return local;
+  // A String that is under construction has no text yet.
+  if (auto start = spi::ifReadable([&] {
+        return readStringStart({heap, bits}, LocalVariable::kTextLength);
+      })) {
+    local.value = std::move(start->text);
+    local.truncated = start->isCut;
+  }
+  return local;
+}
+
+}  // namespace jdump::javalib

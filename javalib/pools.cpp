@@ -1,0 +1,142 @@
+#include "javalib/pools.h"
+
+#include <algorithm>
+
+#include "javalib/collections.h"
+#include "javalib/virtual_threads.h"
+
+namespace jdump::javalib {
+namespace {
+
+constexpr std::string_view kExecutor = "java.util.concurrent.ThreadPoolExecutor";
+constexpr std::string_view kSignaller = "java.util.concurrent.CompletableFuture$Signaller";
+
+/// What the threads that wait for a queued task's outcome are parked on.
+std::vector<spi::Object> blockersFor(const spi::Object& task) {
+  if (unfinishedTask(task)) return {task};
+  if (!task.view().name().starts_with("java.util.concurrent.CompletableFuture$Async")) return {};
+  const auto future = task.reference("dep");
+  if (!future || future->reference("result")) return {};
+  auto dependents = chain(future->reference("stack"), "next");
+  // Any other dependent may be a timeout, which would complete it without the task.
+  const auto isWaiter = [](const spi::Object& dependent) {
+    return dependent.view().name() == kSignaller;
+  };
+  if (!std::all_of(dependents.begin(), dependents.end(), isWaiter)) dependents.clear();
+  return dependents;
+}
+
+/// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool.
+std::optional<JavaObject> executorOf(JavaThread worker) {
+  for (const StackFrame& frame : worker.stack(StackDetail::Locals).frames) {
+    const JavaMethod method = frame.location.method;
+    if (method.name() == "runWorker" && method.declaringClass().name() == kExecutor &&
+        frame.locals && !frame.locals->empty()) {
+      return frame.locals->front().object;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<spi::Object> unfinishedTask(const spi::Object& object) {
+  const auto task = object.as("java.util.concurrent.FutureTask");
+  return task && task->integer("state") == 0 ? task : std::nullopt;
+}
+
+std::optional<PoolWait> Pools::waitOf(JavaThread thread) const {
+  const auto state = thread.state();
+  if (!state) return std::nullopt;
+  const bool needsCarrier = thread.isVirtual() && !thread.carrier() &&
+                            state->has(ThreadState::Runnable) &&
+                            !state->has(ThreadState::Suspended);
+  if (!needsCarrier && !state->has(ThreadState::Parked)) return std::nullopt;
+  return spi::ifReadable([&] { return needsCarrier ? forCarrier(thread) : forTask(thread); })
+      .value_or(std::nullopt);
+}
+
+std::optional<PoolWait> Pools::forCarrier(JavaThread thread) const {
+  const spi::Object scheduler =
+      VirtualThreadObject({heap_, thread.object()->address()}).scheduler();
+  const auto [entry, isNew] = occupants_.try_emplace(scheduler.address());
+  if (isNew) entry->second = carriedThreads(scheduler);
+  if (entry->second.empty()) return std::nullopt;
+  return PoolWait{PoolWait::Kind::Carrier, heap_.describe(scheduler.address()), entry->second};
+}
+
+// The pool wakes or starts a carrier only while it counts fewer active ones than its parallelism.
+// One that blocks in a way that the JDK makes up for does not count, so spares may stand idle.
+Pools::Occupants Pools::carriedThreads(const spi::Object& scheduler) const {
+  constexpr int kActiveCountShift = 48;
+  const spi::Object pool = scheduler.expect("java.util.concurrent.ForkJoinPool");
+  const std::int64_t active = pool.integer("ctl") >> kActiveCountShift;
+  if (active < pool.integer("parallelism")) return {};
+  Occupants carried;
+  for (const Address queue : pool.required("queues").elements()) {
+    const auto carrier = threads_.inField({heap_, queue}, "owner");
+    if (!carrier) continue;
+    if (const auto mounted = carrier->mountedThread()) {
+      carried.push_back(*mounted);
+    } else if (!carrier->state().valueOr(ThreadState()).has(ThreadState::Parked)) {
+      return {};
+    }
+  }
+  return std::ssize(carried) >= active ? carried : Occupants();
+}
+
+bool Pools::awaitsTask(const std::optional<Blocker>& blocker) const {
+  if (!blocker || blocker->kind != Blocker::Kind::Park) return false;
+  const spi::Object object(heap_, blocker->object.address());
+  const auto task = unfinishedTask(object);
+  return task ? !task->reference("runner") : object.view().name() == kSignaller;
+}
+
+std::optional<PoolWait> Pools::forTask(JavaThread thread) const {
+  const auto blocker = thread.blocker().valueOr(std::nullopt);
+  if (!awaitsTask(blocker)) return std::nullopt;
+  if (!executorsByBlocker_) {
+    executorsByBlocker_.emplace();
+    for (const JavaThread worker : threads_.all()) {
+      spi::ifReadable([&] {
+        if (awaitsTask(worker.blocker().valueOr(std::nullopt))) readExecutorOf(worker);
+        return true;
+      });
+    }
+  }
+  const auto found = executorsByBlocker_->find(blocker->object.address());
+  if (found == executorsByBlocker_->end()) return std::nullopt;
+  return PoolWait{PoolWait::Kind::QueuedTask, heap_.describe(found->second),
+                  occupants_.at(found->second),
+                  thread.state()->has(ThreadState::WaitingWithTimeout)};
+}
+
+void Pools::readExecutorOf(JavaThread worker) const {
+  const auto object = executorOf(worker);
+  if (!object) return;
+  const auto [entry, isNew] = occupants_.try_emplace(object->address());
+  if (!isNew) return;
+  const spi::Object executor = spi::Object(heap_, object->address()).expect(kExecutor);
+  entry->second = workers(executor);
+  if (entry->second.empty()) return;
+  for (const spi::Object& task : queuedItems(executor.required("workQueue"))) {
+    for (const spi::Object& blocker : blockersFor(task)) {
+      executorsByBlocker_->emplace(blocker.address(), executor.address());
+    }
+  }
+}
+
+// Beyond its core size, an executor grows only when its queue refuses a task.
+Pools::Occupants Pools::workers(const spi::Object& executor) const {
+  Occupants threads;
+  for (const spi::Object& worker : setMembers(executor.required("workers"))) {
+    const auto thread = threads_.inField(worker, "thread");
+    if (!thread) return {};
+    threads.push_back(*thread);
+  }
+  const bool staysAtCoreSize = isUnbounded(executor.required("workQueue"));
+  const std::int64_t most = executor.integer(staysAtCoreSize ? "corePoolSize" : "maximumPoolSize");
+  return std::ssize(threads) >= most ? threads : Occupants();
+}
+
+}  // namespace jdump::javalib

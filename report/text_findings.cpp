@@ -1,0 +1,147 @@
+#include "report/text_findings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/places.h"
+#include "analysis/selection.h"
+#include "report/phrases.h"
+#include "report/reasons.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::Edge;
+using analysis::Finding;
+using analysis::FullPool;
+using Row = std::array<std::string, 3>;
+
+/// Prints rows with their columns aligned.
+void writeTable(const std::vector<Row>& rows, std::ostream& out) {
+  // One long name should not push every row off the screen.
+  constexpr std::size_t kWidest = 56;
+  std::array<std::size_t, 2> widths{};
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      if (!row.at(i + 1).empty())
+        widths.at(i) = std::max(widths.at(i), std::min(row.at(i).size(), kWidest));
+    }
+  }
+  for (const Row& row : rows) {
+    const std::string line =
+        fmt::format("  {:<{}}  {:<{}}  {}", row[0], widths[0], row[1], widths[1], row[2]);
+    out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+/// The two sides of a wait, with the object as {0}, a class as {1} and the other thread as {2}.
+struct Sides {
+  std::string_view has;
+  std::string_view wants;
+};
+
+std::string side(const Dependency& dependency, std::string_view Sides::*which) {
+  static constexpr std::array<Sides, 7> kSides{{
+      {"holds {0}", "wants {0}"},
+      {"holds {0}", "wants {0}"},
+      {"is initialising {1}", "needs {1} initialised"},
+      {"", "joins {2}"},
+      {"runs {0}", "awaits {0}"},
+      {"read-holds {0}", "wants to write-lock {0}"},
+      {"", "queues behind {2} for {0}"},
+  }};
+  return fmt::format(fmt::runtime(kSides.at(static_cast<std::size_t>(dependency.kind)).*which),
+                     describe(dependency.object, Names::Short),
+                     classIn(dependency.object, Names::Short), quoted(dependency.on));
+}
+
+std::string takenAt(const Edge& edge) {
+  if (edge.dependency.kind == Dependency::Kind::ClassInitialization)
+    return placed("at", edge.takenAt);
+  return placed(edge.takenAt && edge.takenAt->line ? "taken at" : "taken in", edge.takenAt);
+}
+
+void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) {
+  const std::size_t first = rows.size();
+  const auto add = [&](const std::string& what, const std::string& where) {
+    const auto own = std::span(rows).subspan(first);
+    const auto isSame = [&](const Row& row) { return row[1] == what; };
+    if (!what.empty() && std::none_of(own.begin(), own.end(), isSame))
+      rows.push_back({own.empty() ? quoted(thread) : "", what, where});
+  };
+  for (const Edge& edge : finding.edges) {
+    if (edge.dependency.on == thread) add(side(edge.dependency, &Sides::has), takenAt(edge));
+  }
+  for (const Edge& edge : finding.edges) {
+    if (edge.from != thread) continue;
+    add(side(edge.dependency, &Sides::wants),
+        placed("at", edge.waitsAt) + (edge.dependency.timed ? ", with a timeout" : ""));
+  }
+  if (finding.pools.empty()) return;
+  if (const auto pinning = thread.pinning()) add(reasonFor(*pinning), "");
+  if (const auto wait = thread.poolWait())
+    add(reasonFor(*wait), placed("at", analysis::waitingPlace(thread.stack())));
+}
+
+std::string summaryOf(const FullPool& pool) {
+  if (pool.kind == PoolWait::Kind::Carrier) {
+    return fmt::format(
+        "Every carrier, {} in all, is pinned by a virtual thread that waits for one without a "
+        "carrier.",
+        pool.occupants.size());
+  }
+  return fmt::format("Every worker of {}, {} in all, waits for a task that needs a free worker.",
+                     describe(pool.object, Names::Short), pool.occupants.size());
+}
+
+/// A few of a pool's occupants stand for all, and are followed by those that they wait for.
+std::vector<JavaThread> threadsToShow(const Finding& finding) {
+  constexpr std::size_t kMostOccupants = 2;
+  std::vector<JavaThread> shown;
+  const auto show = [&](JavaThread thread) {
+    if (shown.size() < analysis::kMostInFinding &&
+        std::find(shown.begin(), shown.end(), thread) == shown.end())
+      shown.push_back(thread);
+  };
+  for (const FullPool& pool : finding.pools) {
+    std::ranges::for_each(analysis::leading(pool.occupants, kMostOccupants), show);
+  }
+  if (finding.pools.empty()) std::ranges::for_each(finding.threads, show);
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    for (const Edge& edge : finding.edges) {
+      if (edge.from == shown[i]) show(edge.dependency.on);
+    }
+  }
+  return shown;
+}
+
+}  // namespace
+
+std::string_view titleOf(Finding::Kind kind) {
+  static constexpr std::array kTitles{"DEADLOCK", "STARVATION", "TIMED CYCLE"};
+  return kTitles.at(static_cast<std::size_t>(kind));
+}
+
+void writeFinding(const Finding& finding, std::ostream& out) {
+  for (const FullPool& pool : finding.pools) {
+    out << "  " << summaryOf(pool) << '\n';
+  }
+  const std::vector<JavaThread> shown = threadsToShow(finding);
+  std::vector<Row> rows;
+  for (const JavaThread thread : shown) {
+    addRows(finding, thread, rows);
+  }
+  writeTable(rows, out);
+  const auto writeRest = [&](std::string_view label, std::vector<JavaThread> threads) {
+    std::erase_if(threads, [&](JavaThread thread) {
+      return std::count(shown.begin(), shown.end(), thread) != 0;
+    });
+    if (!threads.empty()) out << "  " << label << ": " << quoted(threads, kMostNames) << '\n';
+  };
+  writeRest("Also in it", finding.threads);
+  writeRest("Stuck behind", finding.blocked);
+}
+
+}  // namespace jdump::report
