@@ -1,6 +1,7 @@
 #include "analysis/selection.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace jdump::analysis {
 
@@ -51,10 +52,13 @@ std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
     return detail == StackDetail::Locals || rankOf(thread).standsAlone ||
            !diagnosis.synchronizersOf(thread).empty();
   });
-  std::stable_partition(groups.begin(), groups.end(), [&](const ThreadGroup& group) {
-    return !group.stack.frames.empty() || !group.stack.problems.empty() ||
-           ranks.contains(group.threads.front());
-  });
+  const auto place = [&](const ThreadGroup& group) {
+    const std::size_t order = rankOf(group.threads.front()).order;
+    const bool isBare = group.stack.frames.empty() && group.stack.problems.empty();
+    return std::tuple(order, isBare, SIZE_MAX - group.threads.size());
+  };
+  std::stable_sort(groups.begin(), groups.end(),
+                   [&](const auto& a, const auto& b) { return place(a) < place(b); });
   return groups;
 }
 

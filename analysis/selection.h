@@ -24,7 +24,7 @@ std::span<const T> leading(const std::vector<T>& all, std::size_t most) {
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
                                       const ThreadFilter& filter);
 
-/// The same threads folded, with those that the verdict names first and those without frames last.
+/// The same threads folded: those that the verdict names, the largest groups, those without frames.
 std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
                                          std::vector<JavaThread> threads, StackDetail detail);
 

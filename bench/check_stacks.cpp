@@ -63,8 +63,11 @@ void check(JavaThread thread, BytecodeListing& listing, std::string_view label, 
     fmt::print("! {} {}: {} cannot call {}\n", label, thread.name(), nameOf(frames[i].location),
                nameOf(frames[i - 1].location));
   }
-  const bool atBottom =
-      !frames.empty() && nameOf(frames.back().location).starts_with("java.lang.Thread.run@");
+  const std::string_view bottom =
+      thread.isVirtual() ? "jdk.internal.vm.Continuation.enter@" : "java.lang.Thread.run@";
+  const bool atBottom = !frames.empty() && nameOf(frames.back().location).starts_with(bottom);
+  // A virtual thread may have yet to get its first turn.
+  if (frames.empty() && stack.problems.empty() && thread.isVirtual()) return;
   if (!atBottom) {
     counts.silentEnds += stack.problems.empty() ? 1 : 0;
     fmt::print(

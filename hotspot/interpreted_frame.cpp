@@ -6,6 +6,7 @@ InterpretedFrame::InterpretedFrame(const FrameContext& context, const Frame& fra
     : context_(context),
       slots_(context.vm.slots),
       frame_(frame),
+      thread_(thread),
       place_(frame.placeIn(thread)),
       method_(context.methods.at(slot(slots_.method))) {
   if (frame.fp < frame.extendedSp || slot(slots_.cache) != method_.cache) {
@@ -67,6 +68,18 @@ void InterpretedFrame::describe(StackDetail detail, std::vector<StackFrame>& out
   }
 }
 
+// A thread keeps the record of its last deoptimisation, but a continuation changes threads.
+bool InterpretedFrame::mayHaveBeenCompiled() const {
+  if (!method_.isHot || frame_.chunk) return method_.isHot;
+  const VmTables& tables = context_.vm.tables;
+  const auto last = tables.findMember("JavaThread::_vframe_array_last");
+  const auto current = tables.findMember("JavaThread::_vthread");
+  const ObjectHeap& heap = context_.heap;
+  return !last || last->read(thread_) != 0 ||
+         (current && heap.rootIn(*current, thread_) !=
+                         heap.rootIn(tables.member("JavaThread::_threadObj"), thread_));
+}
+
 // Locals run downwards, and a wide one has its value in the second of its slots.
 LocalVariable InterpretedFrame::local(const javalib::Variable& variable) const {
   const std::int64_t last = std::int64_t{variable.slot} + (variable.isWide() ? 1 : 0);
@@ -76,7 +89,7 @@ LocalVariable InterpretedFrame::local(const javalib::Variable& variable) const {
   } else if (!variable.isWide()) {
     bits = static_cast<std::uint32_t>(bits);
   }
-  if (bits == 0 && method_.mayHaveBeenCompiled) {
+  if (bits == 0 && mayHaveBeenCompiled()) {
     return javalib::withoutValue(variable, LocalVariable::Status::ZeroOrDropped);
   }
   return javalib::withValue(context_.heap, variable, bits);

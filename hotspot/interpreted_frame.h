@@ -24,11 +24,13 @@ class InterpretedFrame {
   Address pointerIn(std::int64_t index) const;
   std::optional<std::int32_t> bci() const;
   std::vector<FrameLock> locks() const;
+  bool mayHaveBeenCompiled() const;
   LocalVariable local(const javalib::Variable& variable) const;
 
   const FrameContext& context_;
   const FrameSlots& slots_;
   Frame frame_;
+  Address thread_;
   RootPlace place_;
   const Method& method_;
 };

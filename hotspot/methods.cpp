@@ -40,23 +40,23 @@ Method Methods::decode(Address address) const {
   const std::uint64_t access = accessFlags_.read(address);
   const Address code = constMethod + headerSize_;
   const spi::AddressRange bytecodes{code, code + codeSize_.read(constMethod)};
-  return {.record = {.id = address,
-                     .declaringClass = &holder.record(),
-                     .name = classes_.symbols().inPool(pool, name_.read(constMethod)),
-                     .descriptor = classes_.symbols().inPool(pool, descriptor_.read(constMethod)),
-                     .sourceFile = sourceFile(pool, holder),
-                     .isNative = (access & kNative) != 0,
-                     .isHidden = vm_.rules.isHiddenMethod(address, constMethod)},
-          .holder = &holder,
-          .isStatic = (access & kStatic) != 0,
-          .isSynchronized = (access & kSynchronized) != 0,
-          .mayHaveBeenCompiled =
-              (access & kNative) == 0 && (profile_.read(address) != 0 || code_.read(address) != 0),
-          .constMethod = constMethod,
-          .cache = cache_.read(pool),
-          .bytecodes = bytecodes,
-          .maxLocals = static_cast<std::uint32_t>(maxLocals_.read(constMethod)),
-          .lines = readLines(currentVersion(constMethod, holder))};
+  return {
+      .record = {.id = address,
+                 .declaringClass = &holder.record(),
+                 .name = classes_.symbols().inPool(pool, name_.read(constMethod)),
+                 .descriptor = classes_.symbols().inPool(pool, descriptor_.read(constMethod)),
+                 .sourceFile = sourceFile(pool, holder),
+                 .isNative = (access & kNative) != 0,
+                 .isHidden = vm_.rules.isHiddenMethod(address, constMethod)},
+      .holder = &holder,
+      .isStatic = (access & kStatic) != 0,
+      .isSynchronized = (access & kSynchronized) != 0,
+      .isHot = (access & kNative) == 0 && (profile_.read(address) != 0 || code_.read(address) != 0),
+      .constMethod = constMethod,
+      .cache = cache_.read(pool),
+      .bytecodes = bytecodes,
+      .maxLocals = static_cast<std::uint32_t>(maxLocals_.read(constMethod)),
+      .lines = readLines(currentVersion(constMethod, holder))};
 }
 
 // A redefinition that only moved a method's lines leaves its frames running the old copy, and the

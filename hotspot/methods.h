@@ -22,8 +22,8 @@ struct Method {
   const Klass* holder = nullptr;
   bool isStatic = false;
   bool isSynchronized = false;
-  /// It is hot enough that an interpreted frame of it may once have been a compiled one.
-  bool mayHaveBeenCompiled = false;
+  /// It has been profiled or compiled.
+  bool isHot = false;
   Address constMethod = 0;
   /// Its constant pool's cache, which its interpreted frames also hold.
   Address cache = 0;

@@ -73,7 +73,11 @@ JavaStack Thread::stack(StackDetail detail) const {
   if (stack.frames.empty()) return stack;
 
   if (const auto blocked = blocker().valueOr(std::nullopt)) {
-    showBlocker(stack.frames.front(), *blocked);
+    // An unmounted thread has the hidden frames of its yield above the one that parked.
+    const auto isShown = [](const StackFrame& frame) { return !frame.location.method.isHidden(); };
+    const auto parker = std::find_if(stack.frames.begin(), stack.frames.end(), isShown);
+    const bool isParked = blocked->kind == Blocker::Kind::Park && parker != stack.frames.end();
+    showBlocker(isParked ? *parker : stack.frames.front(), *blocked);
   } else if (!isObjectWait(stack.frames.front().location.method)) {
     settleNewestLock(stack.frames.front());
   }

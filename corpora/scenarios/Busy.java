@@ -10,9 +10,14 @@ final class Busy {
     private static volatile IntUnaryOperator work = new BusyWork();
     static volatile int sink;
 
-    static void start() {
+    static void start() throws Exception {
         for (int i = 0; i < THREADS; i++) {
             new Thread(Busy::work, "busy-" + i).start();
+        }
+        for (int i = 0; Loom.RELEASE >= 21 && i < THREADS / 2; i++) {
+            Thread thread = Loom.factory().newThread(Busy::workAndYield);
+            thread.setName("busy-virtual-" + i);
+            thread.start();
         }
         new Thread(() -> Stage.play(Busy::reload), "reloader").start();
     }
@@ -20,6 +25,15 @@ final class Busy {
     private static void work() {
         for (int round = 0; ; round++) {
             sink += work.applyAsInt(round);
+        }
+    }
+
+    private static void workAndYield() {
+        for (int round = 0; ; round++) {
+            sink += work.applyAsInt(round);
+            if (round % 8 == 0) {
+                Thread.yield();
+            }
         }
     }
 

@@ -58,6 +58,7 @@ final class Oracle {
                 "lock_class", hasLock ? quote(info.getLockInfo().getClassName()) : null,
                 "lock_owner", hasOwner && !ownerEnded ? info.getLockOwnerId() : null,
                 "ended_lock_owner", ownerEnded ? quote(info.getLockOwnerName()) : null,
+                "behind_virtual", actor.isBehindVirtual,
                 "virtual", Loom.isVirtual(thread),
                 "carrier", Loom.carrierOf(thread) != null ? quote(Loom.carrierOf(thread)) : null,
                 "park_blocker", blocker != null ? quote(blocker.getClass().getName()) : null,

@@ -16,6 +16,8 @@ final class Stage {
     static final class Actor {
         Thread thread;
         Thread.State restingState;
+        /** ThreadMXBean takes a virtual owner of a monitor for its carrier, or for none. */
+        boolean isBehindVirtual;
         volatile long jniEnv;
         volatile int osTid;
         volatile StackTraceElement[] throwableTrace;

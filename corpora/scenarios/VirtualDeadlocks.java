@@ -64,6 +64,7 @@ final class VirtualDeadlocks {
             cast.meet();
             enter(monitor);
         });
+        Stage.ACTORS.get(Stage.ACTORS.size() - 1).isBehindVirtual = true;
         Loom.run("v-holder", WAITING, () -> {
             synchronized (monitor) {
                 lock.lock();

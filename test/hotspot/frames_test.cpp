@@ -6,15 +6,10 @@
 namespace jdump::test {
 namespace {
 
+/// The same cores as in the support matrix.
 std::vector<Recipe> everyJdk() {
-  std::vector<Recipe> recipes;
-  for (const Jdk& jdk : allJdks()) {
-    // The same core as in the support matrix.
-    const std::string dumper = kernelWritesCores() ? "kernel" : "gcore";
-    recipes.push_back(
-        Recipe{jdk.label + "_" + dumper, jdk, restingScenarios()}.with({"--dumper", dumper}));
-  }
-  return recipes;
+  const std::string dumper = kernelWritesCores() ? "kernel" : "gcore";
+  return onEveryJdk(Recipe{dumper, {}, restingScenarios()}.with({"--dumper", dumper}));
 }
 
 /// The number of the first line of a scenario's source, after `method`, that has the text.

@@ -8,14 +8,9 @@ namespace {
 
 using testing::HasSubstr;
 
-std::vector<Recipe> onEveryJdk(const std::string& scenario, const std::string& command) {
-  std::vector<Recipe> recipes;
-  for (const Jdk& jdk : allJdks()) {
-    recipes.push_back(
-        Recipe{jdk.label + "_" + command, jdk, {scenario}, {"-XX:+UseSerialGC"}}.lean().with(
-            {"--no-record", "--then", command, "--delay", "700"}));
-  }
-  return recipes;
+std::vector<Recipe> toldTo(const std::string& scenario, const std::string& command) {
+  return onEveryJdk(Recipe{command, {}, {scenario}, {"-XX:+UseSerialGC"}}.lean().with(
+      {"--no-record", "--then", command, "--delay", "700"}));
 }
 
 class StalledVm : public testing::TestWithParam<Recipe> {};
@@ -32,11 +27,16 @@ TEST_P(StalledVm, NamesTheThreadThatHasNotStopped) {
   EXPECT_EQ(spinner["frames"].items().back().texts({"class", "method", "trust"}),
             "java.lang.Thread run exact");
   EXPECT_EQ(spinner["stack_end"].text(), "complete");
+  const Json frames =
+      jsonReport(core.path(), {"--locals"})["threads"].itemWith("name", "spinner")["frames"];
+  EXPECT_TRUE(frames.items().front()["locals"].isNull());
+  EXPECT_EQ(frames.items().back()["locals"].items().at(0).texts({"name", "address"}),
+            "this " + spinner["object"].text());
   EXPECT_THAT(linesOf(analyze({core.path()}).out).at(2),
               testing::AllOf(HasSubstr("trying to reach a safepoint"), HasSubstr("\"spinner\"")));
 }
 
-INSTANTIATE_TEST_SUITE_P(, StalledVm, testing::ValuesIn(onEveryJdk("Stall", "stall")), kByName);
+INSTANTIATE_TEST_SUITE_P(, StalledVm, testing::ValuesIn(toldTo("Stall", "stall")), kByName);
 
 class CrashedVm : public testing::TestWithParam<Recipe> {};
 
@@ -57,7 +57,7 @@ TEST_P(CrashedVm, ShowsTheFaultAndTheJavaFramesUnderTheHandler) {
   EXPECT_EQ(linesOf(outcome.out).at(0), "CRASH  SIGSEGV at address 0x18 in \"crasher\"");
 }
 
-INSTANTIATE_TEST_SUITE_P(, CrashedVm, testing::ValuesIn(onEveryJdk("Crash", "crash")), kByName);
+INSTANTIATE_TEST_SUITE_P(, CrashedVm, testing::ValuesIn(toldTo("Crash", "crash")), kByName);
 
 }  // namespace
 }  // namespace jdump::test

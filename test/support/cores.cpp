@@ -63,6 +63,17 @@ Recipe Recipe::with(const Strings& moreToolOptions) const {
 
 std::ostream& operator<<(std::ostream& out, const Recipe& recipe) { return out << recipe.name; }
 
+std::vector<Recipe> onEveryJdk(const Recipe& recipe, int oldest) {
+  std::vector<Recipe> recipes;
+  for (const Jdk& jdk : allJdks()) {
+    if (jdk.release < oldest) continue;
+    recipes.push_back(recipe);
+    recipes.back().name = jdk.label + "_" + recipe.name;
+    recipes.back().jdk = jdk;
+  }
+  return recipes;
+}
+
 const Strings& restingScenarios() {
   // A first redefinition discards all compiled code, so it comes before Frames.
   static const Strings kScenarios{"Redefined",      "States",    "Deadlock",

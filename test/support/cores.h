@@ -26,8 +26,8 @@ std::optional<Jdk> findJdk(int release);
 /// How to make one core. Its name is the folder in which it is cached.
 struct Recipe {
   std::string name;
-  Jdk jdk;
-  Strings scenarios;
+  Jdk jdk = {};
+  Strings scenarios = {};
   Strings jvmOptions = {};
   /// For corpora/make-core.
   Strings toolOptions = {};
@@ -38,6 +38,9 @@ struct Recipe {
 };
 
 std::ostream& operator<<(std::ostream& out, const Recipe& recipe);
+
+/// The same on each of the JDKs from `oldest` on, with the JDK's label before its name.
+std::vector<Recipe> onEveryJdk(const Recipe& recipe, int oldest = 0);
 
 /// Every scenario whose threads come to rest.
 const Strings& restingScenarios();

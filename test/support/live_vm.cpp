@@ -5,24 +5,63 @@
 
 #include <algorithm>
 
+#include "jdump/thread_state.h"
 #include "test/support/jstack_text.h"
 
 namespace jdump::test {
 namespace {
 
-void expectHiddenFramesEqualLive(const Json& thread, const Json& trace) {
-  Strings expected;
-  for (const Json& element : trace.items()) {
-    expected.push_back(element.text());
-  }
+Strings visibleFramesOf(const Json& thread) {
   Strings visible;
   for (const Json& frame : thread["frames"].items()) {
     if (!frame["hidden"].isTrue())
       visible.push_back(frame["class"].text() + "." + frame["method"].text());
   }
+  return visible;
+}
+
+void expectHiddenFramesEqualLive(const Json& thread, const Json& trace) {
+  const Strings expected = textsOf(trace);
+  Strings visible = visibleFramesOf(thread);
   // The trace was taken before the thread went on to park.
   visible.erase(visible.begin(), std::find(visible.begin(), visible.end(), expected.front()));
   EXPECT_EQ(visible, expected);
+}
+
+/// From JDK 24, JVMTI leaves out the frames with which a virtual thread unmounted.
+Strings withoutYield(Strings frames) {
+  while (!frames.empty() && frames.front().starts_with("jdk.internal.vm.Continuation yield")) {
+    frames.erase(frames.begin());
+  }
+  return frames;
+}
+
+void expectVirtualThreadEqualsLive(const Json& thread, const Json& live) {
+  EXPECT_EQ(withoutYield(framesOf(thread)), withoutYield(framesOf(live)));
+  EXPECT_EQ(visibleFramesOf(thread), textsOf(live["stack_trace"]));
+  // ThreadMXBean knows nothing of virtual threads.
+  if ((live["state"].integer() & ThreadState::Parked) != 0 && !live["park_blocker"].isNull()) {
+    EXPECT_EQ(thread["blocking_object"]["class"].text(), live["park_blocker"].text());
+  }
+}
+
+/// JDK 21 calls a suspended virtual thread runnable as well as waiting, against its specification.
+std::int64_t stateBySpecification(const Json& live) {
+  const std::int64_t state = live["state"].integer();
+  return (state & ThreadState::Waiting) != 0 ? state & ~std::int64_t{ThreadState::Runnable} : state;
+}
+
+void expectCarriersEqualLive(const Json& report, const Json& live) {
+  const auto withId = [&](const Json& id) { return report["threads"].itemWith("id", id.text()); };
+  for (const Json& carrier : live["carriers"].items()) {
+    EXPECT_EQ(withId(carrier["id"])["state"].text(), carrier["state"].text());
+    EXPECT_EQ(framesOf(withId(carrier["id"])), framesOf(carrier));
+  }
+  for (const Json& thread : live["threads"].items()) {
+    const Json carrier = withId(thread["id"])["carrier"];
+    EXPECT_EQ(carrier.isNull() ? "null null" : withId(carrier).texts({"name", "carries"}),
+              thread["carrier"].isNull() ? "null null" : thread.texts({"carrier", "id"}));
+  }
 }
 
 /// jstack loses the source of the old methods of a redefined class, which JVMTI still has.
@@ -35,6 +74,14 @@ Strings withoutRedefinedSources(Strings lines) {
 
 }  // namespace
 
+Strings textsOf(const Json& list) {
+  Strings texts;
+  for (const Json& item : list.items()) {
+    texts.push_back(item.text());
+  }
+  return texts;
+}
+
 Strings framesOf(const Json& thread) {
   Strings frames;
   for (const Json& frame : thread["frames"].items()) {
@@ -46,14 +93,19 @@ Strings framesOf(const Json& thread) {
 void expectThreadEqualsLive(const Json& thread, const Json& live) {
   SCOPED_TRACE(live["name"].text());
   const auto basics = [](const Json& t) {
-    return t.texts({"name", "id", "daemon", "priority", "state"});
+    return t.texts({"name", "id", "daemon", "priority", "virtual"});
   };
   EXPECT_EQ(basics(thread), basics(live));
   EXPECT_EQ(thread.texts({"stack_end", "problems"}), "complete []");
+  EXPECT_EQ(thread["state"].integer(), stateBySpecification(live));
+  if (live["virtual"].isTrue()) return expectVirtualThreadEqualsLive(thread, live);
   EXPECT_EQ(framesOf(thread), framesOf(live));
   const Json blocker = thread["blocking_object"];
-  EXPECT_EQ(blocker.isNull() ? "null null null" : blocker.texts({"class", "owner", "ended_owner"}),
-            live.texts({"lock_class", "lock_owner", "ended_lock_owner"}));
+  if (!live["behind_virtual"].isTrue()) {
+    EXPECT_EQ(
+        blocker.isNull() ? "null null null" : blocker.texts({"class", "owner", "ended_owner"}),
+        live.texts({"lock_class", "lock_owner", "ended_lock_owner"}));
+  }
   if (live["os_tid"].integer() != 0) {
     EXPECT_EQ(thread.texts({"os_tid", "jni_env"}),
               fmt::format("{} {:#x}", live["os_tid"].integer(), live["jni_env"].integer()));
@@ -68,6 +120,7 @@ void expectThreadsEqualLive(const Json& report, const Json& live) {
   for (const Json& thread : live["threads"].items()) {
     expectThreadEqualsLive(report["threads"].itemWith("id", thread["id"].text()), thread);
   }
+  expectCarriersEqualLive(report, live);
   for (const Json& name : live["names"].items()) {
     EXPECT_NO_THROW(report["threads"].itemWith("name", name.text())) << name.text();
   }

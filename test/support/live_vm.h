@@ -12,6 +12,7 @@ namespace jdump::test {
 /// Name, id, daemon, priority, state, JNIEnv, native id, blocking object and every frame.
 void expectThreadEqualsLive(const Json& thread, const Json& live);
 void expectThreadsEqualLive(const Json& report, const Json& live);
+Strings textsOf(const Json& list);
 /// Method, bci and line of each frame.
 Strings framesOf(const Json& thread);
 

@@ -1,0 +1,119 @@
+// Each kind of hang on real JVMs, and its near miss.
+#include <gmock/gmock.h>
+
+#include "test/support/live_vm.h"
+
+namespace jdump::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using Findings = std::set<std::string>;
+
+struct Hang : Recipe {
+  Findings findings = {};
+};
+
+Recipe recipeOf(const std::string& name, const Strings& scenarios, int release = 17) {
+  return Recipe{"jdk" + std::to_string(release) + "_" + name, findJdk(release).value(), scenarios}
+      .lean();
+}
+
+std::vector<Hang> hangs() {
+  std::vector<Hang> all;
+  const auto add = [&](const std::string& name, int oldest, const Strings& scenarios,
+                       const Findings& findings) {
+    for (const Recipe& recipe : onEveryJdk(Recipe{name, {}, scenarios}.lean(), oldest)) {
+      all.push_back({recipe, findings});
+    }
+  };
+  add("hidden", 8, {"HiddenDeadlocks"},
+      {"deadlock: init-config init-plugin [needs-config]", "deadlock: init-driver init-locker []",
+       "deadlock: join-0 join-1 []", "deadlock: join-self []", "deadlock: future-0 future-1 []",
+       "deadlock: upgrader []", "deadlock: late-reader reader writer []",
+       "deadlock: signalled signaller []", "timed_cycle: timed-join-0 timed-join-1 []"});
+  add("pools", 8, {"StarvedPools"},
+      {"starvation: orders-0 orders-1 orders-2 [customer-0 customer-1 customer-2]",
+       "starvation: async-0 []", "timed_cycle: patient-0 []"});
+  add("near_misses", 8, {"NearMisses"}, {});
+  add("virtual_deadlocks", 21, {"VirtualDeadlocks"},
+      {"deadlock: platform v-holder []", "deadlock: v-lock-0 v-lock-1 []",
+       "deadlock: v-monitor-0 v-monitor-1 []", "deadlock: v-init-left v-init-right []",
+       "deadlock: v-join-0 v-join-1 []", "deadlock: v-join-self []",
+       "deadlock: v-future-0 v-future-1 []", "deadlock: v-upgrader []",
+       "deadlock: v-late-reader v-reader v-writer []",
+       "timed_cycle: v-timed-join-0 v-timed-join-1 []"});
+  add("virtual_near_misses", 21, {"NearMisses$Virtual"}, {});
+  add("pinned", 21, {"PinnedCarriers"}, {"starvation: pinned-0 pinned-1 [holder never-started]"});
+  add("pinned_free_lock", 21, {"PinnedCarriers$FreeLock"},
+      {"starvation: pinned-0 pinned-1 [next-in-line]"});
+  add("pinned_near_miss", 21, {"PinnedCarriers$NearMiss"}, {});
+  return all;
+}
+
+class Hangs : public testing::TestWithParam<Hang> {};
+
+TEST_P(Hangs, AreFoundWithTheirThreadsAndNothingElseIs) {
+  const Core core(GetParam());
+  const Json report = jsonReport(core.path());
+  expectThreadsEqualLive(report, core.live());
+  EXPECT_EQ(findingsOf(report), GetParam().findings);
+  if (GetParam().jdk.release != 17) core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(, Hangs, testing::ValuesIn(hangs()), kByName);
+
+Strings waitsOf(const Json& report, std::string_view name) {
+  Strings waits;
+  for (const Json& wait : report["threads"].itemWith("name", name)["waits_for"].items()) {
+    waits.push_back(wait["kind"].text() + " " +
+                    report["threads"].itemWith("id", wait["to"].text())["name"].text());
+  }
+  return waits;
+}
+
+TEST(NearMisses, AreWaitsAllTheSame) {
+  const Core core(recipeOf("near_misses", {"NearMisses"}));
+  const Json report = jsonReport(core.path());
+  const std::map<std::string, Strings> expected{{"needs-slow", {"class_initialization init-slow"}},
+                                                {"getter", {"future runner"}},
+                                                {"joiner", {"join runner"}},
+                                                {"former-reader", {"read_lock slow-reader"}},
+                                                {"queued-reader", {"queued_behind former-reader"}},
+                                                {"waits-on-thread", {}}};
+  for (const auto& [name, waits] : expected) {
+    EXPECT_EQ(waitsOf(report, name), waits) << name;
+  }
+  EXPECT_THAT(analyze({core.path()}).out,
+              AllOf(HasSubstr("    held for reading by \"slow-reader\"\n"),
+                    HasSubstr("    being initialised by \"init-slow\", WAITING")));
+}
+
+TEST(HiddenDeadlocks, HaveReasonsThatAPersonCanRead) {
+  const Core core(recipeOf("hidden", {"HiddenDeadlocks"}));
+  EXPECT_EQ(
+      jsonReport(core.path())["findings"].items().at(0)["edges"].items().at(0)["reason"].text(),
+      "waits for \"init-plugin\" to finish initialising scenarios.HiddenDeadlocks$Plugin");
+  EXPECT_THAT(analyze({"deadlocks", core.path()}).out,
+              AllOf(ContainsRegex(R"("init-config" +is initialising HiddenDeadlocks\$Config +at )"),
+                    ContainsRegex(R"("join-0" +joins "join-1" +at HiddenDeadlocks)"),
+                    ContainsRegex(R"("upgrader" +read-holds ReentrantReadWriteLock)"),
+                    HasSubstr("queues behind \"writer\" for"),
+                    HasSubstr("waits for \"future-1\" to finish running FutureTask")));
+  expectJstackEqualsLive(core, 17, Addresses::Same);
+}
+
+TEST(Starvation, NamesThePoolAndTripsOnlyItsOwnKind) {
+  const Core core(recipeOf("pools", {"StarvedPools"}));
+  const Outcome outcome = analyze({core.path(), "--fail-on", "starvation"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(
+      outcome.out,
+      AllOf(testing::StartsWith("STARVATION  4 threads"),
+            ContainsRegex("Every worker of ThreadPoolExecutor 0x[0-9a-f]+, 3 in all, waits")));
+  EXPECT_EQ(analyze({core.path(), "--fail-on", "deadlock"}).status, 0);
+}
+
+}  // namespace
+}  // namespace jdump::test
