@@ -18,6 +18,8 @@ std::optional<ContendedLock> lockWantedBy(JavaThread thread) {
     switch (dependency.kind) {
       case Dependency::Kind::ClassInitialization:
         return ContendedLock{Kind::ClassInitialization, dependency.object, dependency.on};
+      case Dependency::Kind::NativeMutex:
+        return ContendedLock{Kind::NativeMutex, dependency.object, dependency.on};
       case Dependency::Kind::OwnableSynchronizer:
         return ContendedLock{Kind::Synchronizer, dependency.object, dependency.on};
       case Dependency::Kind::QueuedBehind:

@@ -10,7 +10,7 @@
 namespace jdump::analysis {
 
 struct ContendedLock {
-  enum class Kind { Monitor, Synchronizer, ClassInitialization };
+  enum class Kind { Monitor, Synchronizer, ClassInitialization, NativeMutex };
 
   Kind kind;
   JavaObject object;

@@ -3,26 +3,61 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "analysis/running_tests.h"
+
 namespace jdump::analysis {
 
 Diagnosis::Diagnosis(Dump analysed, bool scanHeap)
-    : dump(std::move(analysed)), problems(dump.problems().begin(), dump.problems().end()) {
-  if (const auto image = dump.image()) signal = image->fatalSignal();
+    : dump(std::move(analysed)),
+      crash(dump.crash()),
+      problems(dump.problems().begin(), dump.problems().end()) {
   const auto readable = dump.runtime();
-  if (!readable) {
-    safepoint = readable.problem();
-    return;
+  safepoint = readable ? readable->safepoint() : readable.problem();
+  if (readable) {
+    runtime = *readable;
+    threads = runtime->threads();
   }
-  runtime = *readable;
-  threads = runtime->threads();
-  findings = findWaitCycles(threads);
+  allThreads.assign(threads.begin(), threads.end());
+  allThreads.insert(allThreads.end(), dump.nativeThreads().begin(), dump.nativeThreads().end());
+  if (crash) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
+  if (hasCrashed()) crashedThread = crash->thread;
+  findings = findWaitCycles(allThreads);
   contendedLocks = findContendedLocks(threads);
-  safepoint = runtime->safepoint();
-  findSynchronizers(scanHeap);
+  findSynchronizers(scanHeap && runtime);
+  if (crash || !findings.empty()) findTests();
   for (const JavaThread thread : threads) {
     if (!thread.blocker()) ++unknownWaits;
-    if (hasCrashed() && thread.osThreadId() == signal->osThread) crashedThread = thread;
   }
+}
+
+void Diagnosis::findTests() {
+  // Of the virtual threads, which may be millions, only those that are to blame are walked.
+  std::vector<JavaThread> suspects =
+      crashedThread ? std::vector{*crashedThread} : involvedThreads();
+  auto blamed = testsOn(suspects);
+  std::copy_if(threads.begin(), threads.end(), std::back_inserter(suspects),
+               [](JavaThread thread) { return !thread.isVirtual(); });
+  tests = testsOn(suspects);
+  if (blamed.empty()) blamed = tests;
+  if (blamed.size() == 1) test = blamed.front();
+}
+
+std::vector<JavaThread> Diagnosis::blockedInSignalHandlers() const {
+  std::vector<JavaThread> blocked;
+  std::copy_if(allThreads.begin(), allThreads.end(), std::back_inserter(blocked),
+               [&](JavaThread thread) {
+                 return thread != crashedThread && thread.isBlockedInSignalHandler();
+               });
+  return blocked;
+}
+
+bool Diagnosis::needsNativeFrames(JavaThread thread) const {
+  if (thread.isNative() || thread == crashedThread) return true;
+  if (thread.isVirtual() && !thread.carrier()) return false;
+  const auto waits = thread.dependencies();
+  return std::any_of(waits.begin(), waits.end(), [](const Dependency& wait) {
+    return wait.kind == Dependency::Kind::NativeMutex;
+  });
 }
 
 void Diagnosis::findSynchronizers(bool scanHeap) {
@@ -44,14 +79,9 @@ void Diagnosis::findSynchronizers(bool scanHeap) {
   }
 }
 
-bool Diagnosis::has(Finding::Kind kind) const {
-  return std::any_of(findings.begin(), findings.end(),
-                     [&](const Finding& f) { return f.kind == kind; });
-}
-
 bool Diagnosis::isIncomplete() const {
   const auto image = dump.image();
-  return !runtime || (image && image->missingBytes() != 0) ||
+  return !runtime || (image && image->isTruncated()) ||
          std::any_of(threads.begin(), threads.end(),
                      [](JavaThread thread) { return thread.stack().end != StackEnd::Complete; });
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/contention.h"
 #include "analysis/findings.h"
+#include "analysis/signatures.h"
 #include "jdump/dump.h"
 
 namespace jdump::analysis {
@@ -16,20 +17,33 @@ struct Diagnosis {
   /// `scanHeap` finds the held java.util.concurrent locks that nobody waits for, too.
   Diagnosis(Dump analysed, bool scanHeap);
 
-  bool has(Finding::Kind kind) const;
-  /// Died by a signal that did not come from outside.
-  bool hasCrashed() const { return signal && signal->origin != FatalSignal::Origin::External; }
+  /// It was dying, and not of a signal from outside.
+  bool hasCrashed() const { return crash && crash->cause != Crash::Cause::External; }
   /// The core is truncated, has no readable JVM, or has a stack that breaks off. Walks them all.
   bool isIncomplete() const;
   /// The threads in findings, and then those behind them.
   std::vector<JavaThread> involvedThreads() const;
   std::span<const JavaObject> synchronizersOf(JavaThread thread) const;
+  /// Apart from the one that crashed. Unwinds the newest frames of all.
+  std::vector<JavaThread> blockedInSignalHandlers() const;
+  /// Whether it takes native frames to understand the thread.
+  bool needsNativeFrames(JavaThread thread) const;
 
   Dump dump;
   std::optional<JavaRuntime> runtime;
   std::span<const JavaThread> threads;
-  std::optional<FatalSignal> signal;
+  /// Those, and then the native threads.
+  std::vector<JavaThread> allThreads;
+  std::optional<Crash> crash;
+  /// There is one if there is a crash.
+  std::optional<CrashSite> crashSite;
+  std::optional<Signature> crashSignature;
+  /// None for a signal from outside.
   std::optional<JavaThread> crashedThread;
+  /// The tests that were running, if there is a crash or a finding.
+  std::vector<std::string> tests;
+  /// The one that is to blame, if that can be told.
+  std::optional<std::string> test;
   std::vector<Finding> findings;
   std::vector<ContendedLock> contendedLocks;
   /// The threads of which it is not known what they wait for, and which may hide a cycle.
@@ -41,6 +55,7 @@ struct Diagnosis {
 
  private:
   void findSynchronizers(bool scanHeap);
+  void findTests();
 
   std::unordered_map<JavaThread, std::vector<JavaObject>> synchronizers_;
 };

@@ -2,40 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <unordered_set>
 #include <utility>
 
 #include "analysis/places.h"
+#include "analysis/signatures.h"
 #include "analysis/wait_graph.h"
 
 namespace jdump::analysis {
 namespace {
 
 using Nodes = WaitGraph::Nodes;
-
-/// It names no thread, line or address, so that it is the same each time that the bug occurs.
-std::string signatureOf(const Finding& finding) {
-  std::set<std::string> methods;
-  for (const JavaThread thread : finding.threads) {
-    const auto place = applicationPlace(thread.stack());
-    if (!place) {
-      methods.insert("?");
-      continue;
-    }
-    const std::string& holder = place->method.declaringClass().name();
-    std::string name = place->method.name();
-    // javac numbers lambdas through the whole class.
-    if (name.starts_with("lambda$")) name.erase(name.find_last_not_of("0123456789"));
-    methods.insert(holder.substr(0, holder.find('/')) + "." + name);
-  }
-  std::string signature(nameOf(finding.kind));
-  const char* separator = ": ";
-  for (const std::string& method : methods) {
-    signature += std::exchange(separator, " | ") + method;
-  }
-  return signature;
-}
 
 std::optional<JavaLocation> takingPlace(const Dependency& dependency) {
   if (dependency.kind == Dependency::Kind::Monitor)
@@ -89,8 +66,11 @@ class Finder {
       const JavaThread thread = finding.threads.emplace_back(graph_.thread(node));
       for (const Dependency& dependency : graph_.dependencies(node)) {
         if (!members.contains(graph_.nodeOf(dependency.on))) continue;
-        finding.edges.push_back(
-            {thread, dependency, waitingPlace(thread.stack()), takingPlace(dependency)});
+        const JavaStack stack =
+            thread.stack({.nativeFrames = dependency.kind == Dependency::Kind::NativeMutex});
+        const NativeFrame* caller = newestOutsideSystem(stack);
+        finding.edges.push_back({thread, dependency, waitingPlace(stack), takingPlace(dependency),
+                                 caller != nullptr ? std::optional(*caller) : std::nullopt});
       }
     }
     if (!finding.pools.empty()) finding.threads.clear();

@@ -17,6 +17,8 @@ struct Edge {
   std::optional<JavaLocation> waitsAt;
   /// Where the other thread took a monitor, or is initialising a class.
   std::optional<JavaLocation> takenAt;
+  /// The function that wants a native mutex.
+  std::optional<NativeFrame> waitsIn;
 };
 
 struct FullPool {

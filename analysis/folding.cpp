@@ -1,6 +1,7 @@
 #include "analysis/folding.h"
 
 #include <map>
+#include <tuple>
 
 namespace jdump::analysis {
 namespace {
@@ -9,8 +10,11 @@ using Key = std::vector<std::uint64_t>;
 
 Key keyOf(JavaThread thread, const JavaStack& stack) {
   const auto pinning = thread.pinning();
-  Key key{thread.state().valueOr(ThreadState()).bits(), thread.isVirtual() ? 1U : 0U,
-          thread.carrier() ? 1U : 0U, thread.poolWait() ? 1U : 0U,
+  Key key{thread.state().valueOr(ThreadState()).bits(),
+          thread.isVirtual() ? 1U : 0U,
+          thread.isNative() ? 1U : 0U,
+          thread.carrier() ? 1U : 0U,
+          thread.poolWait() ? 1U : 0U,
           pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0};
   for (const StackFrame& frame : stack.frames) {
     // Hidden frames are not shown, and each lambda has its own.
@@ -24,6 +28,12 @@ Key keyOf(JavaThread thread, const JavaStack& stack) {
       key.push_back(static_cast<std::uint64_t>(lock.relation));
       key.push_back(type ? std::hash<std::string>()(type->name()) : 0);
     }
+  }
+  for (const NativeFrame& frame : stack.nativeFrames) {
+    key.push_back(frame.pc.value_or(0));
+  }
+  for (const Problem& problem : stack.problems) {
+    key.push_back(std::hash<std::string>()(problem.message));
   }
   return key;
 }
@@ -49,20 +59,30 @@ void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
   }
 }
 
-bool readsAlike(const StackFrame& a, const StackFrame& b) {
+bool readsAlike(const AnyFrame& first, const AnyFrame& second) {
+  if (first.native != nullptr || second.native != nullptr) {
+    const auto text = [](const NativeFrame& frame) {
+      return std::tie(frame.pc, frame.offset, frame.location.function, frame.callerUnknown);
+    };
+    return first.native != nullptr && second.native != nullptr &&
+           text(*first.native) == text(*second.native);
+  }
+  const StackFrame& a = *first.java;
+  const StackFrame& b = *second.java;
   return a.location.method == b.location.method && a.location.line == b.location.line &&
          a.trust == b.trust && a.locks.empty() && b.locks.empty() && a.locals == b.locals;
 }
 
 }  // namespace
 
-std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads, StackDetail detail,
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+                                     const std::function<JavaStack(JavaThread)>& walk,
                                      const std::function<bool(JavaThread)>& standsAlone) {
   std::vector<ThreadGroup> groups;
   std::map<Key, std::size_t> indexes;
   for (const JavaThread thread : threads) {
-    JavaStack stack = thread.stack(detail);
-    if (stack.problems.empty() && thread.problems().empty() && !standsAlone(thread)) {
+    JavaStack stack = walk(thread);
+    if (thread.problems().empty() && !standsAlone(thread)) {
       const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack), groups.size());
       if (!isNew) {
         join(groups[entry->second], thread, stack);
@@ -76,7 +96,20 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads, StackD
   return groups;
 }
 
-Repetition leadingRepetition(std::span<const StackFrame> frames) {
+std::vector<AnyFrame> inOrder(const JavaStack& stack) {
+  std::vector<AnyFrame> frames;
+  frames.reserve(stack.frames.size() + stack.nativeFrames.size());
+  auto native = stack.nativeFrames.begin();
+  for (std::size_t position = 0; position <= stack.frames.size(); ++position) {
+    for (; native != stack.nativeFrames.end() && native->position <= position; ++native) {
+      frames.push_back({.native = &*native});
+    }
+    if (position < stack.frames.size()) frames.push_back({.java = &stack.frames[position]});
+  }
+  return frames;
+}
+
+Repetition leadingRepetition(std::span<const AnyFrame> frames) {
   constexpr std::size_t kLongestStretch = 32;
   constexpr std::size_t kFewestSaved = 8;
   for (std::size_t length = 1; length <= kLongestStretch; ++length) {

@@ -20,8 +20,18 @@ struct ThreadGroup {
 };
 
 /// In the order of each group's first thread. Those that `standsAlone` picks are not folded.
-std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads, StackDetail detail,
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+                                     const std::function<JavaStack(JavaThread)>& walk,
                                      const std::function<bool(JavaThread)>& standsAlone);
+
+/// One of the two is set.
+struct AnyFrame {
+  const StackFrame* java = nullptr;
+  const NativeFrame* native = nullptr;
+};
+
+/// Newest first.
+std::vector<AnyFrame> inOrder(const JavaStack& stack);
 
 /// A stretch of frames that recursion repeats.
 struct Repetition {
@@ -30,6 +40,6 @@ struct Repetition {
 };
 
 /// The repetition at the start of `frames`, or a single frame if there is none worth folding.
-Repetition leadingRepetition(std::span<const StackFrame> frames);
+Repetition leadingRepetition(std::span<const AnyFrame> frames);
 
 }  // namespace jdump::analysis

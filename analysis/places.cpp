@@ -1,26 +1,49 @@
 #include "analysis/places.h"
 
 #include <algorithm>
-#include <string_view>
+#include <array>
 
 namespace jdump::analysis {
 namespace {
 
-std::optional<JavaLocation> newestOutside(const JavaStack& stack,
-                                          std::initializer_list<std::string_view> prefixes) {
+std::optional<JavaLocation> newestOutside(const JavaStack& stack, Prefixes prefixes) {
   for (const StackFrame& frame : stack.frames) {
     const JavaMethod method = frame.location.method;
-    const auto matches = [&](std::string_view prefix) {
-      return method.declaringClass().name().starts_with(prefix);
-    };
-    if (!method.isHidden() && std::none_of(prefixes.begin(), prefixes.end(), matches)) {
-      return frame.location;
-    }
+    const bool isProxy = method.declaringClass().name().find("$Proxy") != std::string::npos;
+    if (!method.isHidden() && !isProxy && !isIn(method, prefixes)) return frame.location;
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+bool isIn(JavaMethod method, Prefixes prefixes) {
+  const std::string& holder = method.declaringClass().name();
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return holder.starts_with(prefix); });
+}
+
+std::optional<std::string> moduleName(const NativeFrame& frame) {
+  if (!frame.module) return std::nullopt;
+  return frame.module->substr(frame.module->rfind('/') + 1);
+}
+
+bool isInSystemLibrary(const NativeFrame& frame) {
+  const std::string name = moduleName(frame).value_or("");
+  const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return std::ranges::any_of(std::array{"libc.so", "libc-", "libpthread", "ld-", "libstdc++",
+                                        "libc++", "libgcc_s", "[vdso]"},
+                             begins);
+}
+
+const NativeFrame* newestOutsideSystem(const JavaStack& stack) {
+  for (const NativeFrame& frame : stack.nativeFrames) {
+    if (frame.position != 0) break;
+    const bool isOwn = frame.kind == NativeFrame::Kind::Function && !frame.location.isInlined;
+    if (isOwn && !isInSystemLibrary(frame)) return &frame;
+  }
+  return nullptr;
+}
 
 std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
   const auto place =
@@ -31,8 +54,14 @@ std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
   return stack.frames.front().location;
 }
 
+std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack) {
+  // The last three, like com.sun.jna, pass on the native calls of any application.
+  return newestOutside(stack, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "com.kenai.jffi.",
+                               "jnr.ffi.", "org.lwjgl.system."});
+}
+
 std::optional<JavaLocation> applicationPlace(const JavaStack& stack) {
-  const auto place = newestOutside(stack, {"java.", "javax.", "jdk.", "sun.", "com.sun."});
+  const auto place = newestApplicationFrame(stack);
   return place ? place : waitingPlace(stack);
 }
 

@@ -6,9 +6,20 @@
 namespace jdump::analysis {
 
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
-                                      const ThreadFilter& filter) {
+                                      const ThreadFilter& filter, StackDetail detail) {
   std::vector<JavaThread> threads;
-  if (view == View::Threads) threads.assign(diagnosis.threads.begin(), diagnosis.threads.end());
+  if (view == View::Threads) {
+    const std::vector<JavaThread> involved = diagnosis.involvedThreads();
+    const auto ownsLock = [&](JavaThread thread) {
+      return std::ranges::any_of(diagnosis.contendedLocks,
+                                 [&](const ContendedLock& lock) { return lock.owner == thread; });
+    };
+    std::ranges::copy_if(diagnosis.allThreads, std::back_inserter(threads), [&](JavaThread thread) {
+      return !thread.isNative() || detail.nativeFrames || !diagnosis.runtime ||
+             thread == diagnosis.crashedThread || std::ranges::count(involved, thread) != 0 ||
+             ownsLock(thread);
+    });
+  }
   if (view == View::Deadlocks) threads = diagnosis.involvedThreads();
   std::erase_if(threads, [&](JavaThread thread) { return !filter.matches(thread); });
   return threads;
@@ -48,13 +59,18 @@ std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
   };
   std::stable_sort(threads.begin(), threads.end(),
                    [&](JavaThread a, JavaThread b) { return rankOf(a).order < rankOf(b).order; });
-  auto groups = foldThreads(threads, detail, [&](JavaThread thread) {
-    return detail == StackDetail::Locals || rankOf(thread).standsAlone ||
+  const auto walk = [&](JavaThread thread) {
+    return thread.stack(
+        {.locals = detail.locals,
+         .nativeFrames = detail.nativeFrames || diagnosis.needsNativeFrames(thread)});
+  };
+  auto groups = foldThreads(threads, walk, [&](JavaThread thread) {
+    return detail.locals || rankOf(thread).standsAlone ||
            !diagnosis.synchronizersOf(thread).empty();
   });
   const auto place = [&](const ThreadGroup& group) {
     const std::size_t order = rankOf(group.threads.front()).order;
-    const bool isBare = group.stack.frames.empty() && group.stack.problems.empty();
+    const bool isBare = group.stack.frames.empty();
     return std::tuple(order, isBare, SIZE_MAX - group.threads.size());
   };
   std::stable_sort(groups.begin(), groups.end(),

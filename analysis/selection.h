@@ -20,9 +20,10 @@ std::span<const T> leading(const std::vector<T>& all, std::size_t most) {
   return std::span(all).first(std::min(all.size(), most));
 }
 
-/// The threads that a report shows.
+/// The threads that a report shows. Native ones come with native frames, or if the verdict names
+/// them.
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
-                                      const ThreadFilter& filter);
+                                      const ThreadFilter& filter, StackDetail detail);
 
 /// The same threads folded: those that the verdict names, the largest groups, those without frames.
 std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,

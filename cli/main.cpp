@@ -7,6 +7,7 @@
 
 #include "cli/options.h"
 #include "cli/output_file.h"
+#include "cli/triage_inputs.h"
 #include "report/escaping.h"
 #include "report/phrases.h"
 
@@ -24,23 +25,31 @@ bool wantsColor() {
   return isatty(STDOUT_FILENO) != 0 && (noColor == nullptr || *noColor == '\0');
 }
 
-void writeReport(const Options& options, const analysis::Diagnosis& diagnosis) {
-  const report::Report content{diagnosis, options.view,
-                               selectThreads(diagnosis, options.view, options.filter),
-                               options.detail, !options.output && wantsColor()};
-  if (options.output) {
-    return writeWholeFile(*options.output, [&](std::ostream& out) { options.write(content, out); });
+/// Throws with the cause.
+void deliver(const Options& options, const std::function<void(std::ostream&)>& write) {
+  try {
+    if (options.output) return writeWholeFile(*options.output, write);
+    write(std::cout);
+    if (!std::cout.flush()) throw std::system_error(errno, std::generic_category());
+  } catch (const std::system_error& error) {
+    throw std::runtime_error("cannot write " + options.output.value_or("the report").string() +
+                             ": " + error.code().message());
   }
-  options.write(content, std::cout);
-  if (!std::cout.flush()) throw std::system_error(errno, std::generic_category());
+}
+
+bool trips(const Options& options, const analysis::Symptom& symptom) {
+  return options.failOn.contains(symptom.kind) && !options.known.contains(symptom.signature);
+}
+
+bool failsOnIncomplete(const Options& options) {
+  return options.failOn.contains(std::string(kIncomplete));
 }
 
 ExitStatus analyse(const Options& options) {
-  const auto dump = open(options.dump, options.open);
-  if (!dump) {
-    complain(options.dump.string() + ": " + report::describe(dump.problem()));
-    return NotAnalysed;
-  }
+  const auto dump = open(options.paths.front(), options.open);
+  if (!dump)
+    throw std::runtime_error(options.paths.front().string() + ": " +
+                             report::describe(dump.problem()));
   const analysis::Diagnosis diagnosis(*dump, options.locks);
   // The text report has the warnings too, and a terminal should not show them twice.
   if (options.write != report::writeText || options.output || isatty(STDOUT_FILENO) == 0) {
@@ -48,23 +57,38 @@ ExitStatus analyse(const Options& options) {
       complain("warning: " + report::describe(problem));
     }
   }
-  if (options.write == report::writeJstack && options.detail == StackDetail::Locals)
+  if (options.write == report::writeJstack && options.detail.locals)
     complain("warning: jstack's layout has no place for locals; text and json show them");
-  try {
-    writeReport(options, diagnosis);
-  } catch (const std::system_error& error) {
-    complain("cannot write " + options.output.value_or("the report").string() + ": " +
-             error.code().message());
-    return NotAnalysed;
+  const report::Report content{
+      .diagnosis = diagnosis,
+      .view = options.view,
+      .threads = selectThreads(diagnosis, options.view, options.filter, options.detail),
+      .detail = options.detail,
+      .isFiltered = !options.filter.isEmpty(),
+      .color = !options.output && wantsColor()};
+  deliver(options, [&](std::ostream& out) { options.write(content, out); });
+  const bool found = std::ranges::any_of(
+      symptomsOf(diagnosis), [&](const auto& symptom) { return trips(options, symptom); });
+  return found || (failsOnIncomplete(options) && diagnosis.isIncomplete()) ? Found : Analysed;
+}
+
+ExitStatus triage(const Options& options) {
+  const analysis::Triage result(gatherEvidence(options), options.known);
+  deliver(options, [&](std::ostream& out) { options.writeTriage(result, out); });
+  if (result.incidents == 0 && !result.unreadable.empty()) {
+    const analysis::Unreadable& first = result.unreadable.front();
+    throw std::runtime_error("no dump could be read; " + first.path + ": " + first.message);
   }
-  const auto holds = [&](const Options::Condition& condition) { return condition(diagnosis); };
-  return std::any_of(options.failOn.begin(), options.failOn.end(), holds) ? Found : Analysed;
+  const bool found = std::ranges::any_of(
+      result.groups, [&](const auto& group) { return trips(options, group.symptom); });
+  return found || (failsOnIncomplete(options) && result.isIncomplete) ? Found : Analysed;
 }
 
 ExitStatus run(const std::vector<std::string>& arguments) {
   try {
     const auto parsed = parseOptions(arguments);
-    if (const auto* options = std::get_if<Options>(&parsed)) return analyse(*options);
+    if (const auto* options = std::get_if<Options>(&parsed))
+      return options->isTriage ? triage(*options) : analyse(*options);
     std::cout << std::get<std::string>(parsed);
     return Analysed;
   } catch (const UsageError& error) {

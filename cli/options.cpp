@@ -4,26 +4,31 @@
 
 #include <algorithm>
 #include <boost/program_options.hpp>
+#include <fstream>
 #include <map>
 #include <sstream>
+
+#include "report/triage.h"
 
 namespace jdump::cli {
 namespace {
 
 namespace po = boost::program_options;
-using analysis::Diagnosis;
 using analysis::Finding;
 using analysis::View;
 using Strings = std::vector<std::string>;
 
-constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] CORE [OPTIONS]
+constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
+       jdump-analyze triage PATH... [OPTIONS]
 
-Says what the threads of a dead or hung JVM were doing, from its core dump.
+Says what the threads of a dead or hung JVM were doing, from its core dump or
+its hs_err log.
 
 Commands:
   threads    the verdict, then every thread (the default)
   deadlocks  only the findings, and the threads in them
-  info       the VM, its options and modules, and what the core lacks
+  info       the VM, its options and modules, and what the dump lacks
+  triage     many dumps, folders or JSON reports, grouped by signature
 
 )";
 
@@ -35,6 +40,7 @@ Examples:
   jdump-analyze core.1234
   jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
   jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
+  jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
 )";
 
 po::options_description describeOptions() {
@@ -42,14 +48,17 @@ po::options_description describeOptions() {
   const auto texts = [](const char* name) { return po::value<Strings>()->value_name(name); };
   po::options_description options("Options");
   auto add = options.add_options();
-  add("format", text("NAME"), "text (the default), json or jstack");
+  add("format", text("NAME"),
+      "text (the default), json or jstack; for triage: text, json, junit or markdown");
   add("output,o", text("FILE"), "write the report there");
+  add("mixed", "native frames between the Java ones, and the threads that are not Java's");
   add("locals", "each frame's this, arguments and locals, which may be secrets");
   add("locks", "also the held java.util.concurrent locks that nobody waits for; scans the heap");
   add("thread", texts("GLOB"), "show only the threads whose names match");
   add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
   add("fail-on", texts("KIND,..."),
       "exit with 1 on any of: deadlock, starvation, timed_cycle, crash, incomplete");
+  add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
   add("jdk", text("DIR"), "the JDK or JRE that the process ran, for what the core lacks");
   add("sysroot", text("DIR"), "a copy of the files of the machine that the process ran on");
   add("help,h", "show this text");
@@ -72,14 +81,26 @@ T choose(std::string_view what, const std::string& given, const std::map<std::st
   reject(what, given, names);
 }
 
-Options::Condition condition(const std::string& kind) {
-  std::map<std::string, Options::Condition> conditions{{"crash", &Diagnosis::hasCrashed},
-                                                       {"incomplete", &Diagnosis::isIncomplete}};
-  for (const auto finding : Finding::kKinds) {
-    conditions.emplace(nameOf(finding),
-                       [finding](const Diagnosis& found) { return found.has(finding); });
+std::string failureKind(const std::string& given) {
+  std::set<std::string_view> kinds{analysis::kCrash, kIncomplete};
+  for (const Finding::Kind finding : Finding::kKinds) {
+    kinds.insert(nameOf(finding));
   }
-  return choose("kind for --fail-on", kind, conditions);
+  if (!kinds.contains(given)) reject("kind for --fail-on", given, kinds);
+  return given;
+}
+
+void readKnown(const std::string& path, std::set<std::string>& known) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.find('\0') != std::string::npos)
+      throw UsageError(fmt::format("--known {}: it is not UTF-8 text", path));
+    line.erase(0, line.find_first_not_of("\xef\xbb\xbf \t"));
+    line.erase(line.find_last_not_of(" \t\r") + 1);
+    if (!line.empty() && !line.starts_with('#')) known.insert(line);
+  }
+  if (!file.eof())
+    throw UsageError(fmt::format("--known {}: {}", path, std::generic_category().message(errno)));
 }
 
 std::string stateName(const std::string& given) {
@@ -140,18 +161,52 @@ class Arguments {
   Strings operands_;
 };
 
-void readOperands(const Strings& operands, Options& options) {
-  const std::map<std::string, View> commands{
-      {"threads", View::Threads}, {"deadlocks", View::Deadlocks}, {"info", View::Info}};
-  const bool hasCommand = !operands.empty() && commands.contains(operands.front());
-  const std::size_t dumps = operands.size() - (hasCommand ? 1 : 0);
-  if (dumps == 0) throw UsageError("name the core dump to read");
+void readOperands(Strings operands, Options& options) {
+  const std::map<std::string, View> commands{{"threads", View::Threads},
+                                             {"deadlocks", View::Deadlocks},
+                                             {"info", View::Info},
+                                             {"triage", View::Info}};
   std::error_code ignored;
-  if (dumps > 1 && (hasCommand || std::filesystem::exists(operands.front(), ignored))) {
-    throw UsageError("name only one core dump");
+  const bool hasCommand =
+      !operands.empty() &&
+      (commands.contains(operands.front()) ||
+       (operands.size() > 1 && !std::filesystem::exists(operands.front(), ignored)));
+  if (hasCommand) {
+    options.view = choose("command", operands.front(), commands);
+    options.isTriage = operands.front() == "triage";
+    operands.erase(operands.begin());
   }
-  if (operands.size() > 1) options.view = choose("command", operands.front(), commands);
-  options.dump = operands.back();
+  if (operands.empty())
+    throw UsageError(options.isTriage ? "name the dumps or folders to read"
+                                      : "name the core dump to read");
+  if (operands.size() > 1 && !options.isTriage)
+    throw UsageError("name only one dump, or use triage");
+  options.paths.assign(operands.begin(), operands.end());
+}
+
+void readTriageOptions(const Arguments& given, Options& options) {
+  for (const char* name : {"mixed", "locals", "locks", "thread", "state"}) {
+    if (given.has(name))
+      throw UsageError(fmt::format("--{} is for one dump, and not for triage", name));
+  }
+  options.writeTriage = choose<decltype(options.writeTriage)>(
+      "format for triage", given.text("format").value_or("text"),
+      {{"text", report::writeTriageText},
+       {"json", report::writeTriageJson},
+       {"junit", report::writeTriageJunit},
+       {"markdown", report::writeTriageMarkdown}});
+}
+
+void readReportOptions(const Arguments& given, Options& options) {
+  options.write = choose<decltype(options.write)>(
+      "format", given.text("format").value_or("text"),
+      {{"text", report::writeText}, {"json", report::writeJson}, {"jstack", report::writeJstack}});
+  options.locks = given.has("locks");
+  options.detail = {.locals = given.has("locals"), .nativeFrames = given.has("mixed")};
+  options.filter.nameGlobs = given.all("thread");
+  for (const std::string& state : given.commaSeparated("state")) {
+    options.filter.states.push_back(stateName(state));
+  }
 }
 
 }  // namespace
@@ -169,22 +224,22 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
   Options options;
   readOperands(given.operands(), options);
   options.open = {given.directory("sysroot"), given.directory("jdk")};
-  options.write = choose<decltype(options.write)>(
-      "format", given.text("format").value_or("text"),
-      {{"text", report::writeText}, {"json", report::writeJson}, {"jstack", report::writeJstack}});
+  (options.isTriage ? readTriageOptions : readReportOptions)(given, options);
   options.output = given.text("output");
-  std::error_code ignored;
-  if (options.output && std::filesystem::equivalent(*options.output, options.dump, ignored)) {
-    throw UsageError("-o names the core dump itself");
+  for (const auto& path : options.paths) {
+    std::error_code ignored;
+    if (options.output && std::filesystem::equivalent(*options.output, path, ignored))
+      throw UsageError(options.isTriage ? "-o names one of the inputs"
+                                        : "-o names the core dump itself");
   }
-  options.locks = given.has("locks");
-  if (given.has("locals")) options.detail = StackDetail::Locals;
-  options.filter.nameGlobs = given.all("thread");
-  for (const std::string& state : given.commaSeparated("state")) {
-    options.filter.states.push_back(stateName(state));
-  }
+  // In a folder that is searched, or by a slip of the shell, it may be the only evidence.
+  if (options.output && identify(*options.output).valueOr(std::nullopt))
+    throw UsageError("-o names a dump");
   for (const std::string& kind : given.commaSeparated("fail-on")) {
-    options.failOn.push_back(condition(kind));
+    options.failOn.insert(failureKind(kind));
+  }
+  for (const std::string& path : given.all("known")) {
+    readKnown(path, options.known);
   }
   return options;
 }

@@ -1,35 +1,43 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "analysis/incidents.h"
 #include "analysis/selection.h"
 #include "jdump/jdump.h"
 #include "report/report.h"
 
 namespace jdump::cli {
 
+constexpr std::string_view kIncomplete = "incomplete";
+
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 struct Options {
-  using Condition = std::function<bool(const analysis::Diagnosis&)>;
+  bool isTriage = false;
+  /// One, unless it is a triage.
+  std::vector<std::filesystem::path> paths;
+  OpenOptions open;
+  std::optional<std::filesystem::path> output;
+  std::set<std::string> failOn;
+  /// The signatures that do not trip it.
+  std::set<std::string> known;
+
+  void (*writeTriage)(const analysis::Triage&, std::ostream&) = nullptr;
 
   analysis::View view = analysis::View::Threads;
-  std::filesystem::path dump;
-  OpenOptions open;
-  void (*write)(const report::Report&, std::ostream&) = report::writeText;
-  std::optional<std::filesystem::path> output;
+  void (*write)(const report::Report&, std::ostream&) = nullptr;
   bool locks = false;
-  StackDetail detail = StackDetail::Frames;
+  StackDetail detail = {};
   analysis::ThreadFilter filter;
-  std::vector<Condition> failOn;
 };
 
 /// The options, or the text that --help or --version asks for. Throws UsageError.

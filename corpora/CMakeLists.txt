@@ -8,8 +8,23 @@ set(CMAKE_JAVA_COMPILE_FLAGS --release 8 -g -encoding UTF-8 -Xlint:all,-options 
 file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*.java)
 add_jar(scenarios_jar SOURCES ${scenarios} OUTPUT_NAME scenarios)
 
+# The scenarios that use libraries from Debian's packages, which only the tests need.
+set(CMAKE_JAVA_INCLUDE_PATH junit4 junit-jupiter-api junit-jupiter-engine junit-platform-commons
+  junit-platform-engine junit-platform-launcher apiguardian-api opentest4j testng jcommander jna)
+list(TRANSFORM CMAKE_JAVA_INCLUDE_PATH REPLACE ".+" "/usr/share/java/\\0.jar")
+list(JOIN CMAKE_JAVA_INCLUDE_PATH "\n  " class_path)
+file(CONFIGURE OUTPUT manifest.txt CONTENT "Class-Path: ${class_path}\n")
+list(APPEND CMAKE_JAVA_COMPILE_FLAGS -Xlint:-path)
+file(GLOB frameworks CONFIGURE_DEPENDS frameworks/*.java)
+add_jar(frameworks_jar SOURCES ${frameworks} INCLUDE_JARS scenarios_jar OUTPUT_NAME frameworks
+  MANIFEST ${CMAKE_CURRENT_BINARY_DIR}/manifest.txt)
+
 add_library(scenarios MODULE natives.cpp)
-target_include_directories(scenarios SYSTEM PRIVATE ${java_home}/include ${java_home}/include/linux)
+add_library(faults MODULE faults.cpp)
+target_compile_options(faults PRIVATE -g -O2 -fomit-frame-pointer)
+foreach(library scenarios faults)
+  target_include_directories(${library} SYSTEM PRIVATE ${java_home}/include ${java_home}/include/linux)
+endforeach()
 
 add_custom_target(corpora)
-add_dependencies(corpora scenarios_jar scenarios)
+add_dependencies(corpora scenarios_jar scenarios faults)

@@ -7,6 +7,7 @@ CodeBlob::Kind kindNamed(std::string_view name) {
   if (name == "Interpreter") return CodeBlob::Kind::Interpreter;
   if (name == "nmethod" || name == "native nmethod") return CodeBlob::Kind::Nmethod;
   if (name == "I2C/C2I adapters") return CodeBlob::Kind::Adapter;
+  if (name.starts_with("upcall_stub")) return CodeBlob::Kind::Upcall;
   return CodeBlob::Kind::Stub;
 }
 

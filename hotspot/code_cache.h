@@ -10,7 +10,7 @@ namespace jdump::hotspot {
 
 /// A piece of machine code that the VM generated.
 struct CodeBlob {
-  enum class Kind { Interpreter, Nmethod, Adapter, Stub };
+  enum class Kind { Interpreter, Nmethod, Adapter, Upcall, Stub };
 
   Address address = 0;
   Kind kind = Kind::Stub;

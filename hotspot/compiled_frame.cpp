@@ -173,7 +173,7 @@ void CompiledFrame::describe(StackDetail detail, std::vector<StackFrame>& out) c
       frame.locks.push_back(lockOf(*monitor));
     }
     context_.synchronizedBlocks.addLines(*scope.method, frame);
-    if (detail == StackDetail::Locals) addLocals(scope, frame);
+    if (detail.locals) addLocals(scope, frame);
   }
 }
 

@@ -80,7 +80,7 @@ Address FrameCursor::entryBelow(const Frame& barrier) const {
 }
 
 // The VM called Java here, and saved the anchor of the Java frames below, if there are any.
-std::optional<Frame> FrameCursor::callerOfEntry(const Frame& frame) const {
+Address FrameCursor::anchorOfEntry(const Frame& frame) const {
   const Vm& vm = context_.vm;
   const auto slot =
       static_cast<std::int64_t>(vm.tables.constant("frame::entry_frame_call_wrapper_offset"));
@@ -88,7 +88,25 @@ std::optional<Frame> FrameCursor::callerOfEntry(const Frame& frame) const {
   if (!owner_.stack.contains(wrapper) || vm.rules.callWrapperThread(wrapper) != owner_.thread) {
     spi::corrupt("there is no call from the VM at {:#x}", frame.fp);
   }
-  return anchoredFrame(vm, vm.tables.member("JavaCallWrapper::_anchor").in(wrapper));
+  return vm.tables.member("JavaCallWrapper::_anchor").in(wrapper);
+}
+
+void FrameCursor::passStub(const Frame& frame, const CodeBlob& blob) {
+  const Vm& vm = context_.vm;
+  const bool isUpcall = blob.kind == CodeBlob::Kind::Upcall;
+  if (isUpcall || frame.pc == context_.code.callStubReturn()) {
+    const Address anchor = isUpcall ? vm.rules.upcallAnchor(blob.address, frame.sp, owner_.thread)
+                                    : anchorOfEntry(frame);
+    if (observer_)
+      observer_({&blob, frame.pc, context_.callerAt(spi::plusWords(frame.fp, vm.slots.callerSp))});
+    return moveTo(anchoredFrame(vm, anchor));
+  }
+  if (blob.frameBytes == 0)
+    spi::unavailable("the caller of the VM's stub \"{}\" cannot be found", blob.name);
+  if (observer_) observer_({&blob, frame.pc, std::nullopt});
+  Frame caller = context_.callerAt(frame.sp + blob.frameBytes);
+  caller.callee = {&blob, frame.pc, frame.sp};
+  moveTo(caller);
 }
 
 std::optional<JavaFrame> FrameCursor::next() {
@@ -112,14 +130,8 @@ std::optional<JavaFrame> FrameCursor::next() {
       leaveContinuation(frame.sp, false);
     } else if (context_.isReturnBarrier(frame.pc)) {
       leaveContinuation(entryBelow(frame), true);
-    } else if (frame.pc == context_.code.callStubReturn()) {
-      moveTo(callerOfEntry(frame));
-    } else if (blob->frameBytes != 0) {
-      Frame caller = context_.callerAt(frame.sp + blob->frameBytes);
-      caller.callee = {blob, frame.pc, frame.sp};
-      moveTo(caller);
     } else {
-      spi::unavailable("the caller of the VM's stub \"{}\" cannot be found", blob->name);
+      passStub(frame, *blob);
     }
   }
   return std::nullopt;

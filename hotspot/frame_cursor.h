@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -35,6 +36,13 @@ class FrameCursor {
  public:
   enum class Frozen { Read, Skip };
 
+  /// The frame of a stub, with the native frame that called it if it is a way into Java.
+  struct Passage {
+    const CodeBlob* stub = nullptr;
+    Address pc = 0;
+    std::optional<Frame> nativeCaller;
+  };
+
   FrameCursor(const FrameContext& context, const StackOwner& owner, const StackTop& top,
               Frozen frozen = Frozen::Read)
       : context_(context),
@@ -50,6 +58,8 @@ class FrameCursor {
   std::optional<JavaFrame> next();
   /// Goes on to the carrier's frames, if those that have ended were a virtual thread's.
   bool passMount();
+  /// From now on, `observer` sees each stub that the walk passes.
+  void observe(std::function<void(const Passage&)> observer) { observer_ = std::move(observer); }
 
  private:
   void moveTo(const std::optional<Frame>& caller);
@@ -57,7 +67,8 @@ class FrameCursor {
   void leaveContinuation(Address entry, bool hasFrozenFrames);
   void leaveChunk();
   Address entryBelow(const Frame& barrier) const;
-  std::optional<Frame> callerOfEntry(const Frame& frame) const;
+  Address anchorOfEntry(const Frame& frame) const;
+  void passStub(const Frame& frame, const CodeBlob& blob);
 
   const FrameContext& context_;
   StackOwner owner_;
@@ -71,6 +82,7 @@ class FrameCursor {
   /// The frame that ran the continuation, and whether that is a virtual thread's.
   std::optional<Frame> runner_;
   bool isMount_ = false;
+  std::function<void(const Passage&)> observer_;
 };
 
 }  // namespace jdump::hotspot

@@ -62,7 +62,7 @@ void InterpretedFrame::describe(StackDetail detail, std::vector<StackFrame>& out
                  // A running thread may be moving its lock records, or filling one in.
                  .locks = frame_.running ? std::vector<FrameLock>() : locks()});
   context_.synchronizedBlocks.addLines(method_, out.back());
-  if (detail == StackDetail::Locals && !frame_.running) {
+  if (detail.locals && !frame_.running) {
     context_.variables.addLocals(
         method_, out.back(), [&](const javalib::Variable& variable) { return local(variable); });
   }

@@ -1,6 +1,7 @@
 #include "hotspot/reader.h"
 
 #include "hotspot/build_name.h"
+#include "hotspot/fatal_error.h"
 #include "hotspot/owned_synchronizers.h"
 #include "hotspot/safepoint.h"
 #include "hotspot/shared_archive.h"
@@ -10,7 +11,7 @@
 namespace jdump::hotspot {
 namespace {
 
-class Runtime final : public backend::Runtime {
+class Runtime final : public spi::Runtime {
  public:
   explicit Runtime(std::unique_ptr<const Vm> vm) : vm_(std::move(vm)) {}
 
@@ -34,6 +35,14 @@ class Runtime final : public backend::Runtime {
                           "take another core, if the process still runs"});
     }
     return problems;
+  }
+
+  std::optional<std::int32_t> failingThread() const override { return findFailingThread(threads_); }
+  bool owns(Address pc) const override { return vm_->process.moduleAt(pc) == &vm_->libjvm; }
+  void explain(Crash& crash) const override { explainCrash(threads_, crash); }
+
+  std::optional<std::string> nameOf(const ImageThread& thread) const override {
+    return threads_.list.nameOfOwnThread(thread);
   }
 
  private:
@@ -69,7 +78,7 @@ const spi::Module* findLibjvm(const spi::Process& process) {
 
 }  // namespace
 
-std::unique_ptr<backend::Runtime> Reader::read(spi::Process& process) const {
+std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
   const spi::Module* libjvm = findLibjvm(process);
   if (libjvm == nullptr) return nullptr;
   auto vm = std::make_unique<const Vm>(process, *libjvm, cpuFor(process.architecture()));

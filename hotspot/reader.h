@@ -1,12 +1,12 @@
 #pragma once
 
-#include "spi/process.h"
+#include "spi/runtime.h"
 
 namespace jdump::hotspot {
 
 class Reader final : public spi::RuntimeReader {
  public:
-  std::unique_ptr<backend::Runtime> read(spi::Process& process) const override;
+  std::unique_ptr<spi::Runtime> read(spi::Process& process) const override;
 };
 
 }  // namespace jdump::hotspot

@@ -97,6 +97,17 @@ std::optional<bool> ReleaseRules::isSuspended(Address thread) const {
   return flag <= 1 ? std::optional(flag == 1) : std::nullopt;
 }
 
+// The anchor's offset is the stub's second field, or in JDK 21 its third. The thread follows it.
+Address ReleaseRules::upcallAnchor(Address stub, Address sp, Address thread) const {
+  const auto listed = tables_.findMember("UpcallStub::_frame_data_offset");
+  for (const Address field : {kWordSize, 2 * kWordSize}) {
+    const Address anchor =
+        sp + memory_.u32(listed ? listed->in(stub) : stub + tables_.size("RuntimeBlob") + field);
+    if (memory_.tryWord(anchor + tables_.size("JavaFrameAnchor")) == thread) return anchor;
+  }
+  spi::corrupt("there is no call from a foreign function at {:#x}", sp);
+}
+
 Address ReleaseRules::allocationEnd(Address buffer) const {
   // Where there is a separate field for it, from JDK 11, it fills the gap between these two.
   const Address last = tables_.member("ThreadLocalAllocBuffer::_desired_size").in(buffer)-kWordSize;

@@ -37,6 +37,8 @@ class ReleaseRules {
   std::optional<bool> isSuspended(Address thread) const;
   /// The thread to which a JavaCallWrapper belongs.
   Address callWrapperThread(Address wrapper) const { return memory_.word(wrapper); }
+  /// The JavaFrameAnchor in the frame of the stub through which a foreign function calls Java.
+  Address upcallAnchor(Address stub, Address sp, Address thread) const;
   /// Where the thread-local allocation buffer really ends, which sampling hides.
   Address allocationEnd(Address buffer) const;
 

@@ -13,7 +13,7 @@ class Search {
  public:
   Search(const FrameContext& context, const StackOwner& owner) : context_(context), owner_(owner) {}
 
-  Top from(spi::NativeFrame frame) {
+  Top from(spi::MachineState frame) {
     // Only stubs nest, and never deeply.
     constexpr int kMaxSteps = 16;
     if (++steps_ > kMaxSteps) return std::nullopt;
@@ -45,7 +45,8 @@ class Search {
     const CodeBlob* blob = context_.code.find(frame.pc);
     const bool isReturnAddress = frame.pc == context_.code.callStubReturn() ||
                                  isCompiledCall(frame.pc) || context_.isReturnBarrier(frame.pc) ||
-                                 (blob != nullptr && blob->kind == CodeBlob::Kind::Interpreter);
+                                 (blob != nullptr && (blob->kind == CodeBlob::Kind::Interpreter ||
+                                                      blob->kind == CodeBlob::Kind::Upcall));
     if (!isReturnAddress || !owner_.stack.contains(frame.extendedSp)) return std::nullopt;
     return spi::ifReadable([&] {
       const StackTop top{std::nullopt, frame};
@@ -91,7 +92,7 @@ class Search {
     return found;
   }
 
-  Top fromGenerated(const spi::NativeFrame& frame, const CodeBlob& blob) {
+  Top fromGenerated(const spi::MachineState& frame, const CodeBlob& blob) {
     const Frame here = frameOf(frame.registers);
     if (!frame.interrupted &&
         (isCompiledCall(here.pc) || here.pc == context_.code.callStubReturn())) {
@@ -178,7 +179,7 @@ class Search {
 }  // namespace
 
 StackTop findRunningTop(const FrameContext& context, const StackOwner& owner,
-                        const spi::NativeFrame& top) {
+                        const spi::MachineState& top) {
   if (const Top found = Search(context, owner).from(top)) return *found;
   const Address pc = top.registers.at(context.vm.process.architecture().pc).value_or(0);
   const CodeBlob* blob = context.code.find(pc);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hotspot/mixed_stack.h"
 #include "spi/stack_walk.h"
 
 namespace jdump::hotspot {
@@ -57,7 +58,12 @@ JavaStack Thread::stack(StackDetail detail) const {
   std::optional<FrameCursor> cursor;
   JavaStack stack = spi::walkStack([&](JavaStack& walked) {
     if (!cursor) {
+      if (detail.nativeFrames && nativeThread() != nullptr)
+        addTopNativeFrames(threads_.frames, *nativeThread(), walked);
       if (auto opened = openStack()) cursor.emplace(std::move(*opened));
+      if (cursor && detail.nativeFrames) {
+        cursor->observe([&](const auto& passage) { addPassage(threads_.frames, passage, walked); });
+      }
     }
     if (!cursor) {
       walked.end = StackEnd::NoRegisters;
@@ -151,8 +157,22 @@ std::optional<Dependency> Thread::classInitializationWait() const {
 }
 
 std::vector<Dependency> Thread::dependencies() const {
-  if (const auto wait = classInitializationWait()) return {*wait};
-  return threads_.waits.dependenciesOf(JavaThread(*this));
+  const auto forClass = classInitializationWait();
+  auto all = forClass ? std::vector{*forClass} : threads_.waits.dependenciesOf(JavaThread(*this));
+  if (const ImageThread* native = nativeThread()) {
+    if (const auto wait = threads_.vm.process.threads.mutexWait(*native)) all.push_back(*wait);
+  }
+  return all;
+}
+
+const ImageThread* Thread::nativeThread() const {
+  if (executor() == 0) return nullptr;
+  return facts_.isVirtual ? facts_.partner->imageThread().valueOr(nullptr) : facts_.imageThread;
+}
+
+bool Thread::isBlockedInSignalHandler() const {
+  return nativeThread() != nullptr &&
+         threads_.vm.process.threads.isBlockedInSignalHandler(*nativeThread());
 }
 
 std::optional<PoolWait> Thread::poolWait() const {

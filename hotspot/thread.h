@@ -17,6 +17,7 @@ class Thread : public backend::Thread {
   Result<std::optional<Blocker>> blocker() const final;
   std::vector<Dependency> dependencies() const final;
   std::optional<PoolWait> poolWait() const final;
+  bool isBlockedInSignalHandler() const final;
 
   void renumber(std::int64_t id) { facts_.id = id; }
   void pairWith(JavaThread partner) { facts_.partner = partner; }
@@ -43,6 +44,8 @@ class Thread : public backend::Thread {
   backend::ThreadFacts facts_;
 
  private:
+  /// The registers of its executor.
+  const ImageThread* nativeThread() const;
   std::optional<Blocker> readBlocker(ThreadState state) const;
   void settleNewestLock(StackFrame& top) const;
 };

@@ -76,6 +76,26 @@ Address ThreadList::mountedObject(const ObjectHeap& heap, Address thread) const 
   return current != threadObject(heap, thread) ? current : 0;
 }
 
+// The tables have no list of them, but the C library keeps the argument of each start routine.
+std::optional<std::string> ThreadList::nameOfOwnThread(const ImageThread& native) const {
+  const spi::Memory& memory = vm_.memory;
+  const spi::AddressRange record = vm_.process.architecture().threadRecord(native);
+  for (Address slot = record.begin; slot < record.end; slot += kWordSize) {
+    const Address thread = memory.tryWord(slot).value_or(0);
+    const Address osThread = memory.tryWord(osThread_.in(thread)).value_or(0);
+    if (memory.tryUnsigned(osThreadId_.in(osThread), 4) != static_cast<std::uint32_t>(native.id))
+      continue;
+    const auto name = spi::ifReadable([&] {
+                        return memory.cString(vm_.tables.member("NamedThread::_name").read(thread));
+                      }).value_or("");
+    // Not every kind of thread has that field.
+    const bool isName = name.size() > 2 && std::all_of(name.begin(), name.end(),
+                                                       [](char c) { return c >= ' ' && c <= '~'; });
+    if (isName) return name;
+  }
+  return std::nullopt;
+}
+
 std::optional<StackTop> ThreadList::stackTop(const FrameContext& context, Address thread) const {
   if (deoptimization_.read(thread) != 0) {
     spi::unavailable("the VM was rebuilding the thread's frames, to deoptimise them");

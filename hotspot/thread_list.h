@@ -33,6 +33,8 @@ class ThreadList {
   bool hasAnchoredFrame(Address thread) const {
     return anchoredFrame(vm_, anchor_.in(thread)).has_value();
   }
+  /// For one of the VM's threads that are not JavaThreads. Does not throw.
+  std::optional<std::string> nameOfOwnThread(const ImageThread& native) const;
   /// Throws if the newest frame cannot be found; none if that would take registers.
   std::optional<StackTop> stackTop(const FrameContext& context, Address thread) const;
 

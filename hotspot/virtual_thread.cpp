@@ -46,7 +46,7 @@ std::optional<FrameCursor> VirtualThread::openStack() const {
     const auto top = cursor->next();
     if (!top) return false;
     std::vector<StackFrame> frames;
-    std::visit([&](const auto& physical) { physical.describe(StackDetail::Frames, frames); }, *top);
+    std::visit([&](const auto& physical) { physical.describe({}, frames); }, *top);
     if (!frames.empty() && frames.front().location.method.name() == "doYield") return false;
     while (cursor->next()) {
     }
@@ -78,7 +78,7 @@ std::optional<Pinning> VirtualThread::pinning() const {
   const bool isInNative = facts_.state->has(ThreadState::InNative);
   if (facts_.state->has(ThreadState::Runnable) && !awaitsClass && !isInNative) return std::nullopt;
 
-  const JavaStack walked = stack(StackDetail::Frames);
+  const JavaStack walked = stack({});
   const bool monitorsPin = threads_.monitors.pinVirtualThreads();
   for (const StackFrame& frame : walked.frames) {
     const bool isTop = &frame == walked.frames.data();

@@ -16,25 +16,6 @@ std::string javaVersion(const Vm& vm) {
   return info.substr(begin + 1, info.find(')', begin) - begin - 1);
 }
 
-std::string application(const Vm& vm) {
-  const std::string command = staticText(vm, "Arguments::_java_command");
-  // The arguments follow after a space, which a jar's path may hold too.
-  const std::size_t jar = (command + ' ').find(".jar ");
-  const std::size_t space = command.find(' ');
-  const bool isPath = command.find('/') < space && jar != std::string::npos &&
-                      command.find(" -") > jar && command.find(" /") > jar;
-  return command.substr(0, isPath ? jar + 4 : space);
-}
-
-/// The values of properties and of agents' options are often secrets.
-std::string withoutValue(std::string option) {
-  const std::size_t equals = option.find('=');
-  if (!option.starts_with("-X") && !option.starts_with("--") && equals != std::string::npos) {
-    option.replace(equals + 1, std::string::npos, "...");
-  }
-  return option;
-}
-
 std::vector<std::string> options(const Vm& vm) {
   const Address array = vm.tables.member("Arguments::_jvm_args_array").read();
   std::vector<std::string> found;
@@ -48,12 +29,30 @@ std::vector<std::string> options(const Vm& vm) {
 
 }  // namespace
 
+std::string applicationIn(const std::string& command) {
+  // The arguments follow after a space, which a jar's path may hold too.
+  const std::size_t jar = (command + ' ').find(".jar ");
+  const std::size_t space = command.find(' ');
+  const bool isPath = command.find('/') < space && jar != std::string::npos &&
+                      command.find(" -") > jar && command.find(" /") > jar;
+  return command.substr(0, isPath ? jar + 4 : space);
+}
+
+std::string withoutValue(std::string option) {
+  const std::size_t equals = option.find('=');
+  if (!option.starts_with("-X") && !option.starts_with("--") && equals != std::string::npos) {
+    option.replace(equals + 1, std::string::npos, "...");
+  }
+  return option;
+}
+
 RuntimeDescription describeVm(const Vm& vm, const Collector& collector) {
   return {
       .vm = "hotspot",
       .displayName = "HotSpot",
       .version = spi::ifReadable([&] { return javaVersion(vm); }),
-      .application = spi::ifReadable([&] { return application(vm); }),
+      .application = spi::ifReadable(
+          [&] { return applicationIn(staticText(vm, "Arguments::_java_command")); }),
       .collector = std::string(collector.name()),
       .maxHeapBytes = spi::ifReadable([&] {
                         return vm.flags.value("MaxHeapSize", kWordSize);

@@ -28,7 +28,7 @@ std::vector<spi::Object> blockersFor(const spi::Object& task) {
 
 /// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool.
 std::optional<JavaObject> executorOf(JavaThread worker) {
-  for (const StackFrame& frame : worker.stack(StackDetail::Locals).frames) {
+  for (const StackFrame& frame : worker.stack({.locals = true}).frames) {
     const JavaMethod method = frame.location.method;
     if (method.name() == "runWorker" && method.declaringClass().name() == kExecutor &&
         frame.locals && !frame.locals->empty()) {

@@ -35,9 +35,10 @@ struct Method {
 };
 
 struct ImageFacts {
-  std::string_view architecture;
+  std::string architecture;
   std::optional<std::int32_t> processId;
   std::uint64_t missingBytes = 0;
+  bool isTruncated = false;
   std::vector<ImageThread> threads;
   std::vector<ImageModule> modules;
 };
@@ -45,7 +46,6 @@ struct ImageFacts {
 class Image : public Pinned {
  public:
   virtual const ImageFacts& facts() const = 0;
-  virtual std::optional<FatalSignal> fatalSignal() const = 0;
   virtual Result<std::vector<std::byte>> read(Address address, std::size_t size) const = 0;
 };
 
@@ -63,6 +63,7 @@ struct ThreadFacts {
   const ImageThread* imageThread = nullptr;
   std::optional<StackSection> stackSection;
   bool isVirtual = false;
+  bool isNative = false;
   /// A virtual thread's carrier, or the virtual thread on a carrier.
   std::optional<JavaThread> partner;
   std::vector<Problem> problems;
@@ -74,8 +75,9 @@ class Thread : public Pinned {
   virtual JavaStack stack(StackDetail detail) const = 0;
   virtual std::optional<Pinning> pinning() const { return std::nullopt; }
   virtual Result<std::optional<Blocker>> blocker() const = 0;
-  virtual std::vector<Dependency> dependencies() const = 0;
-  virtual std::optional<PoolWait> poolWait() const = 0;
+  virtual std::vector<Dependency> dependencies() const { return {}; }
+  virtual std::optional<PoolWait> poolWait() const { return std::nullopt; }
+  virtual bool isBlockedInSignalHandler() const { return false; }
 };
 
 class Runtime : public Pinned {
@@ -88,9 +90,13 @@ class Runtime : public Pinned {
 };
 
 struct Dump {
+  DumpKind kind = DumpKind::Core;
+  std::optional<std::string> time;
   std::unique_ptr<Image> image;
   /// If there is none, the last of the problems says why.
   std::unique_ptr<Runtime> runtime;
+  std::vector<JavaThread> nativeThreads;
+  std::optional<Crash> crash;
   std::vector<Problem> problems;
 };
 

@@ -11,12 +11,16 @@ Result<JavaRuntime> Dump::runtime() const {
   return JavaRuntime(*dump_->runtime);
 }
 
+DumpKind Dump::kind() const { return dump_->kind; }
+const std::optional<std::string>& Dump::time() const { return dump_->time; }
+const std::optional<Crash>& Dump::crash() const { return dump_->crash; }
+std::span<const JavaThread> Dump::nativeThreads() const { return dump_->nativeThreads; }
 std::span<const Problem> Dump::problems() const { return dump_->problems; }
 
 std::string_view Image::architecture() const { return image_->facts().architecture; }
 std::optional<std::int32_t> Image::processId() const { return image_->facts().processId; }
 std::uint64_t Image::missingBytes() const { return image_->facts().missingBytes; }
-std::optional<FatalSignal> Image::fatalSignal() const { return image_->fatalSignal(); }
+bool Image::isTruncated() const { return image_->facts().isTruncated; }
 std::span<const ImageThread> Image::threads() const { return image_->facts().threads; }
 std::span<const ImageModule> Image::modules() const { return image_->facts().modules; }
 

@@ -24,6 +24,8 @@ const std::string& JavaThread::name() const { return thread_->facts().name; }
 std::optional<Address> JavaThread::vmAddress() const { return thread_->facts().vmAddress; }
 std::optional<std::int32_t> JavaThread::osThreadId() const { return thread_->facts().osThreadId; }
 std::span<const Problem> JavaThread::problems() const { return thread_->facts().problems; }
+bool JavaThread::isNative() const { return thread_->facts().isNative; }
+bool JavaThread::isBlockedInSignalHandler() const { return thread_->isBlockedInSignalHandler(); }
 bool JavaThread::isVirtual() const { return thread_->facts().isVirtual; }
 std::optional<Pinning> JavaThread::pinning() const { return thread_->pinning(); }
 std::optional<PoolWait> JavaThread::poolWait() const { return thread_->poolWait(); }

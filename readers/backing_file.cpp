@@ -9,12 +9,17 @@ elf::Bytes BackingFile::content() const {
       if (!file) continue;
       if (spi::ifReadable([&] { return identity_->matches((*file)->bytes()); }).value_or(false)) {
         file_ = std::move(*file);
+        localPath_ = candidate;
         break;
       }
       if (!mismatch_) mismatch_ = candidate.string();
     }
   }
   return file_ ? file_->bytes() : elf::Bytes();
+}
+
+std::optional<std::filesystem::path> BackingFile::localPath() const {
+  return content().empty() ? std::nullopt : std::optional(localPath_);
 }
 
 Problem BackingFile::absence() const {

@@ -35,6 +35,8 @@ class BackingFile {
 
   /// Empty if no matching file is at hand.
   elf::Bytes content() const;
+  /// Where that file is.
+  std::optional<std::filesystem::path> localPath() const;
   /// Why there is no content.
   Problem absence() const;
   /// The bytes from `address` to the end of its page at most, or why there are none.
@@ -46,6 +48,7 @@ class BackingFile {
   std::optional<Identity> identity_;
   mutable bool sought_ = false;
   mutable std::unique_ptr<MappedFile> file_;
+  mutable std::filesystem::path localPath_;
   mutable std::optional<std::string> mismatch_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <unordered_map>
 
 namespace jdump::readers {
 namespace {
@@ -137,12 +138,13 @@ class CfiUnwinder::Tables {
     cfi_.reset(dwarf_getcfi_elf(elf_.get()));
   }
 
-  std::unique_ptr<Dwarf_Frame, Free> rulesAt(Address pc) const {
-    Dwarf_Frame* rules = nullptr;
-    if (dwarf_cfi_addrframe(cfi_.get(), pc - bias_, &rules) != 0) {
-      spi::unavailable("no unwind table covers the native code at {:#x}", pc);
-    }
-    return std::unique_ptr<Dwarf_Frame, Free>(rules);
+  Dwarf_Frame* rulesAt(Address pc) const {
+    auto& known = rules_[pc];
+    if (Dwarf_Frame* rules = nullptr;
+        !known && dwarf_cfi_addrframe(cfi_.get(), pc - bias_, &rules) == 0)
+      known.reset(rules);
+    if (!known) spi::unavailable("no unwind table covers the native code at {:#x}", pc);
+    return known.get();
   }
 
  private:
@@ -150,6 +152,7 @@ class CfiUnwinder::Tables {
   std::unique_ptr<std::byte, Free> image_;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> cfi_{nullptr, dwarf_cfi_end};
+  mutable std::unordered_map<Address, std::unique_ptr<Dwarf_Frame, Free>> rules_;
 };
 
 CfiUnwinder::CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
@@ -159,25 +162,51 @@ CfiUnwinder::CfiUnwinder(const spi::Architecture& architecture, const spi::Memor
 CfiUnwinder::~CfiUnwinder() = default;
 
 const CfiUnwinder::Tables& CfiUnwinder::tablesAt(Address pc) const {
-  for (const auto& module : modules_) {
-    if (module->loadSegmentAt(pc) == nullptr) continue;
-    auto& tables = tables_[module.get()];
-    if (!tables) tables = std::make_unique<Tables>(*module, memory_);
-    return *tables;
-  }
-  spi::unavailable("the code at {:#x} is in no module", pc);
+  const ElfModule* module = moduleHolding(modules_, pc);
+  if (module == nullptr) spi::unavailable("the code at {:#x} is in no module", pc);
+  auto& tables = tables_[module];
+  if (!tables) tables = std::make_unique<Tables>(*module, memory_);
+  return *tables;
 }
 
-std::optional<spi::NativeFrame> CfiUnwinder::caller(const spi::NativeFrame& frame) const {
+// Code that has only just been called, as through a bad pointer, has its return address on top.
+std::optional<spi::MachineState> CfiUnwinder::guessCaller(const spi::MachineState& frame) const {
+  const Address sp = frame.registers.at(architecture_.sp).value_or(0);
+  const Address fp = frame.registers.at(architecture_.fp).value_or(0);
+  spi::MachineState guess;
+  const auto returnsFrom = [&](Address slot) {
+    guess.registers.at(architecture_.pc) = memory_.tryWord(slot);
+    guess.registers.at(architecture_.sp) = slot + spi::kWordSize;
+    return architecture_.followsCall(memory_, memory_.tryWord(slot).value_or(0));
+  };
+  if (frame.interrupted && returnsFrom(sp)) {
+    for (const std::size_t number : architecture_.calleeSaved) {
+      guess.registers.at(number) = frame.registers.at(number);
+    }
+    guess.trust = FrameTrust::Scan;
+    return guess;
+  }
+  constexpr Address kLargestFrame = 1 << 20;
+  if (fp - sp > kLargestFrame || !returnsFrom(fp + spi::kWordSize)) return std::nullopt;
+  guess.registers.at(architecture_.fp) = memory_.tryWord(fp);
+  guess.trust = FrameTrust::FramePointer;
+  return guess;
+}
+
+std::optional<spi::MachineState> CfiUnwinder::caller(const spi::MachineState& frame) const {
   // A call can be the last instruction of its function.
   const Address pc = frame.registers.at(architecture_.pc).value_or(0) - (frame.interrupted ? 0 : 1);
-  const auto rules = tablesAt(pc).rulesAt(pc);
+  const auto rules = spi::attempt([&] { return tablesAt(pc).rulesAt(pc); });
+  if (!rules) {
+    if (const auto guess = guessCaller(frame)) return guess;
+    throw spi::Failure(rules.problem());
+  }
 
-  spi::NativeFrame result;
-  const int returnColumn = dwarf_frame_info(rules.get(), nullptr, nullptr, &result.interrupted);
+  spi::MachineState result{.registers = {}, .trust = FrameTrust::Cfi};
+  const int returnColumn = dwarf_frame_info(*rules, nullptr, nullptr, &result.interrupted);
   Dwarf_Op* operations = nullptr;
   std::size_t count = 0;
-  if (dwarf_frame_cfa(rules.get(), &operations, &count) != 0 || count == 0) {
+  if (dwarf_frame_cfa(*rules, &operations, &count) != 0 || count == 0) {
     spi::corrupt("the unwind table for {:#x} is broken", pc);
   }
   Evaluator evaluator(memory_, frame.registers);
@@ -185,8 +214,8 @@ std::optional<spi::NativeFrame> CfiUnwinder::caller(const spi::NativeFrame& fram
 
   const auto recover = [&](std::size_t number) -> std::optional<std::uint64_t> {
     std::array<Dwarf_Op, 3> storage{};
-    const int status = dwarf_frame_register(rules.get(), static_cast<int>(number), storage.data(),
-                                            &operations, &count);
+    const int status =
+        dwarf_frame_register(*rules, static_cast<int>(number), storage.data(), &operations, &count);
     if (status != 0 || count == 0) return std::nullopt;
     return evaluator.registerValue({operations, count});
   };

@@ -9,19 +9,21 @@
 
 namespace jdump::readers {
 
-/// Unwinds by the .eh_frame tables in the process's memory. The one user of libdw.
+/// Unwinds by the .eh_frame tables in the process's memory, through libdw, and guesses where there
+/// are none.
 class CfiUnwinder final : public spi::NativeUnwinder {
  public:
   CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
               const std::vector<std::unique_ptr<ElfModule>>& modules);
   ~CfiUnwinder() override;
 
-  std::optional<spi::NativeFrame> caller(const spi::NativeFrame& frame) const override;
+  std::optional<spi::MachineState> caller(const spi::MachineState& frame) const override;
 
  private:
   class Tables;
 
   const Tables& tablesAt(Address pc) const;
+  std::optional<spi::MachineState> guessCaller(const spi::MachineState& frame) const;
 
   const spi::Architecture& architecture_;
   const spi::Memory& memory_;

@@ -25,7 +25,7 @@ std::optional<ImageThread> readStatus(elf::Bytes note, const spi::Architecture& 
   ImageThread thread{intAt(note, kThreadIdOffset), {}};
   thread.registers.reserve(slots.size());
   for (std::size_t i = 0; i < slots.size(); ++i) {
-    thread.registers.push_back({slots[i].name, wordAt(note, kFirstRegisterWord + i)});
+    thread.registers.push_back({std::string(slots[i].name), wordAt(note, kFirstRegisterWord + i)});
   }
   return thread;
 }
@@ -60,10 +60,6 @@ std::optional<Address> findVdso(elf::Bytes auxiliaryVector) {
 
 }  // namespace
 
-SignalInfo SignalInfo::decode(elf::Bytes bytes) {
-  return {intAt(bytes, 0), intAt(bytes, 8), intAt(bytes, 16), wordAt(bytes, 2)};
-}
-
 void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture) {
   constexpr std::uint64_t kProcessIdOffset = 24;
   if (note.owner != "CORE") return;
@@ -75,7 +71,7 @@ void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture
       processId = intAt(note.content, kProcessIdOffset);
       break;
     case llvm::ELF::NT_SIGINFO:
-      if (!signal) signal = SignalInfo::decode(note.content);
+      if (!signal) signal = spi::SignalInfo::decode(note.content);
       break;
     case llvm::ELF::NT_FILE:
       files = readFiles(note.content);

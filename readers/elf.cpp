@@ -36,6 +36,12 @@ std::string_view asText(Bytes bytes) {
 
 bool hasMagic(Bytes file) { return asText(file).starts_with(llvm::ELF::ElfMagic); }
 
+bool isCore(Bytes file) {
+  // In either byte order.
+  const std::string_view type = asText(clip(file, llvm::ELF::EI_NIDENT, 2));
+  return type.size() < 2 || type[0] + type[1] == llvm::ELF::ET_CORE;
+}
+
 Headers readHeaders(Bytes file) {
   if (!hasMagic(file)) spi::unavailable("it is not a core dump: it has no ELF header");
   const auto header = recordAt<Layout::Ehdr>(file, 0);

@@ -41,6 +41,8 @@ struct Note {
 };
 
 bool hasMagic(Bytes file);
+/// For a file that has the magic. One that is too short to tell counts.
+bool isCore(Bytes file);
 /// Throws Failure, whose message is the bare cause.
 Headers readHeaders(Bytes file);
 /// The notes that are whole.

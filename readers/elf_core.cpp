@@ -8,7 +8,6 @@
 #include "readers/cfi_unwinder.h"
 #include "readers/core_notes.h"
 #include "readers/elf_module.h"
-#include "readers/fatal_signal.h"
 #include "readers/process_memory.h"
 #include "readers/segment_memory.h"
 
@@ -52,6 +51,7 @@ class ElfCore final : public spi::Process {
     facts_.architecture = architecture_.name;
     facts_.processId = notes_.processId;
     facts_.missingBytes = missingBytes();
+    facts_.isTruncated = facts_.missingBytes != 0;
     facts_.threads = std::move(notes_.threads);
     for (const ImageThread& thread : facts_.threads) {
       threadsById_.emplace(thread.id, &thread);
@@ -70,8 +70,9 @@ class ElfCore final : public spi::Process {
   const spi::NativeUnwinder& unwinder() const override { return unwinder_; }
   std::span<const spi::Module* const> modules() const override { return moduleViews_; }
 
-  std::optional<FatalSignal> fatalSignal() const override {
-    return notes_.signal ? findFatalSignal(*this, *notes_.signal) : std::nullopt;
+  std::optional<spi::SignalInfo> lastSignal() const override { return notes_.signal; }
+  const spi::Module* moduleAt(Address address) const override {
+    return moduleHolding(modules_, address);
   }
 
   Result<std::vector<std::byte>> read(Address address, std::size_t size) const override {
@@ -105,7 +106,7 @@ class ElfCore final : public spi::Process {
   }
 
   void addModule(ImageModule where, BackingFile* file) {
-    auto module = ElfModule::load(std::move(where), segments_, memory_, file);
+    auto module = ElfModule::load(std::move(where), segments_, memory_, file, search_);
     if (!module) return;
     facts_.modules.push_back(module->facts());
     moduleViews_.push_back(module.get());

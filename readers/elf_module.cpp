@@ -5,69 +5,29 @@
 #include <algorithm>
 
 #include "readers/library_file.h"
-#include "spi/limits.h"
 
 namespace jdump::readers {
-namespace {
-
-using spi::kWordSize;
-
-constexpr Address kSymbolSize = 24;
-constexpr Address kSymbolSectionOffset = 6;
-constexpr Address kSymbolValueOffset = 8;
-
-/// The indexes of the dynamic symbols that share a name's bucket in a llvm::ELF::DT_GNU_HASH table.
-std::vector<std::uint32_t> gnuBucket(const spi::Memory& memory, Address table,
-                                     std::string_view name) {
-  const std::uint32_t bucketCount = memory.u32(table);
-  const std::uint32_t firstHashed = memory.u32(table + 4);
-  if (bucketCount == 0) return {};
-  const Address buckets = table + 16 + memory.u32(table + 8) * kWordSize;
-  const Address chains = buckets + Address{bucketCount} * 4;
-  std::vector<std::uint32_t> indexes;
-  std::uint32_t index = memory.u32(buckets + Address{gnuHash(name) % bucketCount} * 4);
-  for (bool last = index < firstHashed; !last && indexes.size() < spi::limits::kDepth; ++index) {
-    indexes.push_back(index);
-    last = (memory.u32(chains + Address{index - firstHashed} * 4) & 1) != 0;
-  }
-  return indexes;
-}
-
-/// The same for a llvm::ELF::DT_HASH table.
-std::vector<std::uint32_t> sysvBucket(const spi::Memory& memory, Address table,
-                                      std::string_view name) {
-  const std::uint32_t bucketCount = memory.u32(table);
-  if (bucketCount == 0) return {};
-  const Address chains = table + 8 + Address{bucketCount} * 4;
-  std::vector<std::uint32_t> indexes;
-  std::uint32_t index = memory.u32(table + 8 + Address{sysvHash(name) % bucketCount} * 4);
-  while (index != 0 && indexes.size() < spi::limits::kDepth) {
-    indexes.push_back(index);
-    index = memory.u32(chains + Address{index} * 4);
-  }
-  return indexes;
-}
-
-}  // namespace
 
 std::unique_ptr<ElfModule> ElfModule::load(ImageModule facts, const spi::Memory& core,
-                                           const spi::Memory& memory, BackingFile* file) {
+                                           const spi::Memory& memory, BackingFile* file,
+                                           const FileSearch& search) {
   std::vector<std::byte> firstPage(elf::kPageSize);
   if (core.tryRead(facts.base, firstPage) || !elf::hasMagic(firstPage)) return nullptr;
   auto module = spi::ifReadable([&] {
-    return std::unique_ptr<ElfModule>(new ElfModule(facts, firstPage, core, memory, file));
+    return std::unique_ptr<ElfModule>(new ElfModule(facts, firstPage, core, memory, file, search));
   });
   return module ? std::move(*module) : nullptr;
 }
 
 ElfModule::ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const spi::Memory& core,
-                     const spi::Memory& memory, BackingFile* file)
+                     const spi::Memory& memory, BackingFile* file, const FileSearch& search)
     : facts_(std::move(facts)),
       firstPage_(std::move(firstPage)),
       headers_(elf::readHeaders(firstPage_)),
       core_(core),
       memory_(memory),
-      file_(file) {
+      file_(file),
+      search_(search) {
   const elf::Segment* first = findSegment(llvm::ELF::PT_LOAD);
   if (first == nullptr) spi::corrupt("{} has nothing to load", facts_.path);
   bias_ = facts_.base - (first->address - first->offset);
@@ -151,34 +111,26 @@ const elf::Segment* ElfModule::loadSegmentAt(Address address) const {
   return nullptr;
 }
 
-std::optional<Address> ElfModule::dynamicPointer(std::uint64_t tag) const {
+std::optional<DynamicSymbols> ElfModule::exports() const {
   const elf::Segment* dynamic = findSegment(llvm::ELF::PT_DYNAMIC);
-  for (Address i = 0; dynamic != nullptr && i < spi::limits::kDepth; ++i) {
-    const Address entry = bias_ + dynamic->address + i * 2 * kWordSize;
-    const std::uint64_t found = memory_.word(entry);
-    if (found == llvm::ELF::DT_NULL) break;
-    if (found != tag) continue;
-    // glibc adds the bias to these entries, and musl does not.
-    const Address value = memory_.word(entry + kWordSize);
-    return value < facts_.base ? value + bias_ : value;
-  }
-  return std::nullopt;
+  if (dynamic == nullptr) return std::nullopt;
+  return DynamicSymbols(memory_, bias_ + dynamic->address, facts_.base, bias_);
 }
 
 std::optional<Address> ElfModule::exportedSymbol(std::string_view name) const {
-  const auto symbols = dynamicPointer(llvm::ELF::DT_SYMTAB);
-  const auto names = dynamicPointer(llvm::ELF::DT_STRTAB);
-  const auto gnuTable = dynamicPointer(llvm::ELF::DT_GNU_HASH);
-  const auto table = gnuTable ? gnuTable : dynamicPointer(llvm::ELF::DT_HASH);
-  if (!symbols || !names || !table) return std::nullopt;
-  for (const std::uint32_t index : (gnuTable ? gnuBucket : sysvBucket)(memory_, *table, name)) {
-    const Address symbol = *symbols + index * kSymbolSize;
-    if (memory_.u16(symbol + kSymbolSectionOffset) != llvm::ELF::SHN_UNDEF &&
-        memory_.cString(*names + memory_.u32(symbol)) == name) {
-      return bias_ + memory_.word(symbol + kSymbolValueOffset);
-    }
+  const auto symbols = exports();
+  return symbols ? symbols->find(name) : std::nullopt;
+}
+
+std::span<const NativeLocation> ElfModule::locate(Address pc) const {
+  if (!symbolizer_) {
+    symbolizer_.emplace(
+        Symbolizer::Subject{facts_.path, file_ != nullptr ? file_->localPath() : std::nullopt,
+                            buildId(), bias_,
+                            spi::ifReadable([&] { return exports(); }).value_or(std::nullopt)},
+        search_);
   }
-  return std::nullopt;
+  return symbolizer_->locate(pc);
 }
 
 elf::Bytes ElfModule::fileContent() const {
@@ -198,6 +150,15 @@ std::optional<Address> ElfModule::internalSymbol(std::string_view name) const {
 
 std::optional<std::string> ElfModule::symbolAt(Address address) const {
   return findSymbolCovering(fileContent(), address - bias_);
+}
+
+const ElfModule* moduleHolding(const std::vector<std::unique_ptr<ElfModule>>& modules,
+                               Address address) {
+  for (const auto& module : modules) {
+    const bool isWithin = address >= module->facts().base && address < module->facts().end;
+    if (isWithin && module->loadSegmentAt(address) != nullptr) return module.get();
+  }
+  return nullptr;
 }
 
 }  // namespace jdump::readers

@@ -6,6 +6,7 @@
 
 #include "readers/backing_file.h"
 #include "readers/elf.h"
+#include "readers/symbolizer.h"
 #include "spi/process.h"
 
 namespace jdump::readers {
@@ -16,12 +17,14 @@ class ElfModule final : public spi::Module {
   /// Null if no ELF header lies at the base. `core` is memory without stand-ins, and `file` is
   /// null for the vDSO.
   static std::unique_ptr<ElfModule> load(ImageModule facts, const spi::Memory& core,
-                                         const spi::Memory& memory, BackingFile* file);
+                                         const spi::Memory& memory, BackingFile* file,
+                                         const FileSearch& search);
 
   const ImageModule& facts() const override { return facts_; }
   std::optional<Address> exportedSymbol(std::string_view name) const override;
   std::optional<Address> internalSymbol(std::string_view name) const override;
   std::optional<std::string> symbolAt(Address address) const override;
+  std::span<const NativeLocation> locate(Address pc) const override;
 
   const elf::Headers& headers() const { return headers_; }
   /// From the addresses in the file to those in the process.
@@ -31,12 +34,12 @@ class ElfModule final : public spi::Module {
 
  private:
   ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const spi::Memory& core,
-            const spi::Memory& memory, BackingFile* file);
+            const spi::Memory& memory, BackingFile* file, const FileSearch& search);
 
   std::optional<std::string> buildId() const;
   BackingFile::Identity identity() const;
   bool isSameBuild(elf::Bytes file) const;
-  std::optional<Address> dynamicPointer(std::uint64_t tag) const;
+  std::optional<DynamicSymbols> exports() const;
   elf::Bytes fileContent() const;
 
   ImageModule facts_;
@@ -46,6 +49,12 @@ class ElfModule final : public spi::Module {
   const spi::Memory& core_;
   const spi::Memory& memory_;
   BackingFile* file_;
+  const FileSearch& search_;
+  mutable std::optional<Symbolizer> symbolizer_;
 };
+
+/// Null if none is loaded there.
+const ElfModule* moduleHolding(const std::vector<std::unique_ptr<ElfModule>>& modules,
+                               Address address);
 
 }  // namespace jdump::readers

@@ -1,10 +1,11 @@
 #include "readers/library_file.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ELF.h>
+#include <llvm/Support/CRC.h>
 #include <llvm/Support/DJB.h>
 
 #include "spi/failure.h"
+#include "spi/text.h"
 
 namespace jdump::readers {
 namespace {
@@ -69,7 +70,11 @@ std::optional<Address> findSymbol(elf::Bytes file, std::string_view name) {
 std::optional<std::string> findSymbolCovering(elf::Bytes file, Address address) {
   const auto found =
       firstSymbol(file, [&](const Symbol& s) { return address - s.address < s.size; });
-  return found ? std::optional(llvm::demangle(found->name)) : std::nullopt;
+  return found ? std::optional(spi::demangle(found->name)) : std::nullopt;
+}
+
+std::uint32_t debugLinkChecksum(elf::Bytes file) {
+  return llvm::crc32({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()});
 }
 
 std::uint32_t gnuHash(std::string_view name) { return llvm::djbHash({name.data(), name.size()}); }

@@ -10,7 +10,8 @@ namespace {
 
 bool isControl(UChar32 c) {
   const bool breaksOrReorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || breaksOrReorders;
+  const bool isNotXml = c == 0xfffe || c == 0xffff;
+  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || breaksOrReorders || isNotXml;
 }
 
 std::string clean(std::string_view bytes, bool escapeControls) {

@@ -1,5 +1,7 @@
 #include <array>
 
+#include "analysis/incidents.h"
+#include "analysis/places.h"
 #include "report/json_writer.h"
 #include "report/reasons.h"
 #include "report/report.h"
@@ -21,7 +23,13 @@ std::string_view nameOf(ProblemKind kind) {
   return pick<ProblemKind, 3>(kind, {"unavailable", "corrupt", "limit"});
 }
 std::string_view nameOf(FrameTrust trust) {
-  return pick<FrameTrust, 2>(trust, {"exact", "approximate"});
+  return pick<FrameTrust, 5>(trust, {"exact", "approximate", "cfi", "frame_pointer", "scan"});
+}
+std::string_view nameOf(NativeFrame::Kind kind) {
+  return pick<NativeFrame::Kind, 3>(kind, {"native", "stub", "signal"});
+}
+std::string_view nameOf(Crash::Cause cause) {
+  return pick<Crash::Cause, 5>(cause, {"fault", "abort", "vm_error", "oom", "external"});
 }
 std::string_view nameOf(FrameKind kind) {
   return pick<FrameKind, 4>(kind, {"interpreted", "compiled", "inlined", "native_method"});
@@ -37,15 +45,16 @@ std::string_view nameOf(LockRelation relation) {
       relation, {"locked", "waiting_to_lock", "waiting_on", "parked_on", "eliminated"});
 }
 std::string_view nameOf(Dependency::Kind kind) {
-  return pick<Dependency::Kind, 7>(kind, {"monitor", "ownable_synchronizer", "class_initialization",
-                                          "join", "future", "read_lock", "queued_behind"});
+  return pick<Dependency::Kind, 8>(
+      kind, {"monitor", "ownable_synchronizer", "class_initialization", "join", "future",
+             "read_lock", "queued_behind", "native_mutex"});
 }
 std::string_view nameOf(PoolWait::Kind kind) {
   return pick<PoolWait::Kind, 2>(kind, {"carriers", "executor"});
 }
 std::string_view nameOf(ContendedLock::Kind kind) {
-  return pick<ContendedLock::Kind, 3>(kind,
-                                      {"monitor", "ownable_synchronizer", "class_initialization"});
+  return pick<ContendedLock::Kind, 4>(
+      kind, {"monitor", "ownable_synchronizer", "class_initialization", "native_mutex"});
 }
 std::string_view nameOf(Pinning::Reason reason) {
   return pick<Pinning::Reason, 4>(reason,
@@ -92,9 +101,14 @@ class Document : public JsonWriter<Document> {
 
   void members(const Report& report) {
     key("schema", 1);
+    key("source", analysis::nameOf(diagnosis_.dump.kind()));
+    key("time", diagnosis_.dump.time());
+    const auto marks = analysis::marksOf(diagnosis_);
+    key("marks", std::vector(marks.begin(), marks.end()));
     key("image", diagnosis_.dump.image());
     key("runtime", diagnosis_.runtime);
-    key("crash", diagnosis_.signal);
+    key("crash", diagnosis_.crash);
+    key("running_tests", diagnosis_.tests);
     key("findings", diagnosis_.findings);
     key("contended_locks", diagnosis_.contendedLocks);
     std::vector<WholeThread> threads;
@@ -109,7 +123,7 @@ class Document : public JsonWriter<Document> {
   void members(const Image& image) {
     key("arch", image.architecture());
     key("pid", image.processId());
-    key("truncated", image.missingBytes() != 0);
+    key("truncated", image.isTruncated());
     key("modules", image.modules());
   }
 
@@ -145,17 +159,51 @@ class Document : public JsonWriter<Document> {
     key("not_stopped", safepoint.notStopped);
   }
 
-  void members(const FatalSignal& signal) {
-    std::optional<std::string_view> cause;
-    if (signal.origin == FatalSignal::Origin::Fault) cause = "fault";
-    if (signal.origin == FatalSignal::Origin::External) cause = "external";
-    key("cause", cause);
-    key("signal", signal.name);
-    key("fault_address", hex(signal.faultAddress));
+  void members(const Crash& crash) {
+    const analysis::CrashSite& site = *diagnosis_.crashSite;
+    key("cause", nameOf(crash.cause));
+    key("signal", crash.signal);
+    key("code", crash.code);
+    key("fault_address", hex(crash.faultAddress));
+    key("sender", crash.sender);
     key("thread", diagnosis_.crashedThread);
-    for (const char* name : {"test", "signature", "signature_version", "signature_complete"}) {
-      key(name, std::nullopt);
+    key("stack_overflow", site.isStackOverflow);
+    key("message", crash.message);
+    key("source", crash.source);
+    key("compiling", crash.compiling);
+    key("frame", diagnosis_.hasCrashed() ? site.blamedFrame() : std::nullopt);
+    key("registers", Registers{crash.registers});
+    key("test", diagnosis_.test);
+    key("signature", diagnosis_.crashSignature->text);
+    key("signature_version", analysis::kSignatureVersion);
+    key("signature_complete", diagnosis_.crashSignature->isComplete);
+  }
+
+  struct Registers {
+    std::span<const Register> all;
+  };
+
+  void members(const Registers& registers) {
+    for (const Register& each : registers.all) {
+      key(each.name.c_str(), Hex{each.value});
     }
+  }
+
+  void members(const analysis::AnyFrame& frame) {
+    frame.java != nullptr ? members(*frame.java) : members(*frame.native);
+  }
+
+  void members(const NativeFrame& frame) {
+    key("kind", nameOf(frame.kind));
+    key("symbol", frame.location.function);
+    key("module", analysis::moduleName(frame));
+    key("offset", hex(frame.offset));
+    key("file", frame.location.file);
+    key("line", frame.location.line);
+    key("inlined", frame.location.isInlined);
+    key("pc", hex(frame.pc));
+    key("trust", nameOf(frame.trust));
+    key("caller_unknown", frame.callerUnknown);
   }
 
   void members(const Finding& finding) {
@@ -165,6 +213,7 @@ class Document : public JsonWriter<Document> {
     key("edges", finding.edges);
     key("pools", finding.pools);
     key("signature", finding.signature);
+    key("signature_version", analysis::kSignatureVersion);
   }
 
   void members(const Dependency& dependency) {
@@ -181,6 +230,7 @@ class Document : public JsonWriter<Document> {
     members(edge.dependency);
     key("waits_at", edge.waitsAt);
     key("taken_at", edge.takenAt);
+    key("waits_in", edge.waitsIn);
   }
 
   void members(const analysis::FullPool& pool) {
@@ -255,9 +305,9 @@ class Document : public JsonWriter<Document> {
     key("tier", nameOf(frame.tier));
     key("osr", frame.onStackReplaced);
     key("deoptimized", frame.deoptimized);
-    key("pc", Hex{frame.pc});
+    key("pc", hex(frame.pc));
     key("locks", frame.locks);
-    if (detail_ == StackDetail::Locals) key("locals", frame.locals);
+    if (detail_.locals) key("locals", frame.locals);
   }
 
   void members(const FrameLock& lock) {
@@ -281,13 +331,16 @@ class Document : public JsonWriter<Document> {
   void members(const WholeThread& whole) {
     const JavaThread thread = whole.thread;
     const auto state = known(thread.state());
-    JavaStack stack = thread.stack(detail_);
+    const bool isMixed =
+        detail_.nativeFrames || thread.isNative() || thread == diagnosis_.crashedThread;
+    JavaStack stack = thread.stack({.locals = detail_.locals, .nativeFrames = isMixed});
     stack.problems.insert(stack.problems.begin(), thread.problems().begin(),
                           thread.problems().end());
     key("id", thread.id());
     key("name", thread.name());
     key("daemon", known(thread.isDaemon()));
     key("priority", known(thread.priority()));
+    key("native", thread.isNative());
     key("virtual", thread.isVirtual());
     key("carrier", thread.carrier());
     key("carries", thread.mountedThread());
@@ -301,12 +354,13 @@ class Document : public JsonWriter<Document> {
     key("blocking_object", thread.blocker().valueOr(std::nullopt));
     key("waits_for", thread.dependencies());
     key("waits_for_pool", thread.poolWait());
+    key("in_signal_handler", thread.isBlockedInSignalHandler());
     key("io", std::nullopt);
     key("synchronizers", diagnosis_.knowsAllSynchronizers
                              ? std::optional(diagnosis_.synchronizersOf(thread))
                              : std::nullopt);
     key("stack_end", nameOf(stack.end));
-    key("frames", stack.frames);
+    key("frames", analysis::inOrder(stack));
     key("problems", stack.problems);
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "report/escaping.h"
+#include "report/phrases.h"
 #include "report/reasons.h"
 #include "report/report.h"
 
@@ -49,8 +50,10 @@ std::optional<JavaClass> classAwaitedBy(JavaThread thread) {
 
 class Dumper {
  public:
-  Dumper(const analysis::Diagnosis& diagnosis, std::ostream& out)
-      : diagnosis_(diagnosis), out_(out) {}
+  Dumper(const Report& report, std::ostream& out)
+      : diagnosis_(report.diagnosis),
+        detail_{.nativeFrames = report.detail.nativeFrames},
+        out_(out) {}
 
   void write(const Report& report) {
     if (!diagnosis_.runtime) return;
@@ -82,7 +85,7 @@ class Dumper {
   }
 
   void writeThread(JavaThread thread) {
-    const JavaStack stack = thread.stack();
+    const JavaStack stack = thread.stack(detail_);
     const auto state = thread.state();
     put("\"{}\" ", printable(thread.name()));
     if (thread.id() > 0) put("#{} ", thread.id());
@@ -130,7 +133,12 @@ class Dumper {
   }
 
   void writeFrames(const JavaStack& stack, std::optional<JavaClass> awaitedClass) {
-    for (const StackFrame& frame : stack.frames) {
+    for (const auto& [java, native] : analysis::inOrder(stack)) {
+      if (native != nullptr) {
+        put("\tin {}\n", describe(*native, Names::Full));
+        continue;
+      }
+      const StackFrame& frame = *java;
       const JavaLocation& location = frame.location;
       buffer_.append(opening(location.method));
       if (location.line && location.method.sourceFile()) put(":{}", *location.line);
@@ -192,6 +200,7 @@ class Dumper {
   }
 
   const analysis::Diagnosis& diagnosis_;
+  StackDetail detail_;
   std::ostream& out_;
   fmt::memory_buffer buffer_;
   std::unordered_map<Address, std::string> openings_;
@@ -199,8 +208,6 @@ class Dumper {
 
 }  // namespace
 
-void writeJstack(const Report& report, std::ostream& out) {
-  Dumper(report.diagnosis, out).write(report);
-}
+void writeJstack(const Report& report, std::ostream& out) { Dumper(report, out).write(report); }
 
 }  // namespace jdump::report

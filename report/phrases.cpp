@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/places.h"
 #include "report/escaping.h"
 
 namespace jdump::report {
@@ -57,6 +58,23 @@ std::string describe(const JavaLocation& location, Names names) {
   if (location.line) source += fmt::format(":{}", *location.line);
   return fmt::format("{}.{}({})", nameOf(method.declaringClass(), names), printable(method.name()),
                      printable(source));
+}
+
+std::string describe(const NativeFrame& frame, Names names) {
+  if (frame.kind == NativeFrame::Kind::Signal) return "<signal handler called>";
+  const NativeLocation& location = frame.location;
+  if (frame.kind == NativeFrame::Kind::Stub)
+    return printable("<stub " + location.function.value_or("") + ">");
+  std::string where = fmt::format("{:#x}", frame.pc.value_or(0));
+  if (frame.module)
+    where = fmt::format("{}+{:#x}", *analysis::moduleName(frame), frame.offset.value_or(0));
+  if (!location.function) return printable(where);
+  if (location.file) {
+    const std::string source = fmt::format(
+        "{}:{}", location.file->substr(location.file->rfind('/') + 1), location.line.value_or(0));
+    where = names == Names::Short ? source : source + ", " + where;
+  }
+  return printable(fmt::format("{} ({})", *location.function, where));
 }
 
 std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place) {

@@ -47,6 +47,8 @@ std::string classIn(const JavaObject& mirror, Names names);
 std::string describe(const JavaObject& object, Names names);
 /// "Bank.log(Bank.java:42)".
 std::string describe(const JavaLocation& location, Names names);
+/// "decode (codec.c:12, libcodec.so+0x11a9)", with as much of that as is known.
+std::string describe(const NativeFrame& frame, Names names);
 /// "at Bank.log(Bank.java:42)", or nothing.
 std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place);
 /// "0x401 ALIVE|BLOCKED_ON_MONITOR_ENTER".

@@ -24,11 +24,12 @@ std::string reasonFor(const Dependency& dependency) {
       "waits for {0} to finish running {1}",
       "waits to write-lock {1}, which {0} holds for reading",
       "waits behind {0} in the queue of {1}",
+      "waits for {0} to release the pthread mutex {3:#x}",
   };
   return withTimeout(
       fmt::format(fmt::runtime(kClauses.at(static_cast<std::size_t>(dependency.kind))),
                   quoted(dependency.on), describe(dependency.object, Names::Short),
-                  classIn(dependency.object, Names::Full)),
+                  classIn(dependency.object, Names::Full), dependency.object.address()),
       dependency.timed);
 }
 

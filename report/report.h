@@ -12,7 +12,8 @@ struct Report {
   const analysis::Diagnosis& diagnosis;
   analysis::View view;
   std::vector<JavaThread> threads;
-  StackDetail detail = StackDetail::Frames;
+  StackDetail detail = {};
+  bool isFiltered = false;
   bool color = false;
 };
 

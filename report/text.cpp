@@ -29,9 +29,10 @@ void writeInfo(const analysis::Diagnosis& diagnosis, std::ostream& out) {
     }
   }
   if (const auto image = diagnosis.dump.image()) {
+    const std::size_t threads = image->threads().size();
     writeRow("Process",
-             fmt::format("{}, {}", image->architecture(),
-                         counted(image->threads().size(), "native thread")),
+             std::string(image->architecture()) +
+                 (threads != 0 ? ", " + counted(threads, "native thread") : ""),
              out);
     std::string_view label = "Modules";
     for (const ImageModule& module : image->modules()) {
@@ -48,12 +49,12 @@ void writeText(const Report& report, std::ostream& out) {
   const Pen pen(report.color);
   writeVerdict(diagnosis, pen, out);
   if (report.view == analysis::View::Info) return writeInfo(diagnosis, out);
-  if (report.view == analysis::View::Threads && report.threads.size() != diagnosis.threads.size()) {
+  if (report.view == analysis::View::Threads && report.isFiltered) {
     writeRow("Shown", counted(report.threads.size(), "thread") + ", by the filters", out);
   }
   for (const analysis::ThreadGroup& group :
        analysis::groupForReading(diagnosis, report.threads, report.detail)) {
-    writeThreadGroup(diagnosis, group, pen, out);
+    writeThreadGroup(report, group, pen, out);
   }
 }
 

@@ -36,14 +36,15 @@ void writeTable(const std::vector<Row>& rows, std::ostream& out) {
   }
 }
 
-/// The two sides of a wait, with the object as {0}, a class as {1} and the other thread as {2}.
+/// The two sides of a wait, with the object as {0}, a class as {1}, the other thread as {2} and an
+/// address as {3}.
 struct Sides {
   std::string_view has;
   std::string_view wants;
 };
 
 std::string side(const Dependency& dependency, std::string_view Sides::*which) {
-  static constexpr std::array<Sides, 7> kSides{{
+  static constexpr std::array<Sides, 8> kSides{{
       {"holds {0}", "wants {0}"},
       {"holds {0}", "wants {0}"},
       {"is initialising {1}", "needs {1} initialised"},
@@ -51,10 +52,12 @@ std::string side(const Dependency& dependency, std::string_view Sides::*which) {
       {"runs {0}", "awaits {0}"},
       {"read-holds {0}", "wants to write-lock {0}"},
       {"", "queues behind {2} for {0}"},
+      {"holds pthread mutex {3:#x}", "wants pthread mutex {3:#x}"},
   }};
   return fmt::format(fmt::runtime(kSides.at(static_cast<std::size_t>(dependency.kind)).*which),
                      describe(dependency.object, Names::Short),
-                     classIn(dependency.object, Names::Short), quoted(dependency.on));
+                     classIn(dependency.object, Names::Short), quoted(dependency.on),
+                     dependency.object.address());
 }
 
 std::string takenAt(const Edge& edge) {
@@ -76,8 +79,10 @@ void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) 
   }
   for (const Edge& edge : finding.edges) {
     if (edge.from != thread) continue;
-    add(side(edge.dependency, &Sides::wants),
-        placed("at", edge.waitsAt) + (edge.dependency.timed ? ", with a timeout" : ""));
+    std::string where =
+        edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short) : placed("at", edge.waitsAt);
+    if (edge.dependency.timed) where += ", with a timeout";
+    add(side(edge.dependency, &Sides::wants), where);
   }
   if (finding.pools.empty()) return;
   if (const auto pinning = thread.pinning()) add(reasonFor(*pinning), "");

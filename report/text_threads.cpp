@@ -53,61 +53,89 @@ class GroupWriter {
   GroupWriter(const analysis::ThreadGroup& group, const Pen& pen, std::ostream& out)
       : group_(group), pen_(pen), out_(out) {}
 
-  void writeHeading() {
+  void writeHeading(bool isCrashed) {
     constexpr std::size_t kMostFolded = 20;
     out_ << '\n';
     if (isSingle()) {
       out_ << pen_.strong(quoted(first_));
       if (first_.id() > 0 && !first_.name().empty()) out_ << " #" << first_.id();
-      if (first_.isVirtual()) {
+      if (first_.isNative()) {
+        out_ << " native";
+      } else if (first_.isVirtual()) {
         out_ << " virtual";
       } else if (first_.isDaemon().valueOr(false)) {
         out_ << " daemon";
       }
     } else {
-      out_ << pen_.strong(
-          counted(group_.threads.size(), first_.isVirtual() ? "virtual thread" : "thread"));
+      out_ << pen_.strong(counted(group_.threads.size(), noun()));
     }
-    out_ << "  " << describe(first_.state()) << '\n';
+    out_ << (first_.isNative() ? "" : "  " + describe(first_.state())) << '\n';
     if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, withPartner) << '\n';
-    writeCircumstances();
+    writeCircumstances(isCrashed);
     for (const Problem& problem : first_.problems()) {
       out_ << "    " << pen_.warning("! " + describe(problem)) << '\n';
     }
   }
 
-  void writeStack() {
-    for (std::span frames(group_.stack.frames); !frames.empty();) {
+  /// The first `skipped` frames are only counted.
+  void writeStack(std::size_t skipped) {
+    if (skipped != 0)
+      out_ << pen_.faint("    ... " + counted(skipped, "frame") + " of error handling") << '\n';
+    const std::vector<analysis::AnyFrame> all = analysis::inOrder(group_.stack);
+    for (auto frames = std::span(all).subspan(skipped); !frames.empty();) {
       const analysis::Repetition repetition = analysis::leadingRepetition(frames);
       std::size_t shown = 0;
-      for (const StackFrame& frame : frames.first(repetition.length)) {
-        if (frame.location.method.isHidden() && frame.locks.empty()) continue;
-        writeFrame(frame);
+      for (const auto& [java, native] : frames.first(repetition.length)) {
+        if (java != nullptr && java->location.method.isHidden() && java->locks.empty()) continue;
+        java != nullptr ? writeFrame(*java) : writeFrame(*native);
         ++shown;
       }
       if (repetition.count > 1 && shown != 0) {
         out_ << pen_.faint(fmt::format("    ... the {} above, {} more times",
-                                       counted(shown, "frame"), repetition.count - 1))
+                                       shown == 1 ? "frame" : counted(shown, "frame"),
+                                       repetition.count - 1))
              << '\n';
       }
       frames = frames.subspan(repetition.length * repetition.count);
     }
     for (const Problem& problem : group_.stack.problems) {
-      out_ << "    " << pen_.warning("! the rest is unknown: " + describe(problem)) << '\n';
+      out_ << "    "
+           << pen_.warning((all.empty() ? "! " : "! the rest is unknown: ") + describe(problem))
+           << '\n';
     }
   }
 
  private:
   bool isSingle() const { return group_.threads.size() == 1; }
 
+  std::string_view noun() const {
+    if (first_.isNative()) return "native thread";
+    return first_.isVirtual() ? "virtual thread" : "thread";
+  }
+
+  void writeFrame(const NativeFrame& frame) {
+    out_ << "    " << (frame.kind == NativeFrame::Kind::Function ? "in " : "")
+         << describe(frame, Names::Full);
+    if (frame.location.isInlined) out_ << pen_.faint("  [inlined]");
+    if (frame.trust == FrameTrust::FramePointer) out_ << pen_.faint("  [by frame pointer]");
+    if (frame.trust == FrameTrust::Scan) out_ << pen_.warning("  [guessed]");
+    out_ << '\n';
+    if (frame.callerUnknown)
+      out_ << "    "
+           << pen_.warning("! native frames are missing: " + describe(*frame.callerUnknown))
+           << '\n';
+  }
+
   /// What the frames and their locks do not show.
-  void writeCircumstances() {
+  void writeCircumstances(bool isCrashed) {
     constexpr std::size_t kMostWaits = 4;
     const auto line = [&](const std::string& text) { out_ << "  " << text << '\n'; };
     if (const auto carrier = first_.carrier(); carrier && isSingle())
       line("mounted on " + quoted(*carrier));
     if (const auto mounted = first_.mountedThread(); mounted && isSingle())
       line("carries virtual thread " + quoted(*mounted));
+    if (!group_.stack.nativeFrames.empty() && !isCrashed && first_.isBlockedInSignalHandler())
+      line("is blocked inside a signal handler");
     if (const auto pinning = first_.pinning()) line(reasonFor(*pinning));
     if (const auto wait = first_.poolWait()) line(reasonFor(*wait));
     for (const Dependency& wait : analysis::leading(group_.dependencies, kMostWaits)) {
@@ -167,11 +195,13 @@ class GroupWriter {
 
 }  // namespace
 
-void writeThreadGroup(const analysis::Diagnosis& diagnosis, const analysis::ThreadGroup& group,
-                      const Pen& pen, std::ostream& out) {
+void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group, const Pen& pen,
+                      std::ostream& out) {
   GroupWriter writer(group, pen, out);
-  writer.writeHeading();
-  writer.writeStack();
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  const bool isCrashed = group.threads.front() == diagnosis.crashedThread;
+  writer.writeHeading(isCrashed);
+  writer.writeStack(isCrashed && !report.detail.nativeFrames ? diagnosis.crashSite->machinery : 0);
   for (const JavaObject& lock : diagnosis.synchronizersOf(group.threads.front())) {
     out << "    holds " << describe(lock, Names::Full) << '\n';
   }

@@ -5,7 +5,7 @@
 
 namespace jdump::report {
 
-void writeThreadGroup(const analysis::Diagnosis& diagnosis, const analysis::ThreadGroup& group,
-                      const Pen& pen, std::ostream& out);
+void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group, const Pen& pen,
+                      std::ostream& out);
 
 }  // namespace jdump::report

@@ -6,9 +6,11 @@
 #include <map>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 #include "analysis/places.h"
 #include "report/escaping.h"
+#include "report/text_crash.h"
 #include "report/text_findings.h"
 
 namespace jdump::report {
@@ -27,30 +29,28 @@ class Verdict {
       : diagnosis_(diagnosis), pen_(pen), out_(out) {}
 
   void write() {
-    if (diagnosis_.hasCrashed()) out_ << pen_.alarm("CRASH") << "  " << crash() << '\n';
+    if (diagnosis_.hasCrashed())
+      out_ << pen_.alarm("CRASH") << "  " << crashHeadline(diagnosis_) << '\n';
     if (!diagnosis_.hasCrashed() || !diagnosis_.findings.empty()) out_ << headline() << '\n';
     out_ << process() << '\n';
     writeSafepoint();
     for (const Problem& problem : diagnosis_.problems) {
       out_ << pen_.warning("Warning: " + describe(problem)) << '\n';
     }
+    if (const auto stuck = diagnosis_.blockedInSignalHandlers(); !stuck.empty())
+      out_ << pen_.warning("Blocked inside a signal handler: " + quoted(stuck, kMostNames)) << '\n';
+    if (diagnosis_.hasCrashed()) writeCrash(diagnosis_, out_);
     writeFindings();
-    if (diagnosis_.findings.empty()) writeContention();
-    if (diagnosis_.runtime) writeSummary();
+    if (diagnosis_.findings.empty() && !diagnosis_.hasCrashed()) writeContention();
+    out_ << '\n';
+    if (diagnosis_.runtime) writeThreadCounts();
+    writeIdentity();
   }
 
  private:
-  std::string crash() const {
-    const FatalSignal& signal = *diagnosis_.signal;
-    std::string text = signal.name;
-    if (signal.faultAddress) text += fmt::format(" at address {:#x}", *signal.faultAddress);
-    if (!diagnosis_.crashedThread)
-      return text + fmt::format(" in native thread {}", signal.osThread);
-    return text + " in " + quoted(*diagnosis_.crashedThread);
-  }
-
   std::string headline() const {
-    if (!diagnosis_.runtime) return pen_.alarm("NO JVM COULD BE READ");
+    if (!diagnosis_.runtime && diagnosis_.findings.empty())
+      return pen_.alarm("NO JVM COULD BE READ");
     if (diagnosis_.findings.empty()) return pen_.strong("NO DEADLOCK FOUND") + "  " + contention();
     const Finding::Kind worst = diagnosis_.findings.front().kind;
     std::size_t cycles = 0;
@@ -94,9 +94,11 @@ class Verdict {
     if (vm != nullptr)
       parts.push_back(vm->displayName + " " +
                       printable(vm->version.value_or("of unknown version")));
-    if (diagnosis_.signal && !diagnosis_.hasCrashed()) {
-      parts.push_back("ended by " + diagnosis_.signal->name + " from outside");
-    } else if (!diagnosis_.signal && image && !image->threads().empty()) {
+    if (const auto& crash = diagnosis_.crash; crash && !diagnosis_.hasCrashed()) {
+      parts.push_back("ended by " + printable(*crash->signal) + " from outside");
+    } else if (diagnosis_.dump.kind() == DumpKind::ErrorLog) {
+      parts.emplace_back("hs_err log");
+    } else if (!crash && image && !image->threads().empty()) {
       parts.emplace_back("snapshot");
     }
     return fmt::to_string(fmt::join(parts, "  "));
@@ -134,6 +136,7 @@ class Verdict {
     }
     if (!lock.readers.empty()) return "held for reading by " + quoted(lock.readers, kMostNames);
     if (!lock.owner) return "held by no thread that could be found; it may be changing hands";
+    if (lock.owner->isNative()) return "held by " + quoted(*lock.owner);
     const auto state = lock.owner->state();
     const bool isClass = lock.kind == ContendedLock::Kind::ClassInitialization;
     return fmt::format("{} by {}, {} {}", isClass ? "being initialised" : "held",
@@ -147,7 +150,9 @@ class Verdict {
     for (const ContendedLock& lock : leading(locks, kMostLocks)) {
       out_ << fmt::format(
           "  {} waiting for {} {}\n    {}\n", counted(lock.waiters.size(), "thread"),
-          describe(lock.object, Names::Short),
+          lock.kind == ContendedLock::Kind::NativeMutex
+              ? fmt::format("pthread mutex {:#x}", lock.object.address())
+              : describe(lock.object, Names::Short),
           placed("at", analysis::waitingPlace(lock.waiters.front().stack())), holderOf(lock));
     }
     if (locks.size() > kMostLocks)
@@ -172,7 +177,7 @@ class Verdict {
     out_ << '\n';
   }
 
-  void writeSummary() {
+  void writeThreadCounts() {
     std::map<std::string_view, std::size_t> counts;
     for (const JavaThread thread : diagnosis_.threads) {
       const auto state = thread.state();
@@ -188,8 +193,20 @@ class Verdict {
     add(counts["NEW"], "new");
     add(counts["TERMINATED"], "ending");
     add(counts[""], "unknown");
-    out_ << fmt::format("\nThreads    {}: {}\n", diagnosis_.threads.size(), fmt::join(parts, ", "));
+    out_ << fmt::format("Threads    {}: {}\n", diagnosis_.threads.size(), fmt::join(parts, ", "));
     writeVirtualThreads();
+  }
+
+  void writeIdentity() {
+    std::string_view label = diagnosis_.test ? "Test       " : "Tests      ";
+    for (const std::string& test : diagnosis_.test ? std::span(&*diagnosis_.test, 1)
+                                                   : leading(diagnosis_.tests, kMostNames)) {
+      out_ << std::exchange(label, "           ") << printable(test) << '\n';
+    }
+    if (const auto& signature = diagnosis_.crashSignature; diagnosis_.hasCrashed()) {
+      out_ << "Signature  " << printable(signature->text)
+           << (signature->isComplete ? "" : pen_.faint("  [incomplete]")) << '\n';
+    }
     std::set<std::string_view> signatures;
     for (const Finding& finding : leading(diagnosis_.findings, kMostFindings)) {
       if (signatures.insert(finding.signature).second)

@@ -7,12 +7,17 @@
 #include <span>
 #include <string_view>
 
-#include "jdump/result.h"
+#include "spi/memory.h"
 
 namespace jdump::spi {
 
 /// General registers by their DWARF numbers. One that is not known is empty.
 using Registers = std::array<std::optional<std::uint64_t>, 33>;
+
+struct SystemCall {
+  std::uint64_t number = 0;
+  std::array<std::uint64_t, 4> arguments{};
+};
 
 /// What the readers must know of a processor. docs/architecture.md says how to add one.
 struct Architecture {
@@ -32,6 +37,13 @@ struct Architecture {
   std::span<const std::size_t> calleeSaved;
   /// From the stack pointer of the kernel's signal trampoline to the siginfo_t.
   std::uint64_t signalInfoOffset;
+  std::uint64_t futexCall;
+  /// The call that the thread was in.
+  std::optional<SystemCall> (*systemCall)(const ImageThread& thread);
+  /// Where the C library keeps its record of the thread.
+  AddressRange (*threadRecord)(const ImageThread& thread);
+  /// Whether the instruction before the address may be a call.
+  bool (*followsCall)(const Memory& memory, Address address);
 };
 
 const Architecture& x8664();

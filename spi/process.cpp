@@ -2,8 +2,8 @@
 
 namespace jdump::spi {
 
-NativeFrame Process::topFrame(const ImageThread& thread) const {
-  NativeFrame frame{.registers = {}, .interrupted = true};
+MachineState Process::topFrame(const ImageThread& thread) const {
+  MachineState frame{.registers = {}, .interrupted = true};
   const auto slots = architecture().statusRegisters;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     if (slots[i].dwarfNumber) frame.registers.at(*slots[i].dwarfNumber) = thread.registers[i].value;

@@ -11,6 +11,8 @@
 #include "model/backend.h"
 #include "spi/architecture.h"
 #include "spi/memory.h"
+#include "spi/os_threads.h"
+#include "spi/signals.h"
 
 namespace jdump::spi {
 
@@ -24,18 +26,21 @@ class Module : public backend::Pinned {
   virtual std::optional<Address> internalSymbol(std::string_view name) const = 0;
   /// The demangled name of the symbol that covers the address.
   virtual std::optional<std::string> symbolAt(Address address) const = 0;
+  /// The functions at a pc, innermost first. There is always one, and it does not throw.
+  virtual std::span<const NativeLocation> locate(Address pc) const = 0;
 };
 
-struct NativeFrame {
+struct MachineState {
   Registers registers;
   /// The pc is the next instruction to run, and not the return address of a call.
   bool interrupted = false;
+  FrameTrust trust = FrameTrust::Exact;
 };
 
 class NativeUnwinder : public backend::Pinned {
  public:
   /// None at the thread's first function. Throws if the caller cannot be found.
-  virtual std::optional<NativeFrame> caller(const NativeFrame& frame) const = 0;
+  virtual std::optional<MachineState> caller(const MachineState& frame) const = 0;
 };
 
 /// A file that is not a module, but whose pages the core may lack.
@@ -52,18 +57,17 @@ class Process : public backend::Image {
   virtual const Memory& memory() const = 0;
   virtual const NativeUnwinder& unwinder() const = 0;
   virtual std::span<const Module* const> modules() const = 0;
+  /// Null if none is loaded there.
+  virtual const Module* moduleAt(Address address) const = 0;
+  /// The signal with which the core was written. The thread that took it is the first.
+  virtual std::optional<SignalInfo> lastSignal() const = 0;
   virtual const ImageThread* findThread(std::int32_t id) const = 0;
   /// Lets the file's pages stand in for those that were not dumped, if the file matches.
   virtual void vouchFor(const DataFile& file) = 0;
 
-  NativeFrame topFrame(const ImageThread& thread) const;
-};
+  MachineState topFrame(const ImageThread& thread) const;
 
-/// One for each kind of VM.
-class RuntimeReader : public backend::Pinned {
- public:
-  /// Null if the process did not run this kind of VM. Throws if it did, but cannot be read.
-  virtual std::unique_ptr<backend::Runtime> read(Process& process) const = 0;
+  OsThreads threads{*this};
 };
 
 }  // namespace jdump::spi

@@ -1,6 +1,10 @@
 #include "spi/text.h"
 
+#include <cxxabi.h>
 #include <unicode/ustring.h>
+
+#include <cstdlib>
+#include <memory>
 
 namespace jdump::spi {
 namespace {
@@ -28,6 +32,13 @@ std::string fromModifiedUtf8(std::string_view text) {
                                    kReplacement, nullptr, &status);
   wide.resize(static_cast<std::size_t>(written));
   return fromUtf16(wide);
+}
+
+std::string demangle(const std::string& symbol) {
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> name(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return name ? name.get() : symbol;
 }
 
 }  // namespace jdump::spi

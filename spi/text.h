@@ -3,11 +3,13 @@
 #include <string>
 #include <string_view>
 
-// Each gives valid UTF-8, with U+FFFD for what has no meaning.
+// Each conversion gives valid UTF-8, with U+FFFD for what has no meaning.
 namespace jdump::spi {
 
 std::string fromUtf16(std::u16string_view text);
 /// The form in which class files hold text.
 std::string fromModifiedUtf8(std::string_view text);
+/// A C++ symbol as it is written in source, and any other as it is.
+std::string demangle(const std::string& symbol);
 
 }  // namespace jdump::spi

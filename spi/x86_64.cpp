@@ -1,8 +1,44 @@
 #include "spi/x86_64.h"
 
+#include <algorithm>
+
 #include "spi/architecture.h"
 
 namespace jdump::spi {
+
+namespace {
+
+std::uint64_t valueOf(const ImageThread& thread, std::string_view name) {
+  for (const jdump::Register& each : thread.registers) {
+    if (each.name == name) return each.value;
+  }
+  return 0;
+}
+
+std::optional<SystemCall> systemCall(const ImageThread& thread) {
+  const std::uint64_t number = valueOf(thread, "orig_rax");
+  if (static_cast<std::int64_t>(number) < 0) return std::nullopt;
+  return SystemCall{number,
+                    {valueOf(thread, "rdi"), valueOf(thread, "rsi"), valueOf(thread, "rdx"),
+                     valueOf(thread, "r10")}};
+}
+
+AddressRange threadRecord(const ImageThread& thread) {
+  constexpr Address kSize = 2304;
+  return {valueOf(thread, "fs_base"), valueOf(thread, "fs_base") + kSize};
+}
+
+// A call is 0xe8 and a distance, or 0xff with 2 in the middle of the next byte and up to five more.
+bool followsCall(const Memory& memory, Address address) {
+  constexpr std::array<Address, 5> kIndirectLengths{2, 3, 4, 6, 7};
+  const auto isIndirect = [&](Address length) {
+    return (memory.tryUnsigned(address - length, 2).value_or(0) & 0x38ff) == 0x10ff;
+  };
+  return memory.tryUnsigned(address - 5, 1) == 0xe8U ||
+         std::any_of(kIndirectLengths.begin(), kIndirectLengths.end(), isIndirect);
+}
+
+}  // namespace
 
 const Architecture& x8664() {
   using namespace x86_64;
@@ -22,6 +58,10 @@ const Architecture& x8664() {
       .fp = Rbp,
       .calleeSaved = kCalleeSaved,
       .signalInfoOffset = 304,
+      .futexCall = 202,
+      .systemCall = systemCall,
+      .threadRecord = threadRecord,
+      .followsCall = followsCall,
   };
   return kArchitecture;
 }

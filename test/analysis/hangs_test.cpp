@@ -36,6 +36,10 @@ std::vector<Hang> hangs() {
   add("pools", 8, {"StarvedPools"},
       {"starvation: orders-0 orders-1 orders-2 [customer-0 customer-1 customer-2]",
        "starvation: async-0 []", "timed_cycle: patient-0 []"});
+  add("native_locks", 8, {"NativeLocks"},
+      {"deadlock: monitor-first mutex-first []", "deadlock: profiled []",
+       "deadlock: <native thread> with-native-thread []",
+       "timed_cycle: timed-monitor-first timed-mutex-first []"});
   add("near_misses", 8, {"NearMisses"}, {});
   add("virtual_deadlocks", 21, {"VirtualDeadlocks"},
       {"deadlock: platform v-holder []", "deadlock: v-lock-0 v-lock-1 []",
@@ -102,6 +106,22 @@ TEST(HiddenDeadlocks, HaveReasonsThatAPersonCanRead) {
                     HasSubstr("queues behind \"writer\" for"),
                     HasSubstr("waits for \"future-1\" to finish running FutureTask")));
   expectJstackEqualsLive(core, 17, Addresses::Same);
+}
+
+TEST(NativeLocks, NameTheirFunctionsAndTheSignalHandler) {
+  for (const std::string dumper : {"kernel", "gcore"}) {
+    if (dumper == "kernel" && !kernelWritesCores()) continue;
+    const Core core(recipeOf("native_locks_" + dumper, {"NativeLocks"}).with({"--dumper", dumper}));
+    EXPECT_THAT(analyze({"deadlocks", core.path()}).out,
+                AllOf(HasSubstr("\nBlocked inside a signal handler: \"profiled\"\n"),
+                      ContainsRegex("wants pthread mutex 0x[0-9a-f]+ +in codec::takeSample"),
+                      HasSubstr("\n    <signal handler called>\n")));
+    const Json report = jsonReport(core.path());
+    EXPECT_EQ(report["threads"].itemWith("in_signal_handler", "true")["name"].text(), "profiled");
+    EXPECT_EQ(waitsOf(report, "behind-slow-holder"), Strings{"native_mutex slow-holder"});
+    EXPECT_EQ(waitsOf(report, "slow-holder"), Strings());
+    core.discardUnlessFailed();
+  }
 }
 
 TEST(Starvation, NamesThePoolAndTripsOnlyItsOwnKind) {

@@ -54,6 +54,10 @@ TEST(Cli, RefusesWrongUsage) {
   expectRefusal({}, 2, "name the core dump");
   expectRefusal({"deadlocks"}, 2, "name the core dump");
   expectRefusal({"threads", "a", "b"}, 2, "only one");
+  expectRefusal({"triage"}, 2, "name the dumps or folders");
+  expectRefusal({"triage", ".", "--format", "jstack"}, 2, "json, junit, markdown, text");
+  expectRefusal({"triage", ".", "--mixed"}, 2, "not for triage");
+  expectRefusal({"core", "--known", "/no/such/list"}, 2, "No such file");
   expectRefusal({"deadlock", "core"}, 2, "'deadlock' is not a command");
   expectRefusal({"core", "--form", "json"}, 2, "--form");
   expectRefusal({"core", "--format", "xml"}, 2, "json, jstack, text");
@@ -147,6 +151,7 @@ TEST(Cli, WritesAWholeFileOrNone) {
   expectRefusal({core, "-o", folder / "absent/report"}, 3, "cannot write");
   expectRefusal({core, "-o", "/dev/full"}, 3, "No space left");
   expectRefusal({report, "-o", report}, 2, "the core dump itself");
+  expectRefusal({"triage", folder.path(), "-o", core}, 2, "-o names a dump");
 }
 
 }  // namespace

@@ -12,17 +12,6 @@ std::vector<Recipe> everyJdk() {
   return onEveryJdk(Recipe{dumper, {}, restingScenarios()}.with({"--dumper", dumper}));
 }
 
-/// The number of the first line of a scenario's source, after `method`, that has the text.
-std::string sourceLine(const std::string& file, std::string_view method, std::string_view text) {
-  const Strings lines = linesOf(readFile(sourceFolder() / "corpora/scenarios" / file));
-  bool inMethod = false;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    inMethod = inMethod || lines[i].find(method) != std::string::npos;
-    if (inMethod && lines[i].find(text) != std::string::npos) return std::to_string(i + 1);
-  }
-  return "not in the source";
-}
-
 class Frames : public testing::TestWithParam<Recipe> {
  protected:
   Json frame(std::string_view thread, std::string_view method) const {
@@ -72,19 +61,19 @@ TEST_P(Frames, KnowWhereTheyTookTheirMonitors) {
     return frame(thread, method)["locks"].items().at(index)["line"].text();
   };
   EXPECT_EQ(lineOfLock("transfer", "transfer", 0),
-            sourceLine("Deadlock.java", "void transfer(", "synchronized"));
+            sourceLine("scenarios/Deadlock.java", "void transfer(", "synchronized"));
   EXPECT_EQ(lineOfLock("c2", "middle", 0),
-            sourceLine("Frames.java", "void middle(", "synchronized"));
+            sourceLine("scenarios/Frames.java", "void middle(", "synchronized"));
   EXPECT_EQ(lineOfLock("eliminated", "lockWhatNeverEscapes", 1),
-            sourceLine("Frames.java", "void lockWhat", "Scratch"));
+            sourceLine("scenarios/Frames.java", "void lockWhat", "Scratch"));
   EXPECT_EQ(lineOfLock("class-holder", "holdClass", 0),
-            sourceLine("States.java", "void holdClass(", "park"));
+            sourceLine("scenarios/States.java", "void holdClass(", "park"));
 
   const Json edge = report()["findings"].items().at(0)["edges"].items().at(0);
   EXPECT_EQ(edge["waits_at"].texts({"method", "line"}),
             frame("transfer", "log").texts({"method", "line"}));
   EXPECT_EQ(edge["taken_at"].texts({"method", "line"}),
-            "flush " + sourceLine("Deadlock.java", "void flush(", "synchronized"));
+            "flush " + sourceLine("scenarios/Deadlock.java", "void flush(", "synchronized"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Frames, testing::ValuesIn(everyJdk()), kByName);

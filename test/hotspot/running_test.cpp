@@ -1,6 +1,7 @@
 // Threads that were stopped outside a safepoint. bench/running-stacks has the many snapshots.
 #include <gmock/gmock.h>
 
+#include "test/support/crashes.h"
 #include "test/support/live_vm.h"
 
 namespace jdump::test {
@@ -47,14 +48,15 @@ TEST_P(CrashedVm, ShowsTheFaultAndTheJavaFramesUnderTheHandler) {
   const Json crasher = report["threads"].itemWith("name", "crasher");
   EXPECT_EQ(report["crash"].texts({"cause", "signal", "fault_address", "thread"}),
             "fault SIGSEGV 0x18 " + crasher["id"].text());
-  EXPECT_EQ(crasher["frames"].itemWith("method", "poke").texts({"trust", "tier"}),
-            "approximate optimizing");
-  EXPECT_EQ(crasher["frames"].items().back().texts({"class", "method"}), "java.lang.Thread run");
+  EXPECT_EQ(report["crash"]["frame"].texts({"trust", "tier"}), "approximate optimizing");
+  EXPECT_THAT(outlineOf(crasher),
+              testing::IsSupersetOf({"<signal>", "scenarios.Crash.poke", "java.lang.Thread.run"}));
   EXPECT_EQ(crasher["stack_end"].text(), "complete");
 
   const Outcome outcome = analyze({core.path(), "--fail-on", "crash"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(linesOf(outcome.out).at(0), "CRASH  SIGSEGV at address 0x18 in \"crasher\"");
+  EXPECT_EQ(linesOf(outcome.out).at(0),
+            "CRASH  SIGSEGV (SEGV_MAPERR) at address 0x18 in \"crasher\"");
 }
 
 INSTANTIATE_TEST_SUITE_P(, CrashedVm, testing::ValuesIn(toldTo("Crash", "crash")), kByName);

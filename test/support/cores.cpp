@@ -23,6 +23,15 @@ std::string outputOf(const Strings& command) {
   return outcome.out;
 }
 
+Json validOutput(const Strings& arguments, const std::string& schema) {
+  Json report = Json::parse(
+      outputOf(Strings{buildFolder() / "jdump-analyze"} + arguments + Strings{"--format", "json"}));
+  const std::string violation =
+      report.violationOf(Json::parse(readFile(sourceFolder() / "docs" / schema)));
+  if (!violation.empty()) throw std::runtime_error("the report breaks the schema: " + violation);
+  return report;
+}
+
 }  // namespace
 
 fs::path buildFolder() { return JDUMP_BUILD_DIR; }
@@ -108,12 +117,21 @@ Outcome analyze(const Strings& arguments) {
 }
 
 Json jsonReport(const fs::path& core, const Strings& arguments) {
-  Json report = Json::parse(outputOf(Strings{buildFolder() / "jdump-analyze"} + arguments +
-                                     Strings{core, "--format", "json"}));
-  const std::string violation =
-      report.violationOf(Json::parse(readFile(sourceFolder() / "docs/report.schema.json")));
-  if (!violation.empty()) throw std::runtime_error("the report breaks the schema: " + violation);
-  return report;
+  return validOutput(arguments + Strings{core}, "report.schema.json");
+}
+
+Json jsonTriage(const Strings& arguments) {
+  return validOutput(Strings{"triage"} + arguments, "triage.schema.json");
+}
+
+std::string sourceLine(const std::string& file, std::string_view landmark, std::string_view text) {
+  const Strings lines = linesOf(readFile(sourceFolder() / "corpora" / file));
+  bool isPast = false;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    isPast = isPast || lines[i].find(landmark) != std::string::npos;
+    if (isPast && lines[i].find(text) != std::string::npos) return std::to_string(i + 1);
+  }
+  return "not in the source";
 }
 
 }  // namespace jdump::test

@@ -57,6 +57,7 @@ class Core {
   static Core deadlocked();
 
   std::filesystem::path path() const { return folder_ / "core"; }
+  std::filesystem::path errorLog() const { return folder_ / "hs_err.log"; }
   Json live() const { return Json::parse(readFile(folder_ / "live.json")); }
   std::string liveJstack() const { return readFile(folder_ / "jstack.txt"); }
   /// Throws it away, so that the next one is taken at another moment.
@@ -69,10 +70,14 @@ class Core {
   std::filesystem::path folder_;
 };
 
+/// The number of the first line of a file in corpora/, after `landmark`, that has the text.
+std::string sourceLine(const std::string& file, std::string_view landmark, std::string_view text);
+
 /// Runs jdump-analyze.
 Outcome analyze(const Strings& arguments);
 /// Throws unless the run succeeds and the report keeps to the schema.
 Json jsonReport(const std::filesystem::path& core, const Strings& arguments = {});
+Json jsonTriage(const Strings& arguments);
 
 /// Names a parameterised test after its parameter's `name`.
 inline constexpr auto kByName = [](const auto& info) { return info.param.name; };

@@ -161,7 +161,8 @@ std::set<std::string> findingsOf(const Json& report) {
   const auto names = [&](const Json& ids) {
     std::set<std::string> sorted;
     for (const Json& id : ids.items()) {
-      sorted.insert(report["threads"].itemWith("id", id.text())["name"].text());
+      const Json thread = report["threads"].itemWith("id", id.text());
+      sorted.insert(thread["native"].isTrue() ? "<native thread>" : thread["name"].text());
     }
     return fmt::to_string(fmt::join(sorted, " "));
   };

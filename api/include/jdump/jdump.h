@@ -16,7 +16,10 @@ struct OpenOptions final {
   std::optional<std::filesystem::path> jdk = {};
 };
 
-/// Fails only if the file is no core. One without a readable JVM opens, with no runtime.
+/// By its content; none if it is no dump. Fails if the file cannot be read.
+Result<std::optional<DumpKind>> identify(const std::filesystem::path& path);
+
+/// Fails only if the file is no dump. A core without a readable JVM opens, with no runtime.
 Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options = {});
 
 }  // namespace jdump

@@ -17,7 +17,7 @@ class Image;
 }
 
 struct Register final {
-  std::string_view name;
+  std::string name;
   std::uint64_t value = 0;
 };
 
@@ -35,20 +35,6 @@ struct ImageModule final {
   Address end = 0;
 };
 
-/// The signal that ended the process.
-struct FatalSignal final {
-  enum class Origin {
-    Fault,     ///< The processor raised it.
-    External,  ///< Another process, or a terminal, sent it.
-    Self,      ///< The process raised it, as abort() does.
-  };
-
-  std::string name;
-  Origin origin = Origin::Self;
-  std::int32_t osThread = 0;
-  std::optional<Address> faultAddress;
-};
-
 /// The dumped process. Valid, with all that it returns, while its Dump lives.
 class Image final {
  public:
@@ -56,10 +42,9 @@ class Image final {
 
   std::string_view architecture() const;
   std::optional<std::int32_t> processId() const;
-  /// How much shorter the file is than its own headers say.
+  /// How much shorter a core is than its own headers say.
   std::uint64_t missingBytes() const;
-  /// None for a snapshot of a process that lived on.
-  std::optional<FatalSignal> fatalSignal() const;
+  bool isTruncated() const;
   std::span<const ImageThread> threads() const;
   std::span<const ImageModule> modules() const;
   Result<std::vector<std::byte>> read(Address address, std::size_t size) const;

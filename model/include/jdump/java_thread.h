@@ -54,6 +54,8 @@ class JavaThread final {
   /// What is wrong with the thread, apart from its stack.
   std::span<const Problem> problems() const;
 
+  /// It is not Java's, and so has only a name, native frames, and waits for native mutexes.
+  bool isNative() const;
   bool isVirtual() const;
   /// The platform thread on which a virtual thread is mounted.
   std::optional<JavaThread> carrier() const;
@@ -63,7 +65,7 @@ class JavaThread final {
   std::optional<Pinning> pinning() const;
 
   /// Walks the stack, at each call. A virtual thread and its carrier each have only their own.
-  JavaStack stack(StackDetail detail = StackDetail::Frames) const;
+  JavaStack stack(StackDetail detail = {}) const;
 
   /// The monitor's object when blocked on entry, the receiver of wait() when waiting, the
   /// blocker, if any, when parked, and otherwise none.
@@ -74,6 +76,9 @@ class JavaThread final {
   std::vector<Dependency> dependencies() const;
   /// The full pool of which any one worker must come free before this thread can go on.
   std::optional<PoolWait> poolWait() const;
+
+  /// It is in a system call that a signal handler made. Unwinds its newest frames.
+  bool isBlockedInSignalHandler() const;
 
   std::size_t hash() const { return std::hash<const void*>()(thread_); }
   friend bool operator==(JavaThread, JavaThread) = default;
@@ -103,6 +108,7 @@ struct Dependency final {
     Future,               ///< The other is running the FutureTask.
     ReadLock,             ///< The other holds for reading the lock that this wants for writing.
     QueuedBehind,         ///< The other is ahead in the lock's queue.
+    NativeMutex,          ///< The other holds the pthread_mutex_t at the object's address.
   };
 
   Kind kind;

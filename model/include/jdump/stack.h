@@ -65,7 +65,11 @@ struct LocalVariable final {
   friend bool operator==(const LocalVariable&, const LocalVariable&) = default;
 };
 
-enum class StackDetail { Frames, Locals };
+/// What a walk of a stack gives besides the Java frames.
+struct StackDetail final {
+  bool locals = false;
+  bool nativeFrames = false;
+};
 
 enum class FrameKind { Interpreted, Compiled, Inlined, NativeMethod };
 
@@ -73,8 +77,11 @@ enum class FrameKind { Interpreted, Compiled, Inlined, NativeMethod };
 enum class Tier { Interpreter, NativeWrapper, Baseline, Optimizing };
 
 enum class FrameTrust {
-  Exact,        ///< The VM's own metadata describes this very position.
-  Approximate,  ///< The thread was running here: the position is the nearest one on record.
+  Exact,         ///< The VM's own metadata describes this very position.
+  Approximate,   ///< The thread was running here: the position is the nearest one on record.
+  Cfi,           ///< It was found by an unwind table.
+  FramePointer,  ///< It was found by the frame pointer, which may have skipped frames.
+  Scan,          ///< It was found as a likely return address on the stack.
 };
 
 struct StackFrame final {
@@ -85,11 +92,44 @@ struct StackFrame final {
   bool onStackReplaced = false;
   /// The compiled code has been discarded, and the frame will go on in the interpreter.
   bool deoptimized = false;
-  Address pc = 0;
+  /// A log does not give every frame's.
+  std::optional<Address> pc = {};
   /// Newest first.
   std::vector<FrameLock> locks = {};
   /// By slot. None unless they were asked for and the frame's position is exact.
   std::optional<std::vector<LocalVariable>> locals = {};
+};
+
+/// Each part is none where the symbols or the debug information do not give it.
+struct NativeLocation final {
+  /// Demangled.
+  std::optional<std::string> function = {};
+  std::optional<std::string> file = {};
+  std::optional<std::int32_t> line = {};
+  bool isInlined = false;
+  /// The module's own tables lack the name, so the process could not have known it.
+  bool isNamedByDebugFile = false;
+};
+
+struct NativeFrame final {
+  enum class Kind {
+    Function,
+    Stub,    ///< Code that the VM generated, and that is no Java method.
+    Signal,  ///< The frames above it handle a signal that interrupted those below.
+  };
+
+  Kind kind = Kind::Function;
+  /// How many Java frames are newer.
+  std::size_t position = 0;
+  /// A log does not give every frame's.
+  std::optional<Address> pc = {};
+  FrameTrust trust = FrameTrust::Exact;
+  /// The module's path, as the dump has it, and the pc's distance from its base.
+  std::optional<std::string> module = {};
+  std::optional<Address> offset = {};
+  NativeLocation location = {};
+  /// Why native frames are missing below this one.
+  std::optional<Problem> callerUnknown = {};
 };
 
 enum class StackEnd { Complete, Unreadable, Corrupt, NoRegisters, Limit };
@@ -97,6 +137,8 @@ enum class StackEnd { Complete, Unreadable, Corrupt, NoRegisters, Limit };
 struct JavaStack final {
   /// Newest first.
   std::vector<StackFrame> frames;
+  /// Newest first. Each says where among the Java frames it lies.
+  std::vector<NativeFrame> nativeFrames;
   StackEnd end = StackEnd::Complete;
   /// Why the stack ended early, and what else of it is unknown.
   std::vector<Problem> problems;

@@ -1,0 +1,86 @@
+#include "analysis/crash_site.h"
+
+#include <algorithm>
+
+#include "analysis/places.h"
+
+namespace jdump::analysis {
+namespace {
+
+using Frames = std::span<const NativeFrame>;
+
+Frames aboveJava(const JavaStack& stack) {
+  return {stack.nativeFrames.begin(),
+          std::find_if(stack.nativeFrames.begin(), stack.nativeFrames.end(),
+                       [](const NativeFrame& frame) { return frame.position != 0; })};
+}
+
+/// The fault may itself have been in a handler, so it is not always the oldest signal.
+std::size_t countHandlerFrames(Frames frames, const Crash& crash) {
+  if (!frames.empty() && crash.pc && frames.front().pc == crash.pc) return 0;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (frames[i].kind != NativeFrame::Kind::Signal) continue;
+    count = i + 1;
+    if (count < frames.size() && frames[count].pc == crash.pc) break;
+  }
+  return count;
+}
+
+bool endsTheProcess(const NativeFrame& frame) {
+  const std::string name = frame.location.function.value_or("");
+  const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return isInSystemLibrary(frame) ||
+         (moduleName(frame) == "libjvm.so" &&
+          std::ranges::any_of(std::array{"VMError::", "os::abort", "os::die", "report_",
+                                         "os::infinite_sleep", "os::fork_and_exec"},
+                              begins));
+}
+
+bool overflowsStack(const Crash& crash) {
+  // The guard pages are the lowest of the stack, or lie just below it.
+  constexpr Address kGuardReach = 64 << 10;
+  constexpr Address kNearPointer = 4096;
+  if (crash.cause != Crash::Cause::Fault || crash.signal != "SIGSEGV" || !crash.stackPointer)
+    return false;
+  const auto isNear = [](Address a, Address b, Address reach) { return a - b + reach < 2 * reach; };
+  const Address sp = *crash.stackPointer;
+  const auto runner =
+      crash.thread && crash.thread->carrier() ? crash.thread->carrier() : crash.thread;
+  if (!runner || runner->stackSections().empty())
+    return crash.faultAddress && isNear(*crash.faultAddress, sp, kNearPointer);
+  // The kernel gives no address when there was no room for a signal's frame.
+  const Address end = runner->stackSections().front().base;
+  return isNear(crash.faultAddress.value_or(sp), end, kGuardReach) && sp < end + 2 * kGuardReach;
+}
+
+}  // namespace
+
+CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)) {
+  if (!crash.thread) return;
+  stack = crash.thread->stack({.nativeFrames = true});
+  const Frames frames = aboveJava(stack);
+  const bool isFault = crash.cause == Crash::Cause::Fault;
+  const bool wasHandled = isFault || (crash.signal && crash.signal != "SIGABRT");
+  if (wasHandled) machinery = countHandlerFrames(frames, crash);
+  std::size_t blamed = machinery;
+  isBadCall = isFault && crash.pc && crash.pc == crash.faultAddress;
+  if (isBadCall && blamed < frames.size() && frames[blamed].pc == crash.pc) ++blamed;
+  if (!isFault && crash.cause != Crash::Cause::External) {
+    // Inlined functions go with the one that holds them.
+    for (std::size_t i = blamed;
+         i < frames.size() && (frames[i].location.isInlined || endsTheProcess(frames[i])); ++i) {
+      if (!frames[i].location.isInlined) blamed = i + 1;
+    }
+  }
+  if (crash.cause == Crash::Cause::VmError || crash.cause == Crash::Cause::OutOfMemory)
+    machinery = blamed;
+  if (blamed < frames.size()) nativeFrame = blamed;
+}
+
+std::optional<AnyFrame> CrashSite::blamedFrame() const {
+  if (nativeFrame) return AnyFrame{.native = &stack.nativeFrames[*nativeFrame]};
+  return stack.frames.empty() ? std::nullopt : std::optional(AnyFrame{.java = stack.frames.data()});
+}
+
+}  // namespace jdump::analysis

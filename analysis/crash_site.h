@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/folding.h"
+#include "jdump/crash.h"
+
+namespace jdump::analysis {
+
+/// Where in its thread's stack a crash came about.
+struct CrashSite {
+  explicit CrashSite(const Crash& crash);
+
+  std::optional<AnyFrame> blamedFrame() const;
+
+  /// With native frames.
+  JavaStack stack;
+  /// How many of the newest frames are only the VM's answer to it.
+  std::size_t machinery = 0;
+  /// The native frame to blame. With none, it is the newest Java frame, if there is one.
+  std::optional<std::size_t> nativeFrame;
+  /// It jumped to an address that holds no code, and the frame to blame is the caller.
+  bool isBadCall = false;
+  bool isStackOverflow = false;
+};
+
+}  // namespace jdump::analysis

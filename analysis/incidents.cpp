@@ -1,0 +1,173 @@
+#include "analysis/incidents.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <tuple>
+
+namespace jdump::analysis {
+namespace {
+
+using Incidents = std::vector<Incident>;
+
+/// The same may come from several reports, and comes once for each symptom from one.
+Incidents withoutRepeats(Incidents incidents) {
+  const auto identity = [](const Incident& each) {
+    return std::tie(each.paths, each.marks, each.pid, each.time);
+  };
+  std::stable_sort(incidents.begin(), incidents.end(),
+                   [&](const Incident& a, const Incident& b) { return identity(a) < identity(b); });
+  Incidents distinct;
+  for (Incident& incident : incidents) {
+    if (distinct.empty() || identity(distinct.back()) != identity(incident)) {
+      distinct.push_back(std::move(incident));
+    } else {
+      distinct.back().symptoms.merge(incident.symptoms);
+    }
+  }
+  return distinct;
+}
+
+bool hasCore(const Incident& incident) {
+  return incident.sources.contains(std::string(nameOf(DumpKind::Core)));
+}
+
+/// A log has the names that its machine had, and a core has all else.
+void absorb(Incident& whole, Incident log) {
+  whole.paths.insert(whole.paths.end(), log.paths.begin(), log.paths.end());
+  whole.marks.merge(log.marks);
+  if (!log.sources.empty() && log.time) whole.time = log.time;
+  whole.sources.merge(log.sources);
+  if (!whole.test) whole.test = log.test;
+  for (const Symptom& symptom : log.symptoms) {
+    const auto isAsGood = [&](const Symptom& own) {
+      return own.kind == kCrash && (own.isComplete || !symptom.isComplete);
+    };
+    const auto isFiller = [](const Symptom& any) {
+      return any.kind == kExternal || any.kind == kNothing;
+    };
+    const bool isCrash = symptom.kind == kCrash;
+    if (isFiller(symptom) || (isCrash && std::ranges::any_of(whole.symptoms, isAsGood))) continue;
+    std::erase_if(whole.symptoms, [&](const Symptom& own) {
+      return isFiller(own) || (isCrash && own.kind == kCrash);
+    });
+    whole.symptoms.insert(symptom);
+  }
+}
+
+// Without address randomisation, runs can share marks. Two cores, or two logs, are still two.
+Incidents paired(Incidents incidents) {
+  const auto rank = [](const Incident& each) {
+    return std::pair(!hasCore(each), each.sources.empty());
+  };
+  std::stable_sort(incidents.begin(), incidents.end(),
+                   [&](const Incident& a, const Incident& b) { return rank(a) < rank(b); });
+  const auto folderOf = [](const Incident& each) {
+    return std::filesystem::path(each.paths.front()).parent_path();
+  };
+  Incidents wholes;
+  std::multimap<std::string, std::size_t> byMark;
+  for (Incident& incident : incidents) {
+    std::optional<std::size_t> partner;
+    for (const std::string& mark : incident.marks) {
+      for (auto [entry, end] = byMark.equal_range(mark); entry != end; ++entry) {
+        const Incident& other = wholes[entry->second];
+        const auto hasToo = [&](const std::string& source) {
+          return other.sources.contains(source);
+        };
+        if (std::ranges::none_of(incident.sources, hasToo) &&
+            (!partner || folderOf(other) == folderOf(incident)))
+          partner = entry->second;
+      }
+    }
+    for (const std::string& mark : incident.marks) {
+      byMark.emplace(mark, partner.value_or(wholes.size()));
+    }
+    partner ? absorb(wholes[*partner], std::move(incident)) : wholes.push_back(std::move(incident));
+  }
+  return wholes;
+}
+
+}  // namespace
+
+std::string_view nameOf(DumpKind kind) { return kind == DumpKind::Core ? "core" : "hs_err"; }
+
+std::set<Symptom> symptomsOf(std::set<Symptom> findings, const std::optional<Symptom>& end) {
+  if (end && (end->kind == kCrash || findings.empty())) findings.insert(*end);
+  if (findings.empty()) findings.insert({std::string(kNothing), std::string(kNothing)});
+  return findings;
+}
+
+std::set<Symptom> symptomsOf(const Diagnosis& diagnosis) {
+  std::set<Symptom> findings;
+  for (const Finding& finding : diagnosis.findings) {
+    findings.insert({std::string(nameOf(finding.kind)), finding.signature});
+  }
+  std::optional<Symptom> end;
+  if (const auto& signature = diagnosis.crashSignature)
+    end = {std::string(diagnosis.hasCrashed() ? kCrash : kExternal), signature->text,
+           signature->isComplete};
+  return symptomsOf(std::move(findings), end);
+}
+
+std::set<std::string> marksOf(const Diagnosis& diagnosis) {
+  const auto image = diagnosis.dump.image();
+  if (!image || !image->processId()) return {};
+  std::set<std::string> marks;
+  const auto add = [&](std::string_view what, Address address) {
+    marks.insert(fmt::format("{} {} {:#x}", *image->processId(), what, address));
+  };
+  for (const ImageModule& module : image->modules()) {
+    const std::string name = std::filesystem::path(module.path).filename();
+    if (name.starts_with("libc.so") || name.starts_with("libc-2") || name.starts_with("ld-musl"))
+      add("libc", module.base);
+  }
+  if (diagnosis.crash && diagnosis.crash->pc && !diagnosis.crashSite->isBadCall)
+    add("pc", *diagnosis.crash->pc);
+  return marks;
+}
+
+Incident Incident::of(const Diagnosis& diagnosis, std::string path) {
+  const Dump& dump = diagnosis.dump;
+  const auto image = dump.image();
+  Incident incident;
+  incident.paths = {std::move(path)};
+  if (dump.kind() == DumpKind::Core || !image || !image->isTruncated())
+    incident.sources.emplace(nameOf(dump.kind()));
+  incident.marks = marksOf(diagnosis);
+  if (image) incident.pid = image->processId();
+  incident.time = dump.time();
+  incident.test = diagnosis.test;
+  incident.isIncomplete = diagnosis.isIncomplete();
+  incident.symptoms = symptomsOf(diagnosis);
+  return incident;
+}
+
+Triage::Triage(Evidence evidence, const std::set<std::string>& known)
+    : unreadable(evidence.unreadable.begin(), evidence.unreadable.end()),
+      isIncomplete(!unreadable.empty()) {
+  std::map<std::string, Group> bySignature;
+  for (const Incident& incident :
+       withoutRepeats(paired(withoutRepeats(std::move(evidence.incidents))))) {
+    ++incidents;
+    isIncomplete = isIncomplete || incident.isIncomplete;
+    for (const Symptom& symptom : incident.symptoms) {
+      Group& group =
+          bySignature
+              .try_emplace(symptom.signature, Group{symptom, known.contains(symptom.signature), {}})
+              .first->second;
+      group.symptom.isComplete = group.symptom.isComplete && symptom.isComplete;
+      group.incidents.push_back(incident);
+    }
+  }
+  for (auto& [signature, group] : bySignature) {
+    groups.push_back(std::move(group));
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
+    return a.incidents.size() > b.incidents.size();
+  });
+}
+
+}  // namespace jdump::analysis

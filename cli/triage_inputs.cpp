@@ -1,0 +1,125 @@
+#include "cli/triage_inputs.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+#include <map>
+#include <thread>
+
+#include "report/phrases.h"
+#include "report/triage.h"
+
+namespace jdump::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using analysis::Evidence;
+
+struct Input {
+  fs::path path;
+  /// One that was only found in a folder is passed over if it is no dump.
+  bool wasNamed = false;
+};
+
+class Walk {
+ public:
+  Walk(const Options& options, Evidence& evidence) : evidence_(evidence) {
+    if (options.output) seen_.insert(resolved(*options.output));
+    for (const fs::path& path : options.paths) {
+      std::error_code ignored;
+      if (!is_directory(path, ignored)) add({path, true});
+    }
+    for (const fs::path& path : options.paths) {
+      std::error_code ignored;
+      if (is_directory(path, ignored)) enter(path);
+    }
+  }
+
+  const std::vector<Input>& inputs() const { return inputs_; }
+
+ private:
+  static fs::path resolved(const fs::path& path) {
+    std::error_code error;
+    const fs::path real = weakly_canonical(absolute(path, error), error);
+    return error ? path : real;
+  }
+
+  void add(Input input) {
+    if (seen_.insert(resolved(input.path)).second) inputs_.push_back(std::move(input));
+  }
+
+  // Links are not followed, since they may lead out of the paths that were given.
+  void enter(const fs::path& folder) {
+    std::error_code error;
+    std::map<fs::path, fs::file_type> entries;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+      std::error_code vanished;
+      entries.emplace(entry->path(), entry->symlink_status(vanished).type());
+    }
+    if (error) evidence_.unreadable.insert({folder, error.message()});
+    for (const auto& [path, type] : entries) {
+      std::error_code vanished;
+      if (type == fs::file_type::directory) enter(path);
+      if (type == fs::file_type::regular && file_size(path, vanished) != 0) add({path, false});
+    }
+  }
+
+  Evidence& evidence_;
+  std::set<fs::path> seen_;
+  std::vector<Input> inputs_;
+};
+
+Evidence readInput(const Input& input, const OpenOptions& where) {
+  constexpr std::size_t kBeginning = 64 << 10;
+  const auto kind = identify(input.path);
+  if (!kind) throw std::runtime_error(report::describe(kind.problem()));
+  if (!*kind) {
+    std::ifstream file(input.path, std::ios::binary);
+    std::string beginning(kBeginning, '\0');
+    file.read(beginning.data(), kBeginning);
+    file.clear();
+    if (report::isSavedReport(beginning)) return report::readSavedReport(file.seekg(0), input.path);
+    if (!input.wasNamed) return {};
+  }
+  const auto dump = open(input.path, where);
+  if (!dump) throw std::runtime_error(report::describe(dump.problem()));
+  return {{analysis::Incident::of(analysis::Diagnosis(*dump, false), input.path)}, {}};
+}
+
+std::size_t processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+             : 1;
+}
+
+}  // namespace
+
+Evidence gatherEvidence(const Options& options) {
+  Evidence all;
+  const std::vector<Input> inputs = Walk(options, all).inputs();
+  std::vector<Evidence> each(inputs.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < inputs.size(); i = next++) {
+      try {
+        each[i] = readInput(inputs[i], options.open);
+      } catch (const std::exception& error) {
+        each[i].unreadable.insert({inputs[i].path, error.what()});
+      }
+    }
+  };
+  std::vector<std::jthread> workers(std::min(processors(), inputs.size()));
+  std::ranges::generate(workers, [&] { return std::jthread(work); });
+  workers.clear();
+  for (Evidence& evidence : each) {
+    std::ranges::move(evidence.incidents, std::back_inserter(all.incidents));
+    all.unreadable.merge(evidence.unreadable);
+  }
+  return all;
+}
+
+}  // namespace jdump::cli

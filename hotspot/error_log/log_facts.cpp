@@ -1,0 +1,204 @@
+#include "hotspot/error_log/log_facts.h"
+
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+#include <unordered_set>
+
+#include "hotspot/error_messages.h"
+#include "hotspot/vm_description.h"
+#include "spi/text.h"
+
+namespace jdump::hotspot {
+namespace {
+
+std::optional<std::string> textIn(LogText::Lines lines, const char* pattern) {
+  std::string text;
+  return findIn(lines, Pattern(pattern), &text) ? std::optional(text) : std::nullopt;
+}
+
+template <typename Number>
+std::optional<Number> numberIn(LogText::Lines lines, const char* pattern) {
+  Number number = 0;
+  return findIn(lines, Pattern(pattern), RE2::CRadix(&number)) ? std::optional(number)
+                                                               : std::nullopt;
+}
+
+std::optional<std::int32_t> processIdIn(const LogText& log) {
+  return numberIn<std::int32_t>(log.summary(), R"(, pid=(\d+), tid=)");
+}
+
+std::vector<Register> registersIn(const LogText& log) {
+  const Pattern pair(R"((\w+) ?=0x([0-9a-f]+))");
+  const auto lines = log.after("Registers:", [](std::string_view line) {
+    return line.find("=0x") != std::string_view::npos && line.find('[') == std::string_view::npos;
+  });
+  std::vector<Register> registers;
+  for (re2::StringPiece line : lines) {
+    for (Register each; RE2::FindAndConsume(&line, pair, &each.name, RE2::Hex(&each.value));) {
+      std::transform(each.name.begin(), each.name.end(), each.name.begin(),
+                     [](unsigned char c) { return std::tolower(c); });
+      if (each.name != "csgsfs" && each.name != "err" && each.name != "trapno")
+        registers.push_back(each);
+    }
+  }
+  return registers;
+}
+
+void readSignal(const LogText& log, Crash& crash) {
+  crash.code = textIn(log.all(), R"(^siginfo:.*si_code[:=] ?-?\d+ \((\w+)\))");
+  const auto sender =
+      numberIn<std::int32_t>(log.all(), R"(^siginfo:.*(?:si_pid|sent from pid): (\d+))");
+  const bool wasSent = sender || crash.code == "SI_USER" || crash.code == "SI_TKILL" ||
+                       findIn(log.summary(), Pattern(R"(\(sent by kill\))"));
+  if (wasSent) {
+    const bool isOwn = sender ? sender == processIdIn(log) : crash.code == "SI_TKILL";
+    crash.cause = isOwn ? Crash::Cause::Abort : Crash::Cause::External;
+    if (!isOwn && sender != 0) crash.sender = sender;
+    return;
+  }
+  crash.cause = Crash::Cause::Fault;
+  if (crash.code != "SI_KERNEL")
+    crash.faultAddress =
+        numberIn<Address>(log.all(), R"(^siginfo:.*(?:si_addr[:=]|address) ?(0x[0-9a-f]+))");
+  crash.pc = numberIn<Address>(log.summary(), R"( at pc=(0x[0-9a-f]+))");
+  crash.stackPointer = numberIn<Address>(log.all(), R"(^Stack: .* sp=(0x[0-9a-f]+))");
+  crash.registers = registersIn(log);
+}
+
+std::optional<LoggedThread> threadIn(std::string_view line) {
+  static const Pattern kThread(
+      R"re(^(=>|Current thread \()?0x([0-9a-f]+)(?:\):)? +(\w+)(?: +"(.*)")?( +daemon)? +\[(.*))re");
+  static const Pattern kId(R"(id=(\d+))");
+  static const Pattern kStack(R"(stack[(:] ?0x([0-9a-f]+),0x([0-9a-f]+))");
+  std::string mark;
+  Address address = 0;
+  std::string kind;
+  std::string name;
+  std::string daemon;
+  std::string details;
+  if (!RE2::PartialMatch(line, kThread, &mark, RE2::Hex(&address), &kind, &name, &daemon,
+                         &details) ||
+      !kind.ends_with("Thread"))
+    return std::nullopt;
+  LoggedThread thread{.facts = {},
+                      .isCurrent = !mark.empty(),
+                      .isInNative = details.starts_with("_thread_in_native")};
+  backend::ThreadFacts& facts = thread.facts;
+  facts.isNative = kind != "JavaThread";
+  facts.name = name.empty() && facts.isNative ? kind : spi::fromModifiedUtf8(name);
+  facts.vmAddress = address;
+  if (!facts.isNative) facts.daemon = !daemon.empty();
+  if (std::int32_t id = 0; RE2::PartialMatch(details, kId, &id)) facts.osThreadId = id;
+  if (Address low = 0, high = 0;
+      RE2::PartialMatch(details, kStack, RE2::Hex(&low), RE2::Hex(&high)))
+    facts.stackSection = {low, high - low};
+  return thread;
+}
+
+}  // namespace
+
+Crash crashIn(const LogText& log) {
+  const LogText::Lines summary = log.summary();
+  Crash crash{.cause = Crash::Cause::VmError};
+  // JDK 8 gives some of its own errors the look of a signal, numbered from 0xe0000000.
+  if (!findIn(summary, Pattern(R"(\(0xe000000.\) at pc=)")))
+    crash.signal = textIn(summary, R"(^# +(\w+) \(0x[0-9a-f]+\) at pc=)");
+  crash.source =
+      textIn(summary, R"(^# +(?:Internal|Out of Memory) Error \((?:.*[/\\])?(.*?:\d+)\))");
+  if (std::string holder, name; findIn(log.after("Current CompileTask",
+                                                 [](std::string_view line) {
+                                                   return line.find("::") != std::string_view::npos;
+                                                 }),
+                                       Pattern(R"((\S+)::(\S+))"), &holder, &name)) {
+    crash.compiling = holder + "." + name;
+  }
+  if (crash.signal) {
+    readSignal(log, crash);
+  } else if (summary.front().find("insufficient memory") != std::string_view::npos) {
+    noteNativeShortage(crash);
+  } else {
+    const auto error = std::find_if(summary.begin(), summary.end(), [](std::string_view line) {
+      return line.find(", pid=") != std::string_view::npos;
+    });
+    const auto message =
+        error != summary.end() ? textIn({error + 1, summary.end()}, R"(^#  (\S.*))") : std::nullopt;
+    if (message) noteMessage(*message, crash);
+  }
+  return crash;
+}
+
+backend::ImageFacts processIn(const LogText& log) {
+  backend::ImageFacts facts;
+  const auto processor = textIn(
+      log.summary(), R"(^# Java VM:.* \w+-(amd64|aarch64|ppc64\w*|s390x?|riscv64|x86|arm)\b)");
+  facts.architecture = processor == "amd64" ? "x86_64" : processor.value_or("unknown");
+  facts.processId = processIdIn(log);
+  facts.isTruncated = !findIn(log.all(), Pattern("S Y S T E M"));
+  const Pattern mapping(R"(^([0-9a-f]+)-([0-9a-f]+) \S{4} ([0-9a-f]+) \S+ \d+ +(/.*\.so[.\d]*)$)");
+  for (const std::string_view line : log.all()) {
+    ImageModule module;
+    Address offset = 0;
+    if (!RE2::PartialMatch(line, mapping, RE2::Hex(&module.base), RE2::Hex(&module.end),
+                           RE2::Hex(&offset), &module.path))
+      continue;
+    if (!facts.modules.empty() && facts.modules.back().path == module.path) {
+      facts.modules.back().end = module.end;
+    } else if (offset == 0) {
+      facts.modules.push_back(module);
+    }
+  }
+  return facts;
+}
+
+RuntimeDescription vmIn(const LogText& log) {
+  RuntimeDescription vm;
+  vm.vm = "hotspot";
+  vm.displayName = "HotSpot";
+  vm.version = textIn(log.summary(), R"(^# JRE version:.*\(build ([^)]+)\))");
+  if (const auto command = textIn(log.all(), R"(^java_command: (.*))"))
+    vm.application = applicationIn(*command);
+  std::istringstream options(textIn(log.all(), R"(^jvm_args: (.*))").value_or(""));
+  for (std::string option; options >> option;) {
+    // The rest of a value that has blanks cannot be told from an option, unless by its look.
+    if (option.starts_with('-')) vm.options.push_back(withoutValue(option));
+  }
+  return vm;
+}
+
+std::optional<std::string> timeIn(const LogText& log) {
+  std::string written;
+  std::string zone;
+  if (!findIn(log.all(), Pattern(R"(^[Tt]ime: \w+ (\w+ +\d+ [\d:]+ \d+) ?(\w*))"), &written, &zone))
+    return std::nullopt;
+  if (zone.empty()) zone = textIn(log.all(), R"(^timezone: (\w+))").value_or("");
+  std::tm time{};
+  if (strptime(written.c_str(), "%b %d %H:%M:%S %Y", &time) == nullptr) return std::nullopt;
+  // The names of other zones are ambiguous.
+  std::ostringstream text;
+  text << std::put_time(&time, "%FT%T") << (zone == "UTC" || zone == "GMT" ? "Z" : "");
+  return text.str();
+}
+
+std::vector<LoggedThread> threadsIn(const LogText& log) {
+  std::vector<LoggedThread> threads;
+  std::unordered_set<Address> seen;
+  bool hasCurrent = false;
+  for (const std::string_view line : log.all()) {
+    auto thread = threadIn(line);
+    if (!thread || !seen.insert(*thread->facts.vmAddress).second) continue;
+    thread->isCurrent = thread->isCurrent && !std::exchange(hasCurrent, true);
+    threads.push_back(std::move(*thread));
+  }
+  if (hasCurrent) return threads;
+  // JDK 8 gives a pthread_t for the id.
+  backend::ThreadFacts facts;
+  facts.isNative = log.has("Current thread is native thread");
+  facts.osThreadId = numberIn<std::int32_t>(log.summary(), R"(, tid=(\d+)\b)");
+  facts.name = fmt::format("<{}thread{}>", facts.isNative ? "native " : "",
+                           facts.osThreadId ? fmt::format(" {}", *facts.osThreadId) : "");
+  threads.push_back({facts, true});
+  return threads;
+}
+
+}  // namespace jdump::hotspot

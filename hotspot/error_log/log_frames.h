@@ -1,0 +1,23 @@
+#pragma once
+
+#include <deque>
+
+#include "hotspot/error_log/log_text.h"
+#include "model/backend.h"
+
+namespace jdump::hotspot {
+
+/// Makes one stack of the two lists of frames in a log. It owns the stack's methods.
+class LogFrames {
+ public:
+  /// `isInNative` says that the newest Java frame is a native method's.
+  JavaStack read(const LogText& log, bool isInNative);
+
+ private:
+  void addJavaFrame(std::string_view line, bool isNative, JavaStack& stack);
+
+  std::deque<backend::Class> classes_;
+  std::deque<backend::Method> methods_;
+};
+
+}  // namespace jdump::hotspot

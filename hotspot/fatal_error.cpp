@@ -1,0 +1,92 @@
+#include "hotspot/fatal_error.h"
+
+#include <filesystem>
+
+#include "hotspot/error_messages.h"
+
+namespace jdump::hotspot {
+namespace {
+
+// VMError's numbers for the errors that are no signal.
+constexpr std::uint32_t kInternalError = 0xe0000000;
+constexpr std::uint32_t kLastNativeShortage = 0xe0000003;
+
+/// One of VMError's static fields, of which the tables list at most one.
+Address errorField(const Vm& vm, std::string_view name) {
+  const auto address = vm.libjvm.internalSymbol(fmt::format("_ZN7VMError{}{}E", name.size(), name));
+  if (!address) spi::unavailable("VMError has no field {}", name);
+  return *address;
+}
+
+void readRecord(const Vm& vm, Crash& crash) {
+  const std::uint32_t id = vm.memory.u32(errorField(vm, "_id"));
+  if (id < kInternalError) return;
+  const std::filesystem::path file = vm.memory.cString(vm.memory.word(errorField(vm, "_filename")));
+  crash.source =
+      fmt::format("{}:{}", file.filename().string(), vm.memory.u32(errorField(vm, "_lineno")));
+  if (id > kInternalError && id <= kLastNativeShortage) return noteNativeShortage(crash);
+  const Address kind = vm.memory.word(errorField(vm, "_message"));
+  std::string message = kind != 0 ? vm.memory.cString(kind) : "";
+  const std::string detail = vm.memory.cString(errorField(vm, "_detail_msg"));
+  if (!detail.empty()) message += (message.empty() ? "" : ": ") + detail;
+  if (!message.empty()) noteMessage(message, crash);
+}
+
+// Without symbols the message can still be found by its beginning. JDK 8 keeps it on the stack.
+void searchForShortage(const Vm& vm, spi::AddressRange range, Crash& crash) {
+  constexpr Address kPage = 4096;
+  std::string text;
+  for (Address page = range.begin; page < range.end; page += kPage) {
+    text +=
+        spi::ifReadable([&] { return vm.memory.text(page, kPage); }).value_or(std::string(1, '\0'));
+  }
+  for (std::size_t at = 0; (at = text.find(kHeapShortage, at)) != std::string::npos; ++at) {
+    const std::string message = &text[at];
+    if (message.find("%s") == std::string::npos)
+      return noteMessage(message.substr(0, message.find('\n')), crash);
+  }
+}
+
+std::string methodBeingCompiled(const Threads& threads, Address thread) {
+  const VmTables& tables = threads.vm.tables;
+  const Address environment = tables.member("CompilerThread::_env").read(thread);
+  const Address task = tables.member("ciEnv::_task").read(environment);
+  const Method& method =
+      threads.frames.methods.at(tables.member("CompileTask::_method").read(task));
+  return method.holder->name() + "." + method.record.name;
+}
+
+}  // namespace
+
+std::optional<std::int32_t> findFailingThread(const Threads& threads) {
+  const auto listed = threads.vm.tables.findMember("VMError::_thread");
+  const auto found = spi::ifReadable([&]() -> std::optional<std::int32_t> {
+    const Address thread =
+        listed ? listed->read() : threads.vm.memory.word(errorField(threads.vm, "_thread"));
+    return thread != 0 ? std::optional(threads.list.osThreadId(thread)) : std::nullopt;
+  });
+  return found.value_or(std::nullopt);
+}
+
+void explainCrash(const Threads& threads, Crash& crash) {
+  const Vm& vm = threads.vm;
+  const auto thread =
+      crash.thread && crash.thread->isVirtual() ? crash.thread->carrier() : crash.thread;
+  if (crash.cause != Crash::Cause::External && thread && thread->vmAddress() &&
+      thread->name().find("CompilerThread") != std::string::npos)
+    crash.compiling =
+        spi::ifReadable([&] { return methodBeingCompiled(threads, *thread->vmAddress()); });
+  if (crash.cause != Crash::Cause::VmError) return;
+  const bool hasRecord = spi::ifReadable([&] { return readRecord(vm, crash), true; }).has_value();
+  if (hasRecord || !vm.flags.isOn("CrashOnOutOfMemoryError")) return;
+  constexpr Address kLargestSearch = 64 << 20;
+  const ImageModule& library = vm.libjvm.facts();
+  searchForShortage(vm, {library.base, std::min(library.end, library.base + kLargestSearch)},
+                    crash);
+  if (crash.message || !thread) return;
+  for (const StackSection& stack : thread->stackSections()) {
+    searchForShortage(vm, {stack.base, stack.base + std::min(stack.size, kLargestSearch)}, crash);
+  }
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jdump/image.h"
+#include "jdump/java_thread.h"
+
+namespace jdump {
+
+/// What began the end of the process, and not the abort() with which a JVM answers it.
+struct Crash final {
+  enum class Cause {
+    Fault,        ///< The processor raised the signal.
+    Abort,        ///< Code other than the VM's raised it, as abort() does.
+    VmError,      ///< The VM found that it could not go on.
+    OutOfMemory,  ///< The VM gave up for want of memory.
+    External,     ///< Another process, or a terminal, sent the signal.
+  };
+
+  Cause cause = Cause::Abort;
+  /// "SIGSEGV". None if the dump was made before there was one.
+  std::optional<std::string> signal = {};
+  /// "SEGV_MAPERR".
+  std::optional<std::string> code = {};
+  std::optional<Address> faultAddress = {};
+  /// The process that sent the signal.
+  std::optional<std::int32_t> sender = {};
+  /// A virtual thread, and not its carrier.
+  std::optional<JavaThread> thread = {};
+  std::optional<std::int32_t> osThreadId = {};
+  /// These three are as they were at a fault.
+  std::optional<Address> pc = {};
+  std::optional<Address> stackPointer = {};
+  std::vector<Register> registers = {};
+  /// The VM's or the C library's words. For OutOfMemory it is what ran out, such as "Java heap
+  /// space".
+  std::optional<std::string> message = {};
+  /// Where in its source the VM gave up, such as "arena.cpp:197".
+  std::optional<std::string> source = {};
+  /// The method that the thread was compiling, as "java.lang.String.hashCode".
+  std::optional<std::string> compiling = {};
+};
+
+}  // namespace jdump

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "jdump/result.h"
+
+namespace jdump::spi {
+
+/// The start of Linux's siginfo_t.
+struct SignalInfo {
+  static constexpr std::size_t kSize = 24;
+  /// What `bytes` lacks counts as zero.
+  static SignalInfo decode(std::span<const std::byte> bytes);
+
+  /// It is one of the signals with which the processor reports a fault, whoever raised it.
+  bool hasFaultNumber() const;
+  bool isFault() const { return code > 0 && hasFaultNumber(); }
+  /// A process sent it.
+  bool wasSent() const { return code <= 0; }
+  /// A debugger stops a process with such a signal, and lets it live.
+  bool onlyStops() const;
+  std::optional<Address> faultAddress() const;
+  std::string name() const;
+  std::string codeName() const;
+
+  std::int32_t number = 0;
+  std::int32_t code = 0;
+  /// These two share their bytes; the code says which is meant.
+  std::int32_t sender = 0;
+  Address address = 0;
+};
+
+}  // namespace jdump::spi
