@@ -40,9 +40,7 @@ std::optional<MachineState> addNativeFrames(const Process& process, MachineState
       return process.unwinder().caller(state);
     });
     addFramesAt(process, state, caller && *caller && (*caller)->interrupted, stack);
-    // Old toolchains gave a program's entry point no unwind table.
-    if (!caller && stack.nativeFrames.back().location.function != "_start")
-      stack.nativeFrames.back().callerUnknown = caller.problem();
+    if (!caller) stack.nativeFrames.back().callerUnknown = caller.problem();
     if (!caller || !*caller) return std::nullopt;
     state = **caller;
   }

@@ -11,14 +11,22 @@ bool isTitle(std::string_view line) {
          line.starts_with("# There is insufficient memory for the Java Runtime Environment");
 }
 
+/// Without what terminals, web pages and editors add: colours, hard spaces, a byte order mark.
+std::string plain(std::string_view file) {
+  std::string text(file);
+  RE2::GlobalReplace(&text, Pattern(R"(\x1b\[[\d;]*m|\xef\xbb\xbf)"), "");
+  RE2::GlobalReplace(&text, Pattern(R"(\xc2\xa0)"), " ");
+  return text;
+}
+
 std::vector<std::string_view> linesOf(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     std::string_view line = text.substr(0, end);
     text.remove_prefix(std::min(end + 1, text.size()));
-    line.remove_prefix(std::min(line.find_first_not_of(" \t\xef\xbb\xbf"), line.size()));
-    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    line = line.substr(0, line.find_last_not_of(" \t") + 1);
     if (!line.empty()) lines.push_back(line);
   }
   return lines;
@@ -27,15 +35,17 @@ std::vector<std::string_view> linesOf(std::string_view text) {
 }  // namespace
 
 bool LogText::isLog(std::string_view file) {
-  const auto lines = linesOf(file.substr(0, spi::limits::kLogPreamble));
+  const std::string beginning = plain(file.substr(0, spi::limits::kLogPreamble));
+  const auto lines = linesOf(beginning);
   return std::any_of(lines.begin(), lines.end(), isTitle);
 }
 
 LogText::LogText(std::string_view file) {
   if (file.size() > spi::limits::kLogSize)
     spi::overLimit("it is a log of more than {} MiB", spi::limits::kLogSize >> 20);
+  text_ = plain(file);
   bool hasBody = false;
-  for (const std::string_view line : linesOf(file)) {
+  for (const std::string_view line : linesOf(text_)) {
     // What was pasted above the log may be its own summary.
     if (isTitle(line) && hasBody) {
       isFollowed_ = true;

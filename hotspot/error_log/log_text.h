@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/backend.h"
+
 namespace jdump::hotspot {
 
 /// It matches bytes, since a log is in the encoding of whichever machine wrote it.
@@ -16,7 +18,7 @@ class Pattern : public RE2 {
 };
 
 /// The lines of an hs_err log, without the blanks around them or whatever was pasted above.
-class LogText {
+class LogText : public backend::Pinned {
  public:
   using Lines = std::span<const std::string_view>;
 
@@ -32,6 +34,7 @@ class LogText {
   bool isFollowedByAnother() const { return isFollowed_; }
 
  private:
+  std::string text_;
   std::vector<std::string_view> lines_;
   bool isFollowed_ = false;
 };

@@ -37,8 +37,10 @@ class ErrorLog : public WithCrashes {
 TEST_F(ErrorLog, IsTheSameHoweverItWasSaved) {
   const std::string expected = jsonReport(save(whole())).text();
   for (const std::string& text :
-       {withEachLine("", "\r\n"), withEachLine("    ", " \n\n"), "\xef\xbb\xbf" + whole(),
-        "Subject: it crashed again\n\n" + whole() + "\nRegards\n", summary() + whole()}) {
+       {withEachLine("", "\r\n"), withEachLine("", "\r"),
+        withEachLine("\u00a0\x1b[1;31m", "\x1b[0m\n"), withEachLine("    ", " \n\n"),
+        "\xef\xbb\xbf" + whole(), "Subject: it crashed again\n\n" + whole() + "\nRegards\n",
+        summary() + whole()}) {
     EXPECT_EQ(jsonReport(save(text)).text(), expected);
   }
 }

@@ -31,6 +31,9 @@ TEST_P(MixedStacks, GoThroughJniInBothDirectionsAndToTheBottomOfEveryThread) {
        "java.lang.Thread.run", "<stub>", "JavaThread::thread_main_inner"}));
   EXPECT_TRUE(hasInOrder(threads.itemWith("name", "VM Thread"), {"VMThread::run"}));
   for (const Json& thread : threads.items()) {
+    // The entry point of JDK 8's launcher has no unwind table.
+    if (GetParam().jdk.release == 8 && thread["frames"].items().back()["module"].text() == "java")
+      continue;
     SCOPED_TRACE(thread["name"].text());
     EXPECT_THAT(thread["frames"].items().back().texts({"module", "trust", "caller_unknown"}),
                 testing::AnyOf("libc.so.6 cfi null", "java cfi null"));
