@@ -5,6 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 option(BUILD_TESTING "Build the tests, scenarios and benchmarks, which need a JDK" ON)
+option(CMAKE_UNITY_BUILD "Compile several files at a time, which is faster" ON)
 option(JDUMP_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,13 +22,13 @@ include(cmake/Layers.cmake)
 
 jdump_layer(model)
 jdump_layer(spi USES model LIBRARIES ${ICU_LIBRARY})
-target_link_libraries(jdump_spi PUBLIC fmt::fmt)
+target_link_libraries(jdump_spi PUBLIC fmt::fmt ${RE2_LIBRARY})
 jdump_layer(readers USES spi LIBRARIES jdump_llvm PkgConfig::LIBDW)
 # libdw brings in <elf.h>, whose macros clash with the names in LLVM's headers.
 set_source_files_properties(readers/cfi_unwinder.cpp readers/dwarf_file.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 jdump_layer(javalib USES spi)
-jdump_layer(hotspot USES spi javalib LIBRARIES Zydis::Zydis ${RE2_LIBRARY})
+jdump_layer(hotspot USES spi javalib LIBRARIES Zydis::Zydis)
 jdump_layer(api USES readers hotspot)
 jdump_layer(analysis USES model LIBRARIES fmt::fmt ${RE2_LIBRARY})
 jdump_layer(report USES model analysis LIBRARIES fmt::fmt ${ICU_LIBRARY} ${PUGIXML_LIBRARY})

@@ -61,7 +61,7 @@ CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)
   stack = crash.thread->stack({.nativeFrames = true});
   const Frames frames = aboveJava(stack);
   const bool isFault = crash.cause == Crash::Cause::Fault;
-  const bool wasHandled = isFault || (crash.signal && crash.signal != "SIGABRT");
+  const bool wasHandled = crash.pc || (crash.signal && crash.signal != "SIGABRT");
   if (wasHandled) machinery = countHandlerFrames(frames, crash);
   std::size_t blamed = machinery;
   isBadCall = isFault && crash.pc && crash.pc == crash.faultAddress;

@@ -92,7 +92,10 @@ Incidents paired(Incidents incidents) {
 
 }  // namespace
 
-std::string_view nameOf(DumpKind kind) { return kind == DumpKind::Core ? "core" : "hs_err"; }
+std::string_view nameOf(DumpKind kind) {
+  if (kind == DumpKind::Core) return "core";
+  return kind == DumpKind::ErrorLog ? "hs_err" : "javacore";
+}
 
 std::set<Symptom> symptomsOf(std::set<Symptom> findings, const std::optional<Symptom>& end) {
   if (end && (end->kind == kCrash || findings.empty())) findings.insert(*end);

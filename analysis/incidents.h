@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "analysis/diagnosis.h"
@@ -23,7 +24,7 @@ struct Symptom {
   std::string signature;
   bool isComplete = true;
 
-  friend auto operator<=>(const Symptom&, const Symptom&) = default;
+  bool operator<(const Symptom& other) const { return signature < other.signature; }
 };
 
 /// A crash and the findings. With neither, a signal from outside, or else nothing.
@@ -51,7 +52,9 @@ struct Unreadable {
   std::string path;
   std::string message;
 
-  friend auto operator<=>(const Unreadable&, const Unreadable&) = default;
+  bool operator<(const Unreadable& other) const {
+    return std::tie(path, message) < std::tie(other.path, other.message);
+  }
 };
 
 struct Evidence {

@@ -15,15 +15,15 @@ JavaVM* javaVm = nullptr;
 /// Made on first use, since a VM that has one runs virtual threads differently.
 jvmtiEnv& jvmti() {
   static jvmtiEnv* const kEnv = [] {
+    jvmtiEnv* env = nullptr;
+    if (javaVm->GetEnv(reinterpret_cast<void**>(&env), JVMTI_VERSION_1_2) != JNI_OK) std::abort();
+    jvmtiCapabilities possible{};
+    env->GetPotentialCapabilities(&possible);
     jvmtiCapabilities wanted{};
     wanted.can_get_line_numbers = 1;
     wanted.can_suspend = 1;
-    wanted.can_redefine_classes = 1;
-    jvmtiEnv* env = nullptr;
-    if (javaVm->GetEnv(reinterpret_cast<void**>(&env), JVMTI_VERSION_1_2) != JNI_OK ||
-        env->AddCapabilities(&wanted) != JVMTI_ERROR_NONE) {
-      std::abort();
-    }
+    wanted.can_redefine_classes = possible.can_redefine_classes;
+    if (env->AddCapabilities(&wanted) != JVMTI_ERROR_NONE) std::abort();
     return env;
   }();
   return *kEnv;

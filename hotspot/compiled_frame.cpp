@@ -119,7 +119,7 @@ void CompiledFrame::addLocals(const Scope& scope, StackFrame& frame) const {
   const auto values =
       spi::ifReadable([&] { return context_.nmethods.values().values(scope.locals, repeated); });
   if (!values) return;
-  context_.variables.addLocals(*scope.method, frame, [&](const javalib::Variable& variable) {
+  context_.scopes.addLocals(*scope.method, frame, [&](const javalib::Variable& variable) {
     // A wide value is in the second of its slots.
     const std::size_t index = variable.slot + (variable.isWide() ? 1U : 0U);
     return local(variable, index < values->size() ? (*values)[index] : ScopeValue());
@@ -172,7 +172,7 @@ void CompiledFrame::describe(StackDetail detail, std::vector<StackFrame>& out) c
     for (auto monitor = scope.monitors.rbegin(); monitor != scope.monitors.rend(); ++monitor) {
       frame.locks.push_back(lockOf(*monitor));
     }
-    context_.synchronizedBlocks.addLines(*scope.method, frame);
+    context_.scopes.addLockLines(*scope.method, frame);
     if (detail.locals) addLocals(scope, frame);
   }
 }

@@ -3,12 +3,11 @@
 #include <optional>
 
 #include "hotspot/code_cache.h"
+#include "hotspot/method_scopes.h"
 #include "hotspot/methods.h"
 #include "hotspot/nmethods.h"
 #include "hotspot/object_heap.h"
 #include "hotspot/oop_maps.h"
-#include "hotspot/synchronized_blocks.h"
-#include "hotspot/variables.h"
 #include "hotspot/vm.h"
 
 namespace jdump::hotspot {
@@ -67,8 +66,7 @@ struct FrameContext : backend::Pinned {
   const CodeCache code{vm};
   const Nmethods nmethods{vm, methods};
   const OopMaps oopMaps{vm};
-  const SynchronizedBlocks synchronizedBlocks{vm};
-  const Variables variables{vm, heap.classes().symbols()};
+  const MethodScopes scopes{vm, heap.classes().symbols()};
   const Address lockRecordSize = vm.tables.size("BasicObjectLock");
   const Member lockRecordObject = vm.tables.member("BasicObjectLock::_obj");
 };

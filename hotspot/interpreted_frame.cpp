@@ -61,10 +61,10 @@ void InterpretedFrame::describe(StackDetail detail, std::vector<StackFrame>& out
                  .pc = frame_.pc,
                  // A running thread may be moving its lock records, or filling one in.
                  .locks = frame_.running ? std::vector<FrameLock>() : locks()});
-  context_.synchronizedBlocks.addLines(method_, out.back());
+  context_.scopes.addLockLines(method_, out.back());
   if (detail.locals && !frame_.running) {
-    context_.variables.addLocals(
-        method_, out.back(), [&](const javalib::Variable& variable) { return local(variable); });
+    context_.scopes.addLocals(method_, out.back(),
+                              [&](const javalib::Variable& variable) { return local(variable); });
   }
 }
 

@@ -45,16 +45,17 @@ class Tail {
 
 }  // namespace
 
-std::vector<ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constMethod) {
-  std::vector<ExceptionHandler> handlers;
+std::vector<javalib::ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constMethod) {
+  std::vector<javalib::ExceptionHandler> handlers;
   for (const Address entry :
        Tail(vm, constMethod).take("exception_table", "ExceptionTableElement")) {
     const auto field = [&](std::string_view name) {
       return vm.memory.u16(
           vm.tables.member(fmt::format("ExceptionTableElement::{}", name)).in(entry));
     };
-    handlers.push_back(
-        {field("start_pc"), field("end_pc"), field("handler_pc"), field("catch_type_index") == 0});
+    handlers.push_back({{field("start_pc"), field("end_pc")},
+                        field("handler_pc"),
+                        field("catch_type_index") == 0});
   }
   return handlers;
 }

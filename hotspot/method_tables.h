@@ -4,18 +4,12 @@
 #include <vector>
 
 #include "hotspot/vm.h"
+#include "javalib/synchronized_blocks.h"
 
 // The tables that a ConstMethod keeps at its end.
 namespace jdump::hotspot {
 
-struct ExceptionHandler {
-  std::uint16_t begin = 0;
-  std::uint16_t end = 0;
-  std::uint16_t target = 0;
-  bool catchesAll = false;
-};
-
-std::vector<ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constMethod);
+std::vector<javalib::ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constMethod);
 
 struct LocalScope {
   spi::AddressRange bytecodes;

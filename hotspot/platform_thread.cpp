@@ -6,8 +6,8 @@ PlatformThread::PlatformThread(const Threads& threads, Address address)
     : Thread(threads), address_(address) {
   facts_.name = fmt::format("<thread {:#x}>", address);
   facts_.vmAddress = address;
-  tolerate([&] { readObjectFacts(); });
-  tolerate([&] { readVmFacts(); });
+  spi::noteFailure(facts_.problems, [&] { readObjectFacts(); });
+  spi::noteFailure(facts_.problems, [&] { readVmFacts(); });
 }
 
 void PlatformThread::readVmFacts() {

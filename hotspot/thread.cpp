@@ -1,8 +1,7 @@
 #include "hotspot/thread.h"
 
-#include <algorithm>
-
 #include "hotspot/mixed_stack.h"
+#include "javalib/blocked_stacks.h"
 #include "spi/stack_walk.h"
 
 namespace jdump::hotspot {
@@ -12,32 +11,7 @@ bool isObjectWait(const JavaMethod& method) {
   return method.name().starts_with("wait") && method.declaringClass().name() == "java.lang.Object";
 }
 
-void showBlocker(StackFrame& top, const Blocker& blocker) {
-  const auto prepend = [&](LockRelation relation) {
-    top.locks.insert(top.locks.begin(), {relation, blocker.object, {}});
-  };
-  if (blocker.kind == Blocker::Kind::Park) return prepend(LockRelation::ParkedOn);
-  if (blocker.kind == Blocker::Kind::MonitorWait) return prepend(LockRelation::WaitingOn);
-  // A frame lists the monitor that it is entering, unless wait() or JNI enters it.
-  const auto entering =
-      std::find_if(top.locks.begin(), top.locks.end(), [&](const FrameLock& lock) {
-        return lock.relation == LockRelation::Locked &&
-               (!lock.object || lock.object == blocker.object);
-      });
-  if (entering == top.locks.end()) return prepend(LockRelation::WaitingToLock);
-  entering->relation = LockRelation::WaitingToLock;
-  entering->object = blocker.object;
-}
-
 }  // namespace
-
-void Thread::tolerate(const std::function<void()>& read) {
-  try {
-    read();
-  } catch (const spi::Failure& failure) {
-    facts_.problems.push_back(failure.problem());
-  }
-}
 
 ThreadState Thread::stateOf(Address javaThread) const {
   const ObjectHeap& heap = threads_.heap;
@@ -79,11 +53,7 @@ JavaStack Thread::stack(StackDetail detail) const {
   if (stack.frames.empty()) return stack;
 
   if (const auto blocked = blocker().valueOr(std::nullopt)) {
-    // An unmounted thread has the hidden frames of its yield above the one that parked.
-    const auto isShown = [](const StackFrame& frame) { return !frame.location.method.isHidden(); };
-    const auto parker = std::find_if(stack.frames.begin(), stack.frames.end(), isShown);
-    const bool isParked = blocked->kind == Blocker::Kind::Park && parker != stack.frames.end();
-    showBlocker(isParked ? *parker : stack.frames.front(), *blocked);
+    javalib::showBlocker(stack, *blocked);
   } else if (!isObjectWait(stack.frames.front().location.method)) {
     settleNewestLock(stack.frames.front());
   }
@@ -159,9 +129,7 @@ std::optional<Dependency> Thread::classInitializationWait() const {
 std::vector<Dependency> Thread::dependencies() const {
   const auto forClass = classInitializationWait();
   auto all = forClass ? std::vector{*forClass} : threads_.waits.dependenciesOf(JavaThread(*this));
-  if (const ImageThread* native = nativeThread()) {
-    if (const auto wait = threads_.vm.process.threads.mutexWait(*native)) all.push_back(*wait);
-  }
+  threads_.vm.process.threads.addMutexWait(nativeThread(), all);
   return all;
 }
 
@@ -171,8 +139,7 @@ const ImageThread* Thread::nativeThread() const {
 }
 
 bool Thread::isBlockedInSignalHandler() const {
-  return nativeThread() != nullptr &&
-         threads_.vm.process.threads.isBlockedInSignalHandler(*nativeThread());
+  return threads_.vm.process.threads.isBlockedInSignalHandler(nativeThread());
 }
 
 std::optional<PoolWait> Thread::poolWait() const {

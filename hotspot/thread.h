@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -33,8 +32,6 @@ class Thread : public backend::Thread {
   /// The monitor that it is entering, or else the one in whose wait() it is; 0 for none.
   virtual Address awaitedMonitor(bool entering) const;
 
-  /// Notes a Failure as a problem.
-  void tolerate(const std::function<void()>& read);
   std::optional<FrameCursor> openStackOf(Address javaThread, FrameCursor::Frozen frozen) const;
   /// The state that a JavaThread's own Thread object records, with the bit for native code.
   ThreadState stateOf(Address javaThread) const;

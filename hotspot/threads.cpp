@@ -4,7 +4,6 @@
 
 #include "hotspot/platform_thread.h"
 #include "hotspot/virtual_thread.h"
-#include "spi/limits.h"
 
 namespace jdump::hotspot {
 
@@ -33,28 +32,17 @@ void Threads::addVirtualThreads() {
     return;
   }
   std::vector<Address> known;
+  std::vector<Address> mounted;
   std::unordered_map<Address, PlatformThread*> carriers;
   for (const auto& thread : platformThreads_) {
     if (thread->facts().object) known.push_back(thread->facts().object->address());
     if (thread->mountedObject() == 0) continue;
-    known.push_back(thread->mountedObject());
+    mounted.push_back(thread->mountedObject());
     carriers.emplace(thread->mountedObject(), thread.get());
   }
-  auto [objects, problems] = javalib::findTrackedThreads(heap, std::move(known));
+  const auto [objects, problems] = javalib::findTrackedThreads(heap, std::move(known), mounted);
   problems_.insert(problems_.end(), problems.begin(), problems.end());
-  for (const auto& [object, carrier] : carriers) {
-    objects.push_back(object);
-  }
   if (objects.empty()) return;
-  std::sort(objects.begin(), objects.end());
-  objects.erase(std::unique(objects.begin(), objects.end()), objects.end());
-  if (objects.size() > spi::limits::kThreads) {
-    problems_.push_back({ProblemKind::Limit,
-                         fmt::format("only {} of the {} virtual threads were read",
-                                     spi::limits::kThreads, objects.size()),
-                         ""});
-    objects.resize(spi::limits::kThreads);
-  }
 
   const auto suspensions = spi::ifReadable([&] {
                              return vm.rules.virtualSuspensions(vm.libjvm);

@@ -1,31 +1,21 @@
 #include "hotspot/virtual_thread.h"
 
-#include <algorithm>
+#include "javalib/blocked_stacks.h"
 
 namespace jdump::hotspot {
-namespace {
-
-bool usesMonitor(const StackFrame& frame) {
-  return std::any_of(frame.locks.begin(), frame.locks.end(), [](const FrameLock& lock) {
-    return lock.relation == LockRelation::Locked || lock.relation == LockRelation::WaitingToLock;
-  });
-}
-
-}  // namespace
 
 VirtualThread::VirtualThread(const Threads& threads, Address object, Address carrier,
                              const ReleaseRules::VirtualSuspensions& suspensions)
     : Thread(threads), object_(object), carrier_(carrier) {
   facts_.name = fmt::format("<virtual thread {:#x}>", object);
   facts_.isVirtual = true;
-  facts_.daemon = true;
-  constexpr std::int32_t kNormalPriority = 5;
-  facts_.priority = kNormalPriority;
-  tolerate([&] {
+  spi::noteFailure(facts_.problems, [&] {
     const javalib::ThreadObject thread({threads.heap, object});
     facts_.object = threads.heap.describe(object);
     facts_.id = thread.id();
     facts_.name = thread.name().value_or(facts_.name);
+    facts_.daemon = thread.isDaemon();
+    facts_.priority = thread.priority();
     const ThreadState state = carrier != 0 ? stateOf(carrier) : fields().unmountedState();
     const bool isAlive = state.has(ThreadState::Alive);
     facts_.state =
@@ -72,24 +62,9 @@ std::vector<Address> VirtualThread::frozenLocks() const {
 }
 
 std::optional<Pinning> VirtualThread::pinning() const {
-  using enum Pinning::Reason;
-  if (carrier_ == 0 || !facts_.state) return std::nullopt;
-  const bool awaitsClass = classInitializationWait().has_value();
-  const bool isInNative = facts_.state->has(ThreadState::InNative);
-  if (facts_.state->has(ThreadState::Runnable) && !awaitsClass && !isInNative) return std::nullopt;
-
-  const JavaStack walked = stack({});
-  const bool monitorsPin = threads_.monitors.pinVirtualThreads();
-  for (const StackFrame& frame : walked.frames) {
-    const bool isTop = &frame == walked.frames.data();
-    const JavaMethod method = frame.location.method;
-    if ((isTop && awaitsClass) || method.name() == "<clinit>")
-      return Pinning{ClassInitialization, frame.location};
-    // The native method in which it waits is not what keeps it there.
-    if (method.isNative() && (!isTop || isInNative)) return Pinning{NativeFrame, frame.location};
-    if (monitorsPin && usesMonitor(frame)) return Pinning{Monitor, frame.location};
-  }
-  return Pinning();
+  if (carrier_ == 0) return std::nullopt;
+  return javalib::findPinning(JavaThread(*this), classInitializationWait().has_value(),
+                              threads_.monitors.pinVirtualThreads());
 }
 
 }  // namespace jdump::hotspot

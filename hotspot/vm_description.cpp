@@ -1,5 +1,7 @@
 #include "hotspot/vm_description.h"
 
+#include "javalib/launch.h"
+
 namespace jdump::hotspot {
 namespace {
 
@@ -21,30 +23,13 @@ std::vector<std::string> options(const Vm& vm) {
   std::vector<std::string> found;
   for (std::uint64_t left = vm.tables.member("Arguments::_num_jvm_args").read() & UINT16_MAX;
        left > 0; --left) {
-    found.push_back(
-        withoutValue(vm.memory.cString(vm.memory.word(array + found.size() * kWordSize))));
+    found.push_back(javalib::withoutSecrets(
+        vm.memory.cString(vm.memory.word(array + found.size() * kWordSize))));
   }
   return found;
 }
 
 }  // namespace
-
-std::string applicationIn(const std::string& command) {
-  // The arguments follow after a space, which a jar's path may hold too.
-  const std::size_t jar = (command + ' ').find(".jar ");
-  const std::size_t space = command.find(' ');
-  const bool isPath = command.find('/') < space && jar != std::string::npos &&
-                      command.find(" -") > jar && command.find(" /") > jar;
-  return command.substr(0, isPath ? jar + 4 : space);
-}
-
-std::string withoutValue(std::string option) {
-  const std::size_t equals = option.find('=');
-  if (!option.starts_with("-X") && !option.starts_with("--") && equals != std::string::npos) {
-    option.replace(equals + 1, std::string::npos, "...");
-  }
-  return option;
-}
 
 RuntimeDescription describeVm(const Vm& vm, const Collector& collector) {
   return {
@@ -52,7 +37,7 @@ RuntimeDescription describeVm(const Vm& vm, const Collector& collector) {
       .displayName = "HotSpot",
       .version = spi::ifReadable([&] { return javaVersion(vm); }),
       .application = spi::ifReadable(
-          [&] { return applicationIn(staticText(vm, "Arguments::_java_command")); }),
+          [&] { return javalib::applicationIn(staticText(vm, "Arguments::_java_command")); }),
       .collector = std::string(collector.name()),
       .maxHeapBytes = spi::ifReadable([&] {
                         return vm.flags.value("MaxHeapSize", kWordSize);

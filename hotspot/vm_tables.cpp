@@ -55,11 +55,6 @@ std::string withoutQualifiers(std::string type) {
 
 }  // namespace
 
-std::int64_t Member::readSigned(Address base) const {
-  const std::size_t unused = 64 - 8 * size_;
-  return static_cast<std::int64_t>(read(base) << unused) >> unused;
-}
-
 bool VmTables::areIn(const spi::Module& module) {
   return module.exportedSymbol("gHotSpotVMStructs").has_value();
 }

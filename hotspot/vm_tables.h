@@ -7,31 +7,22 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "spi/memory.h"
+#include "spi/member.h"
 #include "spi/process.h"
 
 namespace jdump::hotspot {
 
 using spi::kWordSize;
 
-/// A field of one of the VM's C++ classes, read at the width that the VM declares.
-/// A static field needs no base.
-class Member {
+class Member : public spi::Member {
  public:
   Member(const spi::Memory& memory, Address offset, std::size_t size, bool isHandle)
-      : memory_(&memory), offset_(offset), size_(size), isHandle_(isHandle) {}
+      : spi::Member(memory, offset, size), isHandle_(isHandle) {}
 
-  Address offset() const { return offset_; }
   /// True if it is an OopHandle, which points to a reference.
   bool isHandle() const { return isHandle_; }
-  Address in(Address base) const { return base + offset_; }
-  std::uint64_t read(Address base = 0) const { return memory_->unsignedAt(in(base), size_); }
-  std::int64_t readSigned(Address base = 0) const;
 
  private:
-  const spi::Memory* memory_;
-  Address offset_;
-  std::size_t size_;
   bool isHandle_;
 };
 

@@ -55,8 +55,6 @@ std::string primitiveText(char type, std::uint64_t bits) {
   }
 }
 
-}  // namespace
-
 std::vector<Variable> parametersOf(const JavaMethod& method, bool isStatic) {
   std::vector<Variable> variables;
   if (!isStatic) variables.push_back({0, "this", "L" + method.declaringClass().name() + ";"});
@@ -71,6 +69,31 @@ std::vector<Variable> parametersOf(const JavaMethod& method, bool isStatic) {
     begin = last + 1;
   }
   return variables;
+}
+
+}  // namespace
+
+Variables::Variables(std::vector<Scoped> named, const JavaMethod& method, bool isStatic)
+    : all_(std::move(named)) {
+  // javac leaves synthetic parameters out of the table.
+  for (Variable& parameter : parametersOf(method, isStatic)) {
+    const auto hasSlot = [&](const Scoped& known) { return known.variable.slot == parameter.slot; };
+    if (std::none_of(all_.begin(), all_.end(), hasSlot))
+      all_.push_back({{0, UINT64_MAX}, std::move(parameter)});
+  }
+  std::stable_sort(all_.begin(), all_.end(), [](const Scoped& a, const Scoped& b) {
+    return a.variable.slot < b.variable.slot;
+  });
+}
+
+void Variables::addTo(StackFrame& frame, const Reader& read) const {
+  auto& locals = frame.locals.emplace();
+  for (const Scoped& scoped : all_) {
+    if (!scoped.bytecodes.contains(static_cast<Address>(frame.location.bci.value_or(0)))) continue;
+    auto local = spi::ifReadable([&] { return read(scoped.variable); });
+    locals.push_back(local ? std::move(*local)
+                           : withoutValue(scoped.variable, LocalVariable::Status::Unreadable));
+  }
 }
 
 LocalVariable withoutValue(const Variable& variable, LocalVariable::Status status) {

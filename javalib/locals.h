@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,8 +22,25 @@ struct Variable {
   bool isWide() const { return descriptor == "J" || descriptor == "D"; }
 };
 
-/// `this` and the parameters, which is all that is known of a method without a table of locals.
-std::vector<Variable> parametersOf(const JavaMethod& method, bool isStatic);
+/// Which variables a method has at each of its bytecodes.
+class Variables {
+ public:
+  using Reader = std::function<LocalVariable(const Variable&)>;
+
+  struct Scoped {
+    spi::AddressRange bytecodes;
+    Variable variable;
+  };
+
+  /// `named` is the method's table of locals. `this` and the parameters are known without one.
+  Variables(std::vector<Scoped> named, const JavaMethod& method, bool isStatic);
+
+  /// Gives the frame those that are in scope. A Failure from `read` costs only that variable.
+  void addTo(StackFrame& frame, const Reader& read) const;
+
+ private:
+  std::vector<Scoped> all_;
+};
 
 LocalVariable withoutValue(const Variable& variable, LocalVariable::Status status);
 /// `bits` are a primitive's, or else an object's address. Throws if no object lies there.

@@ -7,6 +7,11 @@ namespace jdump::javalib {
 
 std::optional<std::string> ThreadObject::name() const { return stringField(thread_, "name"); }
 
+std::int32_t ThreadObject::priority() const {
+  constexpr std::int32_t kNormal = 5;
+  return isVirtual() ? kNormal : static_cast<std::int32_t>(platformField("priority"));
+}
+
 ThreadState ThreadObject::status() const {
   return ThreadState(static_cast<std::uint32_t>(platformField("threadStatus")));
 }
@@ -17,6 +22,10 @@ std::optional<bool> ThreadObject::isInterrupted() const {
 }
 
 bool ThreadObject::hasEnded() const {
+  // OpenJ9 keeps no status in the object.
+  if (thread_.has("started") && !isVirtual())
+    return thread_.integer("started") != 0 &&
+           thread_.integer(thread_.has("threadRef") ? "threadRef" : "eetop") == 0;
   return (isVirtual() ? VirtualThreadObject(thread_).unmountedState() : status())
       .has(ThreadState::Terminated);
 }

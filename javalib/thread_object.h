@@ -19,8 +19,10 @@ class ThreadObject {
   /// 0 until its constructor has got that far.
   std::int64_t id() const { return thread_.integer("tid"); }
   std::optional<std::string> name() const;
-  bool isDaemon() const { return platformField("daemon") != 0; }
-  std::int32_t priority() const { return static_cast<std::int32_t>(platformField("priority")); }
+  bool isDaemon() const {
+    return isVirtual() || platformField(thread_.has("isDaemon") ? "isDaemon" : "daemon") != 0;
+  }
+  std::int32_t priority() const;
   /// As HotSpot keeps it: JVMTI's bits, less those for native code, interrupts and suspension.
   ThreadState status() const;
   /// None before JDK 14, when only the VM knew.

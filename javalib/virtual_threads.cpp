@@ -1,8 +1,10 @@
 #include "javalib/virtual_threads.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "javalib/collections.h"
+#include "spi/limits.h"
 
 namespace jdump::javalib {
 namespace {
@@ -126,8 +128,23 @@ Address VirtualThreadObject::terminationBlocker() const {
   return latch ? latch->referenceAddress("sync") : 0;
 }
 
-TrackedThreads findTrackedThreads(const spi::Heap& heap, std::vector<Address> owners) {
-  return Finder(heap, std::move(owners)).find();
+TrackedThreads findTrackedThreads(const spi::Heap& heap, std::vector<Address> platform,
+                                  std::span<const Address> mounted) {
+  platform.insert(platform.end(), mounted.begin(), mounted.end());
+  TrackedThreads found = Finder(heap, std::move(platform)).find();
+  std::vector<Address>& objects = found.virtualThreads;
+  objects.insert(objects.end(), mounted.begin(), mounted.end());
+  std::sort(objects.begin(), objects.end());
+  objects.erase(std::unique(objects.begin(), objects.end()), objects.end());
+  if (objects.size() > spi::limits::kThreads) {
+    found.problems.push_back({ProblemKind::Limit,
+                              fmt::format("only {} of the {} virtual threads were read",
+                                          spi::limits::kThreads, objects.size()),
+                              ""});
+    objects.resize(spi::limits::kThreads);
+  }
+
+  return found;
 }
 
 }  // namespace jdump::javalib

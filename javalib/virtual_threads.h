@@ -26,13 +26,13 @@ class VirtualThreadObject {
 };
 
 struct TrackedThreads {
-  /// Some may be listed twice.
   std::vector<Address> virtualThreads;
   std::vector<Problem> problems;
 };
 
-/// The virtual threads that the JDK's thread containers list. `owners` are the Thread objects
-/// that are known already, whose structured scopes are containers too. Does not throw.
-TrackedThreads findTrackedThreads(const spi::Heap& heap, std::vector<Address> owners);
+/// The mounted virtual threads, and those that the JDK's thread containers list. The structured
+/// scopes of any thread are containers too. Does not throw.
+TrackedThreads findTrackedThreads(const spi::Heap& heap, std::vector<Address> platform,
+                                  std::span<const Address> mounted);
 
 }  // namespace jdump::javalib

@@ -1,4 +1,5 @@
 #include "javalib/waits.h"
+#include "javalib/blocked_stacks.h"
 
 #include "javalib/locks.h"
 #include "javalib/pools.h"
@@ -8,16 +9,6 @@ namespace jdump::javalib {
 namespace {
 
 using Dependencies = std::vector<Dependency>;
-
-bool isInJoin(const JavaStack& stack) {
-  for (const StackFrame& frame : stack.frames) {
-    const JavaMethod method = frame.location.method;
-    const std::string& holder = method.declaringClass().name();
-    if (holder != "java.lang.Object")
-      return holder == "java.lang.Thread" && method.name() == "join";
-  }
-  return false;
-}
 
 }  // namespace
 

@@ -84,6 +84,21 @@ class ElfCore final : public spi::Process {
     return found != threadsById_.end() ? found->second : nullptr;
   }
 
+  std::vector<spi::AddressRange> dumpedRanges() const override { return segments_.held(); }
+  bool wasForked() const override { return wasForked_; }
+
+  void wasForkedBy(std::int32_t processId, std::int32_t threadId) override {
+    wasForked_ = true;
+    notes_.signal.reset();
+    facts_.processId = processId;
+    facts_.threads.resize(std::min<std::size_t>(facts_.threads.size(), 1));
+    threadsById_.clear();
+    for (ImageThread& thread : facts_.threads) {
+      thread.id = threadId;
+      threadsById_.emplace(threadId, &thread);
+    }
+  }
+
   void vouchFor(const spi::DataFile& file) override {
     BackingFile* backing = memory_.fileAt(file.mappedAt);
     if (backing == nullptr) return;
@@ -125,6 +140,7 @@ class ElfCore final : public spi::Process {
   CfiUnwinder unwinder_;
   backend::ImageFacts facts_;
   std::unordered_map<std::int32_t, const ImageThread*> threadsById_;
+  bool wasForked_ = false;
 };
 
 }  // namespace

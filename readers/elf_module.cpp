@@ -125,8 +125,7 @@ std::optional<Address> ElfModule::exportedSymbol(std::string_view name) const {
 std::span<const NativeLocation> ElfModule::locate(Address pc) const {
   if (!symbolizer_) {
     symbolizer_.emplace(
-        Symbolizer::Subject{facts_.path, file_ != nullptr ? file_->localPath() : std::nullopt,
-                            buildId(), bias_,
+        Symbolizer::Subject{facts_.path, localPath(), buildId(), bias_,
                             spi::ifReadable([&] { return exports(); }).value_or(std::nullopt)},
         search_);
   }

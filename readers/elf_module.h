@@ -24,6 +24,9 @@ class ElfModule final : public spi::Module {
   std::optional<Address> exportedSymbol(std::string_view name) const override;
   std::optional<Address> internalSymbol(std::string_view name) const override;
   std::optional<std::string> symbolAt(Address address) const override;
+  std::optional<std::filesystem::path> localPath() const override {
+    return file_ != nullptr ? file_->localPath() : std::nullopt;
+  }
   std::span<const NativeLocation> locate(Address pc) const override;
 
   const elf::Headers& headers() const { return headers_; }

@@ -20,6 +20,15 @@ SegmentMemory::SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& s
             [](const Extent& a, const Extent& b) { return a.range.begin < b.range.begin; });
 }
 
+std::vector<spi::AddressRange> SegmentMemory::held() const {
+  std::vector<spi::AddressRange> ranges;
+  for (const Extent& extent : extents_) {
+    if (!extent.bytes.empty())
+      ranges.push_back({extent.range.begin, extent.range.begin + extent.bytes.size()});
+  }
+  return ranges;
+}
+
 const SegmentMemory::Extent* SegmentMemory::find(Address address) const {
   if (recent_ != nullptr && recent_->range.contains(address)) return recent_;
   const auto above = std::partition_point(

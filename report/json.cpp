@@ -291,7 +291,9 @@ class Document : public JsonWriter<Document> {
   void members(const JavaLocation& location) {
     key("class", location.method.declaringClass());
     key("method", location.method.name());
-    key("descriptor", location.method.descriptor());
+    const std::string& descriptor = location.method.descriptor();
+    key("descriptor",
+        descriptor.empty() ? std::nullopt : std::optional<std::string_view>(descriptor));
     key("file", location.method.sourceFile());
     key("line", location.line);
     key("bci", location.bci);

@@ -28,7 +28,7 @@ class Record {
     if (isNull()) return *this;
     expect(value_->IsObject());
     const auto found = value_->FindMember(key);
-    return Record(found != value_->MemberEnd() ? found->value : kNull, key);
+    return {found != value_->MemberEnd() ? found->value : kNull, key};
   }
 
   std::vector<Record> items() const {

@@ -114,9 +114,10 @@ std::vector<JavaThread> threadsToShow(const Finding& finding) {
     std::ranges::for_each(analysis::leading(pool.occupants, kMostOccupants), show);
   }
   if (finding.pools.empty()) std::ranges::for_each(finding.threads, show);
-  for (std::size_t i = 0; i < shown.size(); ++i) {
+  for (std::size_t next = 0; next < shown.size();) {
+    const JavaThread waiter = shown[next++];
     for (const Edge& edge : finding.edges) {
-      if (edge.from == shown[i]) show(edge.dependency.on);
+      if (edge.from == waiter) show(edge.dependency.on);
     }
   }
   return shown;

@@ -98,6 +98,8 @@ class Verdict {
       parts.push_back("ended by " + printable(*crash->signal) + " from outside");
     } else if (diagnosis_.dump.kind() == DumpKind::ErrorLog) {
       parts.emplace_back("hs_err log");
+    } else if (diagnosis_.dump.kind() == DumpKind::Javacore) {
+      parts.emplace_back("javacore");
     } else if (!crash && image && !image->threads().empty()) {
       parts.emplace_back("snapshot");
     }

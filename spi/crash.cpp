@@ -19,6 +19,8 @@ class Investigation {
   Investigation(const Process& process, const Runtime* runtime, const ImageThread& thread)
       : process_(process), runtime_(runtime), thread_(thread), top_(topStates(process, thread)) {}
 
+  bool isHandlingFatalSignal() const { return oldestHandledFault().has_value(); }
+
   Crash conclude(const std::optional<SignalInfo>& last, bool isVmFailing) {
     crash_.osThreadId = thread_.id;
     crash_.thread = process_.threads.running(thread_.id);
@@ -51,7 +53,9 @@ class Investigation {
       const Address info = at(top_[i - 1], architecture.sp) + architecture.signalInfoOffset;
       if (!top_[i].interrupted || process_.memory().tryRead(info, bytes)) continue;
       const SignalInfo signal = SignalInfo::decode(bytes);
-      if (signal.hasFaultNumber()) return Delivery{signal, top_[i]};
+      // A VM that dumps by forking catches abort() too.
+      if (signal.hasFaultNumber() || (process_.wasForked() && signal.number == SIGABRT))
+        return Delivery{signal, top_[i]};
     }
     return std::nullopt;
   }
@@ -68,7 +72,7 @@ class Investigation {
 
   // glibc keeps the text of a failed assertion or heap check, after its size.
   std::string abortMessage() const {
-    const Module* library = process_.moduleAt(at(top_.front(), process_.architecture().pc));
+    const Module* library = process_.moduleAt(crash_.pc.value_or(0));
     const auto pointer = library != nullptr ? library->exportedSymbol("__abort_msg") : std::nullopt;
     const std::string text =
         process_.memory().cString(process_.memory().word(pointer.value_or(0)) + 4);
@@ -82,6 +86,7 @@ class Investigation {
     if (!signal.isFault()) {
       const bool isOwn = signal.wasSent() && signal.sender == process_.facts().processId;
       crash_.cause = isOwn ? Crash::Cause::Abort : Crash::Cause::External;
+      if (isOwn) crash_.pc = at(state, process_.architecture().pc);
       // A sender outside the process's container has no number there.
       if (!isOwn && signal.wasSent() && signal.sender != 0) crash_.sender = signal.sender;
       return;
@@ -116,8 +121,10 @@ std::optional<Crash> findCrash(const Process& process, const Runtime* runtime) {
   if (const ImageThread* thread = failing ? process.findThread(*failing) : nullptr)
     return Investigation(process, runtime, *thread).conclude(last, true);
   const auto& threads = process.facts().threads;
-  if (!last || threads.empty()) return std::nullopt;
-  return Investigation(process, runtime, threads.front()).conclude(last, false);
+  if (threads.empty() || (!last && !process.wasForked())) return std::nullopt;
+  Investigation investigation(process, runtime, threads.front());
+  if (!last && !investigation.isHandlingFatalSignal()) return std::nullopt;
+  return investigation.conclude(last, !last);
 }
 
 }  // namespace jdump::spi

@@ -6,6 +6,7 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "jdump/result.h"
 
@@ -46,6 +47,15 @@ Result<std::invoke_result_t<Work>> attempt(Work&& work) {
     return work();
   } catch (const Failure& failure) {
     return failure.problem();
+  }
+}
+
+/// Adds a Failure to the problems, and goes on.
+void noteFailure(std::vector<Problem>& problems, const auto& work) {
+  try {
+    work();
+  } catch (const Failure& failure) {
+    problems.push_back(failure.problem());
   }
 }
 

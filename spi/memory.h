@@ -31,6 +31,11 @@ constexpr Address plusWords(Address base, std::int64_t count) {
   return base + static_cast<Address>(count) * kWordSize;
 }
 
+/// The lowest `bits` of the value, as a signed number.
+constexpr std::int64_t signExtended(std::uint64_t value, std::size_t bits) {
+  return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
+}
+
 std::uint64_t littleEndian(std::span<const std::byte> bytes);
 
 enum class FaultCause { Unmapped, NotDumped, CutOff, FileMissing, FileMismatched };

@@ -11,6 +11,7 @@ void addFramesAt(const Process& process, const MachineState& state, bool isSigna
   NativeFrame frame{.kind = isSignal ? NativeFrame::Kind::Signal : NativeFrame::Kind::Function,
                     .position = stack.frames.size(),
                     .pc = pc,
+                    .stackPointer = state.registers.at(process.architecture().sp),
                     .trust = state.trust};
   // A call can be the last instruction of its function.
   const Address inside = state.interrupted || isSignal ? pc : pc - 1;

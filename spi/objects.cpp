@@ -29,7 +29,7 @@ std::optional<Object> Object::inStatic(const Heap& heap, std::string_view classN
   if (type == nullptr) return std::nullopt;
   const Field* found = type->findField(field, true);
   if (found == nullptr) unavailable("{} has no field {} in this release", className, field);
-  return at(heap, heap.referenceAt(type->staticBase() + found->offset));
+  return at(heap, heap.referenceInStatic(type->staticBase() + found->offset));
 }
 
 std::optional<Object> Object::as(std::string_view className) const {

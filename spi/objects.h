@@ -51,6 +51,7 @@ class Heap : public backend::Pinned {
   virtual const Class& classOf(Address object) const = 0;
   /// Where the object that a field or element refers to is now; 0 for null.
   virtual Address referenceAt(Address slot) const = 0;
+  virtual Address referenceInStatic(Address slot) const { return referenceAt(slot); }
   virtual ArrayShape arrayShape(Address array) const = 0;
   /// Null if the bootstrap loader has not loaded it.
   virtual const Class* findBootClass(std::string_view name) const = 0;

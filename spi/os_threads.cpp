@@ -23,7 +23,7 @@ class NativeThread final : public backend::Thread {
   const backend::ThreadFacts& facts() const override { return facts_; }
   Result<std::optional<Blocker>> blocker() const override { return {std::nullopt}; }
   bool isBlockedInSignalHandler() const override {
-    return process_.threads.isBlockedInSignalHandler(thread_);
+    return process_.threads.isBlockedInSignalHandler(&thread_);
   }
 
   JavaStack stack(StackDetail detail) const override {
@@ -36,8 +36,9 @@ class NativeThread final : public backend::Thread {
   }
 
   std::vector<Dependency> dependencies() const override {
-    const auto wait = process_.threads.mutexWait(thread_);
-    return wait ? std::vector{*wait} : std::vector<Dependency>();
+    std::vector<Dependency> waits;
+    process_.threads.addMutexWait(&thread_, waits);
+    return waits;
   }
 
  private:
@@ -99,9 +100,14 @@ std::optional<Dependency> OsThreads::mutexWait(const ImageThread& thread) const 
   return Dependency{Dependency::Kind::NativeMutex, *owner, {mutex, nullptr, nullptr}, timeout != 0};
 }
 
-bool OsThreads::isBlockedInSignalHandler(const ImageThread& thread) const {
-  if (!process_.architecture().systemCall(thread)) return false;
-  const std::vector<MachineState> states = topStates(process_, thread);
+void OsThreads::addMutexWait(const ImageThread* thread, std::vector<Dependency>& waits) const {
+  if (const auto wait = thread != nullptr ? mutexWait(*thread) : std::nullopt)
+    waits.push_back(*wait);
+}
+
+bool OsThreads::isBlockedInSignalHandler(const ImageThread* thread) const {
+  if (thread == nullptr || !process_.architecture().systemCall(*thread)) return false;
+  const std::vector<MachineState> states = topStates(process_, *thread);
   return std::any_of(states.begin() + 1, states.end(),
                      [](const MachineState& state) { return state.interrupted; });
 }

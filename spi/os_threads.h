@@ -27,11 +27,13 @@ class OsThreads {
   /// The thread whose code it runs, which for a carrier is the virtual thread.
   std::optional<JavaThread> running(std::int32_t id) const;
 
-  /// The wait for the owner of a glibc mutex.
-  std::optional<Dependency> mutexWait(const ImageThread& thread) const;
-  bool isBlockedInSignalHandler(const ImageThread& thread) const;
+  /// Adds the wait for the owner of a glibc mutex. For these two, the thread may be null.
+  void addMutexWait(const ImageThread* thread, std::vector<Dependency>& waits) const;
+  bool isBlockedInSignalHandler(const ImageThread* thread) const;
 
  private:
+  std::optional<Dependency> mutexWait(const ImageThread& thread) const;
+
   const Process& process_;
   std::unordered_map<std::int32_t, JavaThread> byId_;
   std::vector<std::unique_ptr<backend::Thread>> native_;

@@ -26,6 +26,8 @@ class Module : public backend::Pinned {
   virtual std::optional<Address> internalSymbol(std::string_view name) const = 0;
   /// The demangled name of the symbol that covers the address.
   virtual std::optional<std::string> symbolAt(Address address) const = 0;
+  /// The very same file on this machine.
+  virtual std::optional<std::filesystem::path> localPath() const = 0;
   /// The functions at a pc, innermost first. There is always one, and it does not throw.
   virtual std::span<const NativeLocation> locate(Address pc) const = 0;
 };
@@ -57,6 +59,8 @@ class Process : public backend::Image {
   virtual const Memory& memory() const = 0;
   virtual const NativeUnwinder& unwinder() const = 0;
   virtual std::span<const Module* const> modules() const = 0;
+  /// What the core holds, in order.
+  virtual std::vector<AddressRange> dumpedRanges() const = 0;
   /// Null if none is loaded there.
   virtual const Module* moduleAt(Address address) const = 0;
   /// The signal with which the core was written. The thread that took it is the first.
@@ -64,6 +68,10 @@ class Process : public backend::Image {
   virtual const ImageThread* findThread(std::int32_t id) const = 0;
   /// Lets the file's pages stand in for those that were not dumped, if the file matches.
   virtual void vouchFor(const DataFile& file) = 0;
+
+  /// Says that the core is of a child which that thread forked, only for it to be dumped.
+  virtual void wasForkedBy(std::int32_t processId, std::int32_t threadId) = 0;
+  virtual bool wasForked() const = 0;
 
   MachineState topFrame(const ImageThread& thread) const;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <utility>
 
 #include "model/backend.h"
@@ -7,38 +8,75 @@
 // The model for a dump that is text: it has what the VM wrote, and no memory.
 namespace jdump::spi {
 
+inline Problem lacking(std::string message, std::string hint = "") {
+  return {ProblemKind::Unavailable, std::move(message), std::move(hint)};
+}
+
 class RecordedImage final : public backend::Image {
  public:
   explicit RecordedImage(backend::ImageFacts facts) : facts_(std::move(facts)) {}
 
   const backend::ImageFacts& facts() const override { return facts_; }
   Result<std::vector<std::byte>> read(Address /*address*/, std::size_t /*size*/) const override {
-    return Problem{ProblemKind::Unavailable, "a log holds no memory", ""};
+    return lacking("a log holds no memory");
   }
 
  private:
   backend::ImageFacts facts_;
 };
 
+struct ThreadRecord {
+  backend::ThreadFacts facts;
+  JavaStack stack = {};
+  Result<std::optional<Blocker>> blocker =
+      lacking("the log does not say what the thread waits for");
+  std::vector<Dependency> dependencies = {};
+};
+
 class RecordedThread final : public backend::Thread {
  public:
-  RecordedThread(backend::ThreadFacts facts, JavaStack stack)
-      : facts_(std::move(facts)), stack_(std::move(stack)) {}
+  explicit RecordedThread(ThreadRecord given) : record(std::move(given)) {}
 
-  const backend::ThreadFacts& facts() const override { return facts_; }
-  Result<std::optional<Blocker>> blocker() const override {
-    return Problem{ProblemKind::Unavailable, "the log does not say what the thread waits for", ""};
-  }
+  const backend::ThreadFacts& facts() const override { return record.facts; }
+  Result<std::optional<Blocker>> blocker() const override { return record.blocker; }
+  std::vector<Dependency> dependencies() const override { return record.dependencies; }
 
   JavaStack stack(StackDetail detail) const override {
-    JavaStack stack = stack_;
+    JavaStack stack = record.stack;
     if (!detail.nativeFrames) stack.nativeFrames.clear();
     return stack;
   }
 
+  ThreadRecord record;
+};
+
+/// A reader derives from it, to own the classes and methods that its threads name.
+class RecordedRuntime : public backend::Runtime {
+ public:
+  explicit RecordedRuntime(RuntimeDescription description) : description_(std::move(description)) {}
+
+  const RuntimeDescription& description() const override { return description_; }
+  std::span<const JavaThread> threads() const override { return threads_; }
+  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
+    return lacking("a log has no heap");
+  }
+  Result<std::optional<Safepoint>> safepoint() const override {
+    return lacking("it is not read from a log");
+  }
+  std::vector<Problem> problems() const override { return {}; }
+
+ protected:
+  /// A native one goes to the dump.
+  RecordedThread& add(ThreadRecord record, backend::Dump& dump) {
+    RecordedThread& thread = owned_.emplace_back(std::move(record));
+    (thread.facts().isNative ? dump.nativeThreads : threads_).emplace_back(thread);
+    return thread;
+  }
+
  private:
-  backend::ThreadFacts facts_;
-  JavaStack stack_;
+  RuntimeDescription description_;
+  std::deque<RecordedThread> owned_;
+  std::vector<JavaThread> threads_;
 };
 
 }  // namespace jdump::spi

@@ -1,28 +1,21 @@
 #include "hotspot/error_log/log_facts.h"
 
+#include <fmt/core.h>
+
 #include <ctime>
 #include <iomanip>
 #include <sstream>
 #include <unordered_set>
 
 #include "hotspot/error_messages.h"
-#include "hotspot/vm_description.h"
+#include "javalib/launch.h"
 #include "spi/text.h"
 
 namespace jdump::hotspot {
 namespace {
 
-std::optional<std::string> textIn(LogText::Lines lines, const char* pattern) {
-  std::string text;
-  return findIn(lines, Pattern(pattern), &text) ? std::optional(text) : std::nullopt;
-}
-
-template <typename Number>
-std::optional<Number> numberIn(LogText::Lines lines, const char* pattern) {
-  Number number = 0;
-  return findIn(lines, Pattern(pattern), RE2::CRadix(&number)) ? std::optional(number)
-                                                               : std::nullopt;
-}
+using spi::numberIn;
+using spi::textIn;
 
 std::optional<std::int32_t> processIdIn(const LogText& log) {
   return numberIn<std::int32_t>(log.summary(), R"(, pid=(\d+), tid=)");
@@ -157,11 +150,11 @@ RuntimeDescription vmIn(const LogText& log) {
   vm.displayName = "HotSpot";
   vm.version = textIn(log.summary(), R"(^# JRE version:.*\(build ([^)]+)\))");
   if (const auto command = textIn(log.all(), R"(^java_command: (.*))"))
-    vm.application = applicationIn(*command);
+    vm.application = javalib::applicationIn(*command);
   std::istringstream options(textIn(log.all(), R"(^jvm_args: (.*))").value_or(""));
   for (std::string option; options >> option;) {
     // The rest of a value that has blanks cannot be told from an option, unless by its look.
-    if (option.starts_with('-')) vm.options.push_back(withoutValue(option));
+    if (option.starts_with('-')) vm.options.push_back(javalib::withoutSecrets(option));
   }
   return vm;
 }

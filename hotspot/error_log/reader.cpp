@@ -1,7 +1,5 @@
 #include "hotspot/error_log/reader.h"
 
-#include <deque>
-
 #include "hotspot/error_log/log_facts.h"
 #include "hotspot/error_log/log_frames.h"
 #include "spi/recorded.h"
@@ -9,45 +7,30 @@
 namespace jdump::hotspot {
 namespace {
 
-Problem lacking(std::string message, std::string hint = "") {
-  return {ProblemKind::Unavailable, std::move(message), std::move(hint)};
-}
+using spi::lacking;
 
-class LoggedRuntime final : public backend::Runtime {
+class LoggedRuntime final : public spi::RecordedRuntime {
  public:
   /// Gives the dump its native threads, and its crash a thread.
-  LoggedRuntime(const LogText& log, backend::Dump& dump) : description_(vmIn(log)) {
+  LoggedRuntime(const LogText& log, backend::Dump& dump) : RecordedRuntime(vmIn(log)) {
     const JavaStack unknown{
         .frames = {},
         .nativeFrames = {},
         .end = StackEnd::Unreadable,
         .problems = {lacking("a log has only the stack of the thread that crashed")}};
+    std::int64_t madeUpId = 0;
     for (LoggedThread& logged : threadsIn(log)) {
-      logged.facts.id = -1 - std::ssize(owned_);
-      const JavaThread thread(owned_.emplace_back(
-          logged.facts, logged.isCurrent ? frames_.read(log, logged.isInNative) : unknown));
-      (thread.isNative() ? dump.nativeThreads : threads_).push_back(thread);
+      logged.facts.id = --madeUpId;
+      const JavaThread thread(add(
+          {logged.facts, logged.isCurrent ? frames_.read(log, logged.isInNative) : unknown}, dump));
       if (!logged.isCurrent) continue;
       dump.crash->thread = thread;
       dump.crash->osThreadId = thread.osThreadId();
     }
   }
 
-  const RuntimeDescription& description() const override { return description_; }
-  std::span<const JavaThread> threads() const override { return threads_; }
-  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
-    return lacking("a log has no heap");
-  }
-  Result<std::optional<Safepoint>> safepoint() const override {
-    return lacking("it is not read from a log");
-  }
-  std::vector<Problem> problems() const override { return {}; }
-
  private:
-  RuntimeDescription description_;
   LogFrames frames_;
-  std::deque<spi::RecordedThread> owned_;
-  std::vector<JavaThread> threads_;
 };
 
 }  // namespace

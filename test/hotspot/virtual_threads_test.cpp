@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 constexpr int kFirstRelease = 21;
 
-std::vector<Recipe> settings() {
+std::vector<Recipe> virtualSettings() {
   std::vector<Recipe> all;
   const auto add = [&](const std::string& name, const Strings& options, const Strings& toolOptions,
                        int only = 0) {
@@ -71,7 +71,7 @@ TEST_P(VirtualThreads, EqualTheLiveVm) {
   if (!GetParam().name.ends_with("virtual")) core.discardUnlessFailed();
 }
 
-INSTANTIATE_TEST_SUITE_P(, VirtualThreads, testing::ValuesIn(settings()), kByName);
+INSTANTIATE_TEST_SUITE_P(, VirtualThreads, testing::ValuesIn(virtualSettings()), kByName);
 
 class Carriers : public testing::TestWithParam<Recipe> {};
 

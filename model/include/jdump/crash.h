@@ -31,8 +31,9 @@ struct Crash final {
   /// A virtual thread, and not its carrier.
   std::optional<JavaThread> thread = {};
   std::optional<std::int32_t> osThreadId = {};
-  /// These three are as they were at a fault.
+  /// Where the thread was when it raised the signal.
   std::optional<Address> pc = {};
+  /// These two are as they were at a fault.
   std::optional<Address> stackPointer = {};
   std::vector<Register> registers = {};
   /// The VM's or the C library's words. For OutOfMemory it is what ran out, such as "Java heap

@@ -18,6 +18,7 @@ struct Dump;
 enum class DumpKind {
   Core,
   ErrorLog,  ///< HotSpot's hs_err file.
+  Javacore,  ///< OpenJ9's javacore file.
 };
 
 /// Owns all that was read from one file; copies share it. It is for one thread at a time,

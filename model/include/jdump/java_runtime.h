@@ -38,9 +38,9 @@ struct Safepoint final {
 };
 
 struct RuntimeDescription final {
-  /// "hotspot".
+  /// "hotspot" or "openj9".
   std::string vm;
-  /// "HotSpot".
+  /// "HotSpot" or "OpenJ9".
   std::string displayName;
   std::optional<std::string> version;
   /// The main class or jar, without the program's arguments.

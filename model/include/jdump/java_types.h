@@ -42,6 +42,7 @@ class JavaMethod final {
   Address id() const;
   JavaClass declaringClass() const;
   const std::string& name() const;
+  /// Empty where it is not known, as in a javacore.
   const std::string& descriptor() const;
   const std::optional<std::string>& sourceFile() const;
   bool isNative() const;

@@ -123,6 +123,7 @@ struct NativeFrame final {
   std::size_t position = 0;
   /// A log does not give every frame's.
   std::optional<Address> pc = {};
+  std::optional<Address> stackPointer = {};
   FrameTrust trust = FrameTrust::Exact;
   /// The module's path, as the dump has it, and the pc's distance from its base.
   std::optional<std::string> module = {};

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "jdump/java_thread.h"
+
+// What the stack of a thread that waits means, in any VM.
+namespace jdump::javalib {
+
+/// Adds the blocker to the locks of the frame that waits for it. The stack has frames.
+void showBlocker(JavaStack& stack, const Blocker& blocker);
+
+/// For a mounted virtual thread.
+std::optional<Pinning> findPinning(JavaThread thread, bool awaitsClass, bool monitorsPin);
+
+/// Whether the wait() on top is that of Thread.join().
+bool isInJoin(const JavaStack& stack);
+
+}  // namespace jdump::javalib
