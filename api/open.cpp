@@ -4,6 +4,8 @@
 
 #include "hotspot/error_log/reader.h"
 #include "hotspot/reader.h"
+#include "j9/javacore/reader.h"
+#include "j9/reader.h"
 #include "jdump/jdump.h"
 #include "readers/elf.h"
 #include "readers/elf_core.h"
@@ -14,11 +16,14 @@ namespace jdump {
 namespace {
 
 std::unique_ptr<spi::Runtime> readRuntime(spi::Process& process) {
+  // OpenJ9 has a libjvm.so too, so it is asked first.
+  const j9::Reader j9;
   const hotspot::Reader hotspot;
-  for (const spi::RuntimeReader* reader : {&hotspot}) {
+  for (const spi::RuntimeReader* reader :
+       std::initializer_list<const spi::RuntimeReader*>{&j9, &hotspot}) {
     if (auto runtime = reader->read(process)) return runtime;
   }
-  spi::unavailable("the core shows no HotSpot VM");
+  spi::unavailable("the core shows no HotSpot or OpenJ9 VM");
 }
 
 Problem truncation(std::uint64_t missingBytes) {
@@ -54,8 +59,19 @@ backend::Dump readCore(const std::filesystem::path& path, const OpenOptions& opt
 std::optional<DumpKind> kindOf(readers::elf::Bytes file) {
   if (readers::elf::hasMagic(file))
     return readers::elf::isCore(file) ? std::optional(DumpKind::Core) : std::nullopt;
-  return hotspot::isErrorLog(readers::elf::asText(file)) ? std::optional(DumpKind::ErrorLog)
-                                                         : std::nullopt;
+  const std::string_view text = readers::elf::asText(file);
+  if (hotspot::isErrorLog(text)) return DumpKind::ErrorLog;
+  return j9::isJavacore(text) ? std::optional(DumpKind::Javacore) : std::nullopt;
+}
+
+backend::Dump readDump(const std::filesystem::path& path, const OpenOptions& options) {
+  const readers::MappedFile file(path);
+  if (readers::elf::hasMagic(file.bytes())) return readCore(path, options);
+  const auto kind = kindOf(file.bytes());
+  if (!kind)
+    spi::unavailable("it is not a core dump, nor an hs_err log or a javacore in UTF-8 or ASCII");
+  const std::string_view text = readers::elf::asText(file.bytes());
+  return kind == DumpKind::ErrorLog ? hotspot::readErrorLog(text) : j9::readJavacore(text);
 }
 
 std::optional<std::string> lastWritten(const std::filesystem::path& path) {
@@ -73,13 +89,7 @@ Result<std::optional<DumpKind>> identify(const std::filesystem::path& path) {
 
 Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options) {
   return spi::attempt([&] {
-    const readers::MappedFile file(path);
-    const bool isElf = readers::elf::hasMagic(file.bytes());
-    if (!isElf && !kindOf(file.bytes()))
-      spi::unavailable("it is not a core dump, nor an hs_err log in UTF-8 or ASCII");
-    auto dump = std::make_shared<backend::Dump>(
-        isElf ? readCore(path, options)
-              : hotspot::readErrorLog(readers::elf::asText(file.bytes())));
+    auto dump = std::make_shared<backend::Dump>(readDump(path, options));
     if (!dump->time) dump->time = lastWritten(path);
     return Dump(std::move(dump));
   });

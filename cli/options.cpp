@@ -21,8 +21,8 @@ using Strings = std::vector<std::string>;
 constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
        jdump-analyze triage PATH... [OPTIONS]
 
-Says what the threads of a dead or hung JVM were doing, from its core dump or
-its hs_err log.
+Says what the threads of a dead or hung JVM were doing, from its core dump, its
+hs_err log or its javacore.
 
 Commands:
   threads    the verdict, then every thread (the default)

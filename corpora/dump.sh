@@ -24,6 +24,23 @@ take_core() {
   keep_core
 }
 
+# The same for an OpenJ9 that dumps on SIGQUIT, and tells ./jvm.log when it has.
+take_openj9_dumps() {
+  local dumper=$1 pid=$2
+  kill -QUIT "$pid"
+  until grep -q 'Processed dump event' jvm.log; do
+    kill -0 "$pid"
+    sleep 0.05
+  done
+  if [[ $dumper == gcore ]]; then
+    take_core gcore "$pid"
+    return
+  fi
+  kill -KILL "$pid"
+  wait "$pid" 2>/dev/null || true
+  keep_core
+}
+
 # The kernel's pattern decides the name, so the core is known as the largest file.
 keep_core() {
   local largest

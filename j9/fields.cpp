@@ -1,0 +1,170 @@
+// An instance has its superclass's fields, then its own wide ones, references, and narrow ones,
+// each in the order of their declaration and followed by those that the VM adds. One field of four
+// bytes may instead fill a gap that alignment has left.
+#include "j9/fields.h"
+
+#include <algorithm>
+#include <array>
+
+#include "spi/limits.h"
+
+namespace jdump::j9 {
+namespace {
+
+enum Area : std::size_t { Wide, Reference, Narrow };
+
+constexpr Address kNarrowSize = 4;
+
+struct Slot {
+  spi::Field field;
+  Area area = Narrow;
+  bool isDeclared = true;
+};
+
+class Layout {
+ public:
+  Layout(const Vm& vm, Address type, Address super) : vm_(vm), type_(type), super_(super) {}
+
+  std::vector<spi::Field> fields() {
+    readDeclared();
+    readAdded();
+    placeStatics();
+    placeInstanceFields();
+    std::vector<spi::Field> named;
+    for (Slot& slot : slots_) {
+      if (!slot.field.name.empty()) named.push_back(std::move(slot.field));
+    }
+    return named;
+  }
+
+ private:
+  std::uint64_t of(Address type, std::string_view field) const {
+    return ddr_.member(fmt::format("J9Class::{}", field)).read(type);
+  }
+
+  Slot slotOf(Address shape) const {
+    const std::uint64_t modifiers = modifiers_.read(shape);
+    const Area scalar = (modifiers & wideFlag_) != 0 ? Wide : Narrow;
+    return {{vm_.textAt(shape), vm_.textAt(shape + 4).c_str()[0], (modifiers & 0x8) != 0, 0},
+            (modifiers & referenceFlag_) != 0 ? Reference : scalar};
+  }
+
+  void readDeclared() {
+    const Address size = ddr_.size("J9ROMFieldShape");
+    const std::uint64_t constant = ddr_.constant("J9FieldFlagConstant");
+    const std::uint64_t generic = ddr_.constant("J9FieldFlagHasGenericSignature");
+    const std::array annotations{ddr_.constant("J9FieldFlagHasFieldAnnotations"),
+                                 ddr_.constant("J9FieldFlagHasTypeAnnotations")};
+    Address shape = vm_.followRelative(ddr_.member("J9ROMClass::romFields").in(rom_));
+    for (std::uint64_t left = ddr_.member("J9ROMClass::romFieldCount").read(rom_) & UINT16_MAX;
+         left > 0; --left) {
+      const std::uint64_t modifiers = modifiers_.read(shape);
+      const bool isWide = slots_.emplace_back(slotOf(shape)).area == Wide;
+      shape += size + ((modifiers & generic) != 0 ? 4 : 0);
+      if ((modifiers & constant) != 0) shape += isWide ? kWordSize : 4;
+      for (const std::uint64_t flag : annotations) {
+        if ((modifiers & flag) != 0) shape += spi::alignUp(4 + Address{vm_.memory.u32(shape)}, 4);
+      }
+    }
+  }
+
+  // Object's own lock word is not inherited: each of its direct subclasses has one or has none.
+  bool startsAfresh() const {
+    return super_ == 0 ||
+           (of(super_, "classDepthAndFlags") & ddr_.constant("J9AccClassDepthMask")) == 0;
+  }
+
+  void readAdded() {
+    const auto addUnnamed = [&](std::string_view shape) {
+      slots_.push_back({{}, slotOf(vm_.field(shape)).area, false});
+    };
+    const std::uint64_t lock = of(type_, "lockOffset");
+    if (lock != UINT64_MAX && (startsAfresh() || lock != of(super_, "lockOffset")))
+      addUnnamed("hiddenLockwordFieldShape");
+    if (of(type_, "finalizeLinkOffset") != 0 &&
+        (super_ == 0 || of(super_, "finalizeLinkOffset") == 0))
+      addUnnamed("hiddenFinalizeLinkFieldShape");
+
+    const std::string name = vm_.textAt(ddr_.member("J9ROMClass::className").in(rom_));
+    const Member next = ddr_.member("J9HiddenInstanceField::next");
+    const Member holder = ddr_.member("J9HiddenInstanceField::className");
+    Address added = vm_.field("hiddenInstanceFields");
+    for (std::size_t i = 0; added != 0 && i < spi::limits::kDepth; ++i, added = next.read(added)) {
+      const Address text = holder.read(added);
+      if (text != 0 && vm_.memory.text(text + 2, vm_.memory.u16(text)) != name) continue;
+      slots_.push_back(slotOf(ddr_.member("J9HiddenInstanceField::shape").read(added)));
+      slots_.back().isDeclared = false;
+    }
+  }
+
+  void placeStatics() {
+    std::uint32_t offset = 0;
+    for (const Area area : {Reference, Narrow, Wide}) {
+      for (Slot& slot : slots_) {
+        if (slot.field.isStatic && slot.area == area)
+          slot.field.offset = std::exchange(offset, offset + kWordSize);
+      }
+    }
+  }
+
+  Address sizeOf(const Slot& slot) const {
+    return std::array{kWordSize, vm_.referenceSize, kNarrowSize}.at(slot.area);
+  }
+
+  Slot* gapFiller() {
+    for (const bool isDeclared : {true, false}) {
+      for (const Area area : {Narrow, Reference}) {
+        const auto fits = std::find_if(slots_.begin(), slots_.end(), [&](const Slot& slot) {
+          return !slot.field.isStatic && slot.isDeclared == isDeclared && slot.area == area &&
+                 sizeOf(slot) == kNarrowSize;
+        });
+        if (fits != slots_.end()) return &*fits;
+      }
+    }
+    return nullptr;
+  }
+
+  void placeInstanceFields() {
+    const Address header = vm_.referenceSize;
+    Address end = header;
+    std::optional<Address> gap;
+    if (!startsAfresh()) {
+      end += of(super_, "totalInstanceSize");
+      if (of(super_, "backfillOffset") != end) gap = of(super_, "backfillOffset");
+    }
+    const auto needsAlignment = [&](const Slot& slot) {
+      return !slot.field.isStatic && sizeOf(slot) == kWordSize;
+    };
+    if (end % kWordSize != 0 && std::any_of(slots_.begin(), slots_.end(), needsAlignment))
+      gap = std::exchange(end, end + kNarrowSize);
+    Slot* filler = gap ? gapFiller() : nullptr;
+    if (filler != nullptr) filler->field.offset = static_cast<std::uint32_t>(*gap);
+    for (const Area area : {Wide, Reference, Narrow}) {
+      for (Slot& slot : slots_) {
+        if (slot.field.isStatic || slot.area != area || &slot == filler) continue;
+        slot.field.offset = static_cast<std::uint32_t>(std::exchange(end, end + sizeOf(slot)));
+      }
+    }
+    if (spi::alignUp(end, kWordSize) != header + of(type_, "totalInstanceSize"))
+      spi::unavailable("the layout of {} cannot be worked out",
+                       vm_.textAt(ddr_.member("J9ROMClass::className").in(rom_)));
+  }
+
+  const Vm& vm_;
+  const Ddr& ddr_ = vm_.ddr;
+  Address type_;
+  Address super_;
+  Address rom_ = of(type_, "romClass");
+  Member modifiers_ = ddr_.member("J9ROMFieldShape::modifiers");
+  std::uint64_t wideFlag_ = ddr_.constant("J9FieldSizeDouble");
+  std::uint64_t referenceFlag_ = ddr_.constant("J9FieldFlagObject");
+  std::vector<Slot> slots_;
+};
+
+}  // namespace
+
+std::vector<spi::Field> layOutFields(const Vm& vm, Address type, Address super) {
+  return Layout(vm, type, super).fields();
+}
+
+}  // namespace jdump::j9

@@ -1,0 +1,142 @@
+#include "j9/javacore/entries.h"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "j9/public_flags.h"
+#include "spi/text.h"
+
+namespace jdump::j9::javacore {
+namespace {
+
+using spi::findIn;
+using spi::Pattern;
+
+std::optional<Wait> waitIn(spi::Lines records, Stacks& stacks) {
+  static const Pattern kWait(
+      R"((?s)^3XMTHREADBLOCK +(\w+) on: (?:<unknown>|(.+?)@0x([0-9A-F]+)) Owned by: (.*))");
+  static const Pattern kOwner(
+      R"re((?s)^"(.*)" \(J9VMThread:\S+, java/lang/Thread:0x([0-9A-F]+))re");
+  static const Pattern kInitializer(R"re((?s)^<unowned> Initializing thread: "(.*)")re");
+  std::string verb;
+  std::string type;
+  std::string address;
+  std::string rest;
+  if (!findIn(records, kWait, &verb, &type, &address, &rest)) return std::nullopt;
+  Wait wait{verb == "Blocked" ? Blocker::Kind::MonitorEnter : Blocker::Kind::MonitorWait};
+  if (verb == "Parked") wait.kind = Blocker::Kind::Park;
+  if (Address at = 0; RE2::FullMatch(address, "(.+)", RE2::Hex(&at)))
+    wait.object = stacks.object(type, at);
+  if (std::string name; RE2::PartialMatch(rest, kOwner, &name, RE2::Hex(&wait.ownerObject))) {
+    wait.ownerName = spi::fromModifiedUtf8(name);
+  } else if (RE2::PartialMatch(rest, kInitializer, &name)) {
+    wait.initializer = spi::fromModifiedUtf8(name);
+  }
+  return wait;
+}
+
+// The letters leave out whether a wait is timed, and the flags that a waiter has been notified.
+void readState(spi::Lines records, const std::string& letters, Entry& entry) {
+  static const Pattern kFlags(R"(^3XMTHREADINFO1 .*vm thread flags:0x(\w+)\))");
+  std::uint64_t flags = 0;
+  if (letters == "Z" || (!findIn(records, kFlags, RE2::Hex(&flags)) && letters != "B")) return;
+  entry.record.facts.state = letters == "B" ? reentering(stateOfFlags(flags)) : stateOfFlags(flags);
+  entry.hasVmAccess = (flags & kHasVmAccess) != 0;
+}
+
+void readSystemFacts(spi::Lines records, backend::ThreadFacts& facts) {
+  static const Pattern kId(R"(^3XMTHREADINFO1 +\(native thread ID:0x(\w+),)");
+  static const Pattern kRange(R"(^3XMTHREADINFO2 .* from:0x(\w+), to:0x(\w+),)");
+  if (std::int32_t id = 0; findIn(records, kId, RE2::Hex(&id))) facts.osThreadId = id;
+  if (Address low = 0, high = 0; findIn(records, kRange, RE2::Hex(&low), RE2::Hex(&high)))
+    facts.stackSection = {std::min(low, high), std::max(low, high) - std::min(low, high)};
+}
+
+bool isMountedVirtual(spi::Lines records, const JavaStack& stack) {
+  static const Pattern kType(R"(^3XMTHREADINFO4 +Type: Virtual)");
+  return findIn(records, kType) ||
+         (!stack.frames.empty() && stack.frames.back().location.method.declaringClass().name() ==
+                                       "jdk.internal.vm.Continuation");
+}
+
+std::optional<Entry> readThread(spi::Lines records, Stacks& stacks) {
+  static const Pattern kHead(
+      R"re((?s)^\S+ +"(.*)" J9VMThread:0x(\w+), \w+:\w+, java/lang/Thread:0x(\w+), state:([^,]+),.* prio=(\d+)$)re");
+  static const Pattern kObject(R"(^3XMJAVALTHREAD .* getId:0x(\w+), isDaemon:(\w+))");
+  Entry entry{{.facts = {}, .stack = stacks.read(records)}, waitIn(records, stacks)};
+  backend::ThreadFacts& facts = entry.record.facts;
+  readSystemFacts(records, facts);
+  if (records.front().ends_with("Anonymous native thread")) {
+    facts.isNative = true;
+    facts.name = fmt::format("<native thread {}>", facts.osThreadId.value_or(0));
+    entry.record.blocker = std::optional<Blocker>();
+    return entry;
+  }
+  std::string name;
+  std::string letters;
+  Address thread = 0;
+  Address object = 0;
+  std::int32_t priority = 0;
+  if (!RE2::PartialMatch(records.front(), kHead, &name, RE2::Hex(&thread), RE2::Hex(&object),
+                         &letters, &priority))
+    return std::nullopt;
+  facts.name = spi::fromModifiedUtf8(name);
+  facts.vmAddress = thread;
+  facts.jniEnv = thread;
+  if (object != 0) {
+    facts.object = JavaObject(object, nullptr, nullptr);
+    facts.priority = priority;
+  }
+  if (std::string daemon; findIn(records, kObject, RE2::Hex(&facts.id), &daemon))
+    facts.daemon = daemon == "true";
+  readState(records, letters, entry);
+  facts.isVirtual = isMountedVirtual(records, entry.record.stack);
+  if (facts.isVirtual) entry.sharedThread = thread;
+  return entry;
+}
+
+// A continuation holds the frames of an unmounted virtual thread, or of a mounted one's carrier.
+std::optional<Entry> readContinuation(spi::Lines records, Stacks& stacks) {
+  static const Pattern kHead(
+      R"re((?s)^\S+ +"(.*)" J9VMContinuation:\w+, java/lang/Thread:0x(\w+))re");
+  static const Pattern kCarrier(R"(^3XMVTHDINFO1 +Type: Carrier, J9VMThread:0x(\w+))");
+  Entry entry{{.facts = {}, .stack = stacks.read(records)}};
+  std::string name;
+  Address object = 0;
+  if (!RE2::PartialMatch(records.front(), kHead, &name, RE2::Hex(&object))) return std::nullopt;
+  entry.record.facts.name = spi::fromModifiedUtf8(name);
+  entry.record.facts.object = JavaObject(object, nullptr, nullptr);
+  entry.record.facts.isVirtual = !findIn(records, kCarrier, RE2::Hex(&entry.sharedThread));
+  return entry;
+}
+
+}  // namespace
+
+std::vector<Entry> entriesIn(const Text& text, Stacks& stacks) {
+  const spi::Lines records = text.section("THREADS");
+  std::vector<Entry> entries;
+  std::unordered_set<Address> seen;
+  bool isCurrent = false;
+  for (auto head = records.begin(); head != records.end(); ++head) {
+    const std::string_view tag = tagOf(*head);
+    if (tag == "1XMCURTHDINFO" || tag == "1XMTHDINFO") isCurrent = tag == "1XMCURTHDINFO";
+    if (tag != "3XMTHREADINFO" && tag != "3XMVTHDINFO") continue;
+    const auto end = std::find_if(head + 1, records.end(), [&](std::string_view record) {
+      return record.starts_with("NULL") || tagOf(record) == tag;
+    });
+    auto entry = (tag == "3XMVTHDINFO" ? readContinuation : readThread)({head, end}, stacks);
+    if (!entry) continue;
+    const auto address = entry->record.facts.vmAddress;
+    if (address && !seen.insert(*address).second) continue;
+    entry->isCurrent = std::exchange(isCurrent, false);
+    if (end == records.end() && end == text.all().end()) {
+      entry->record.stack.end = StackEnd::Unreadable;
+      entry->record.stack.problems.push_back(spi::lacking("the javacore ends here"));
+    }
+    entries.push_back(std::move(*entry));
+  }
+  return entries;
+}
+
+}  // namespace jdump::j9::javacore

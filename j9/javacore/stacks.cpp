@@ -1,0 +1,113 @@
+#include "j9/javacore/stacks.h"
+
+#include "spi/recorded.h"
+#include "spi/text.h"
+
+namespace jdump::j9::javacore {
+namespace {
+
+using spi::Pattern;
+
+NativeFrame nativeFrameOf(std::string_view record) {
+  static const Pattern kFunction(R"(^\S+ +([^( ].*?)\+0x[0-9a-f]+ \()");
+  static const Pattern kSource(R"(\(([^ ()]+):(\d+), 0x)");
+  static const Pattern kPlace(R"((?:\(|, |^\S+ +)0x([0-9A-F]+)\b)");
+  static const Pattern kModule(R"( \[(.+)\+0x([0-9a-f]+)\]\)$)");
+  NativeFrame frame{.trust = FrameTrust::Cfi};
+  std::string text;
+  Address number = 0;
+  if (RE2::PartialMatch(record, kFunction, &text)) frame.location.function = spi::demangle(text);
+  if (std::int32_t line = 0; RE2::PartialMatch(record, kSource, &text, &line)) {
+    frame.location.file = text;
+    frame.location.line = line;
+  }
+  if (RE2::PartialMatch(record, kPlace, RE2::Hex(&number))) frame.pc = number;
+  if (RE2::PartialMatch(record, kModule, &text, RE2::Hex(&number))) {
+    frame.module = text;
+    frame.offset = number;
+  }
+  return frame;
+}
+
+bool saysFramesAreMissing(std::string_view record) {
+  static const Pattern kMissing(
+      R"(^(4XESTACKERR|1INTERNAL|4XESTACKTRACE +at \(Missing|3XMTHREADINFO3 .*taking locks))");
+  return RE2::PartialMatch(record, kMissing);
+}
+
+}  // namespace
+
+const backend::Class& Stacks::classNamed(const std::string& internal) {
+  // A hidden class keeps the slash before its number.
+  static const Pattern kSeparator(R"(/(\D))");
+  const auto [entry, isNew] = classes_.try_emplace(internal);
+  if (isNew) {
+    entry->second.name = spi::fromModifiedUtf8(internal);
+    RE2::GlobalReplace(&entry->second.name, kSeparator, R"(.\1)");
+  }
+  return entry->second;
+}
+
+JavaObject Stacks::object(const std::string& type, Address address) {
+  return {address, &classNamed(type), nullptr};
+}
+
+StackFrame Stacks::javaFrame(std::string_view record) {
+  static const Pattern kFrame(
+      R"((?s)^\S+ +at (.+?)\.([^.]+?)\((.*?)(?::(\d+))?(\(Compiled Code\))?\)$)");
+  std::string holder = "<unknown>";
+  std::string name = "<unknown>";
+  std::string place;
+  std::string number;
+  std::string compiled;
+  RE2::PartialMatch(record, kFrame, &holder, &name, &place, &number, &compiled);
+  const bool isNative = place == "Native Method";
+  const bool hasFile = !isNative && !place.empty() && place != "Bytecode PC";
+  const backend::Class& type = classNamed(holder);
+  const backend::Method& method =
+      methods_
+          .try_emplace(
+              {holder, name, hasFile ? place : "", isNative},
+              backend::Method{.id = methods_.size() + 1,
+                              .declaringClass = &type,
+                              .name = spi::fromModifiedUtf8(name),
+                              .descriptor = "",
+                              .sourceFile = hasFile ? std::optional(spi::fromModifiedUtf8(place))
+                                                    : std::nullopt,
+                              .isNative = isNative,
+                              .isHidden = type.name.find('/') != std::string::npos})
+          .first->second;
+  StackFrame frame{.location = {JavaMethod(method), {}, {}}};
+  if (std::int32_t value = 0; RE2::FullMatch(number, R"((\d+))", &value))
+    (hasFile ? frame.location.line : frame.location.bci) = value;
+  if (isNative) frame.kind = FrameKind::NativeMethod;
+  if (!compiled.empty()) {
+    frame.kind = FrameKind::Compiled;
+    frame.tier = Tier::Optimizing;
+  }
+  return frame;
+}
+
+JavaStack Stacks::read(spi::Lines records) {
+  static const Pattern kLock(R"((?s)\(entered lock: (.+)@0x([0-9A-F]+), )");
+  JavaStack stack;
+  for (const std::string_view record : records) {
+    const std::string_view tag = tagOf(record);
+    std::string type;
+    Address address = 0;
+    if (saysFramesAreMissing(record)) {
+      stack.end = StackEnd::Unreadable;
+      stack.problems = {spi::lacking("the VM did not list all of the thread's frames")};
+    } else if (tag == "4XESTACKTRACE") {
+      stack.frames.push_back(javaFrame(record));
+    } else if (tag == "4XENATIVESTACK") {
+      stack.nativeFrames.push_back(nativeFrameOf(record));
+    } else if (tag == "5XESTACKTRACE" && !stack.frames.empty() &&
+               RE2::PartialMatch(record, kLock, &type, RE2::Hex(&address))) {
+      stack.frames.back().locks.push_back({LockRelation::Locked, object(type, address)});
+    }
+  }
+  return stack;
+}
+
+}  // namespace jdump::j9::javacore

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "j9/javacore/text.h"
+
+namespace jdump::j9::javacore {
+
+/// Reads stacks, and owns the classes and methods that they name.
+class Stacks {
+ public:
+  /// From the records of one thread. Its native frames all come before its Java frames.
+  JavaStack read(spi::Lines records);
+  /// A class is named as in a class file. For a Class, it is the one that it stands for.
+  JavaObject object(const std::string& type, Address address);
+
+ private:
+  const backend::Class& classNamed(const std::string& internal);
+  StackFrame javaFrame(std::string_view record);
+
+  std::map<std::string, backend::Class> classes_;
+  /// By class, name, source file and whether it is native, which is all that tells them apart.
+  std::map<std::tuple<std::string, std::string, std::string, bool>, backend::Method> methods_;
+};
+
+}  // namespace jdump::j9::javacore

@@ -1,0 +1,51 @@
+#include "j9/javacore/text.h"
+
+namespace jdump::j9::javacore {
+namespace {
+
+bool begins(std::string_view record, std::string_view section) {
+  return record.starts_with("0SECTION") && record.find(section) != std::string_view::npos;
+}
+
+bool isTitle(std::string_view line) { return begins(line, "TITLE subcomponent"); }
+
+bool hasTag(std::string_view line) {
+  static const spi::Pattern kTag(R"(^(NULL|\d[A-Z]{2}[A-Z\d]+)(\s|$))");
+  return RE2::PartialMatch(line, kTag);
+}
+
+}  // namespace
+
+bool Text::isJavacore(std::string_view file) { return spi::hasTitle(file, isTitle); }
+
+Text::Text(std::string_view file) : text_(spi::plainText(file)) {
+  for (const std::string_view line : spi::linesOf(text_)) {
+    if (isTitle(line) && !section("THREADS").empty()) {
+      isFollowed_ = true;
+      break;
+    }
+    // What was pasted above the javacore may be its own first lines.
+    if (isTitle(line)) records_.clear();
+    if (isWhole_ || (records_.empty() && !isTitle(line))) continue;
+    if (hasTag(line) || records_.empty()) {
+      records_.push_back(line);
+    } else {
+      records_.back() = {records_.back().data(), line.data() + line.size()};
+    }
+    isWhole_ = line.starts_with("NULL") && line.find("END OF DUMP") != std::string_view::npos;
+  }
+}
+
+spi::Lines Text::section(std::string_view name) const {
+  const auto first =
+      std::ranges::find_if(records_, [&](std::string_view record) { return begins(record, name); });
+  if (first == records_.end()) return {};
+  return {first, std::find_if(first + 1, records_.end(),
+                              [](std::string_view record) { return begins(record, ""); })};
+}
+
+std::string_view tagOf(std::string_view record) {
+  return record.substr(0, record.find_first_of(" \t\n"));
+}
+
+}  // namespace jdump::j9::javacore

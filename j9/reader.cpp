@@ -1,0 +1,152 @@
+#include "j9/reader.h"
+
+#include <fstream>
+#include <sstream>
+
+#include "j9/dump_event.h"
+#include "j9/owned_synchronizers.h"
+#include "j9/release_rules.h"
+#include "j9/threads.h"
+#include "j9/vm_description.h"
+
+namespace jdump::j9 {
+namespace {
+
+std::uint64_t rasField(const Vm& vm, std::string_view name) {
+  return vm.ddr.member(fmt::format("J9RAS::{}", name)).read(vm.field("j9ras"));
+}
+
+class Runtime final : public spi::Runtime {
+ public:
+  Runtime(const spi::Process& process, std::unique_ptr<const Vm> vm)
+      : process_(process), vm_(std::move(vm)) {}
+
+  const RuntimeDescription& description() const override { return description_; }
+  std::span<const JavaThread> threads() const override { return threads_.index.all(); }
+  std::vector<Problem> problems() const override { return threads_.problems; }
+
+  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
+    return spi::attempt([&] { return findOwnedSynchronizers(threads_); });
+  }
+
+  Result<std::optional<Safepoint>> safepoint() const override {
+    return spi::attempt([&] { return readExclusiveAccess(); });
+  }
+
+  std::optional<std::int32_t> failingThread() const override {
+    if (event_ && event_->isFailure()) return process_.facts().threads.front().id;
+    return spi::ifReadable([&] {
+      return static_cast<std::int32_t>(
+          vm_->ddr.member("J9RASCrashInfo::failingThreadID").read(rasField(*vm_, "crashInfo")));
+    });
+  }
+
+  bool owns(Address pc) const override {
+    const spi::Module* module = process_.moduleAt(pc);
+    return module != nullptr && module->facts().path.find("/libj9") != std::string::npos;
+  }
+
+  void explain(Crash& crash) const override {
+    if (event_) event_->explain(crash);
+  }
+  std::optional<std::string> nameOf(const ImageThread& /*thread*/) const override {
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<DumpEvent> readEvent() const {
+    if (!process_.wasForked()) return std::nullopt;
+    const ImageThread& dumper = process_.facts().threads.front();
+    const auto sp = process_.topFrame(dumper).registers.at(process_.architecture().sp);
+    for (const JavaThread thread : threads()) {
+      if (sp && thread.osThreadId() == dumper.id)
+        return findDumpEvent(*vm_, heap_, *thread.vmAddress(), *sp);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Safepoint> readExclusiveAccess() const {
+    const std::uint64_t state = vm_->field("exclusiveAccessState");
+    if (state == vm_->ddr.constant("J9_XACCESS_NONE")) return std::nullopt;
+    Safepoint safepoint{state != vm_->ddr.constant("J9_XACCESS_PENDING"), std::nullopt, {}};
+    // A stop for the sake of the dump says nothing of the program.
+    if (safepoint.reached && rasField(*vm_, "tid") != 0) return std::nullopt;
+    for (const Address thread : threads_.list.all()) {
+      if (!safepoint.reached && threads_.list.isRunning(thread))
+        safepoint.notStopped.push_back(threads_.running(thread).value());
+    }
+    return safepoint;
+  }
+
+  const spi::Process& process_;
+  std::unique_ptr<const Vm> vm_;
+  ObjectHeap heap_{*vm_};
+  Threads threads_{process_, *vm_, heap_};
+  RuntimeDescription description_ = describeVm(*vm_);
+  std::optional<DumpEvent> event_ =
+      spi::ifReadable([&] { return readEvent(); }).value_or(std::nullopt);
+};
+
+/// The J9RAS structure of a VM that had been made.
+std::optional<Address> findRas(const spi::Process& process) {
+  constexpr std::string_view kEyecatcher("J9VMRAS\0\x55\xaa\x55\xaa\x55\xaa\x55\xaa", 16);
+  constexpr Address kStep = 64 << 10;
+  const spi::Memory& memory = process.memory();
+  for (const spi::AddressRange& range : process.dumpedRanges()) {
+    for (Address begin = range.begin; begin < range.end; begin += kStep) {
+      const std::string bytes =
+          memory.text(begin, std::min(kStep + kEyecatcher.size(), range.end - begin));
+      for (std::size_t at = 0; (at = bytes.find(kEyecatcher, at)) != std::string::npos; ++at) {
+        if (memory.tryWord(memory.tryWord(begin + at + rules::kVmInRas).value_or(0)))
+          return begin + at;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// The file counts only beside the very library that the process had.
+std::string readBlob(const spi::Memory& memory, Address ras, const spi::Module* library) {
+  const Address address =
+      memory.u32(ras + 16) >= rules::kFirstRasWithBlob ? memory.word(ras + rules::kBlobInRas) : 0;
+  if (auto blob = spi::ifReadable([&] { return Ddr::blobAt(memory, address); });
+      address != 0 && blob)
+    return std::move(*blob);
+  const auto path = library != nullptr ? library->localPath() : std::nullopt;
+  std::error_code ignored;
+  if (!path || !is_regular_file(path->parent_path() / "j9ddr.dat", ignored)) {
+    throw spi::Failure(
+        {ProblemKind::Unavailable,
+         "the core is of OpenJ9, but lacks the DDR blob that describes the VM's structures",
+         "name that very JDK, with its j9ddr.dat, with --jdk DIR"});
+  }
+  std::ostringstream content;
+  content << std::ifstream(path->parent_path() / "j9ddr.dat", std::ios::binary).rdbuf();
+  return content.str();
+}
+
+}  // namespace
+
+std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
+  const spi::Module* library = nullptr;
+  for (const spi::Module* module : process.modules()) {
+    if (module->facts().path.find("/libj9vm") != std::string::npos) library = module;
+  }
+  // The search may read the whole core, so a process that is known to lack the library is spared
+  // it.
+  const auto ras =
+      library != nullptr || process.modules().empty() ? findRas(process) : std::nullopt;
+  if (!ras && library != nullptr)
+    spi::unavailable("the process had loaded OpenJ9, but the core shows no VM");
+  if (!ras) return nullptr;
+  const spi::Memory& memory = process.memory();
+  auto vm = std::make_unique<const Vm>(memory, readBlob(memory, *ras, library),
+                                       memory.word(*ras + rules::kVmInRas));
+  if (vm->field("j9ras") != *ras) spi::corrupt("the DDR blob does not describe this VM");
+  const auto processId = static_cast<std::int32_t>(rasField(*vm, "pid"));
+  const auto dumper = static_cast<std::int32_t>(rasField(*vm, "tid"));
+  if (process.facts().threads.size() == 1 && dumper != 0) process.wasForkedBy(processId, dumper);
+  return std::make_unique<Runtime>(process, std::move(vm));
+}
+
+}  // namespace jdump::j9

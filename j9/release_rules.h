@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "jdump/result.h"
+
+// What the DDR blob omits. The last part holds for x86-64.
+namespace jdump::j9::rules {
+
+/// J9RAS has to be read before there is a blob.
+constexpr Address kBlobInRas = 24;
+constexpr Address kVmInRas = 88;
+constexpr std::uint32_t kFirstRasWithBlob = 0x30000;
+
+constexpr std::uint64_t kClassEyecatcher = 0x99669966;
+/// Classes and threads are aligned, so that headers and lock words have room for flags.
+constexpr std::uint64_t kFlagBits = 0xff;
+/// The JIT's table has a bucket for each 512 bytes of code.
+constexpr unsigned kBucketShift = 9;
+
+constexpr std::uint32_t kMapHasInternalPointers = 0x80000000;
+constexpr std::int64_t kReturnTableSize = 9;
+// The words that lie between a resolve frame and the compiled frame that it stopped.
+constexpr std::int64_t kArgumentRegisters = 4;
+constexpr std::int64_t kDataResolveWords = 35;
+constexpr std::int64_t kStaticResolveWords = 1;
+constexpr std::int64_t kVirtualResolveWords = kArgumentRegisters + 2;
+constexpr std::int64_t kRecompilationWords = kArgumentRegisters + 9;
+
+}  // namespace jdump::j9::rules

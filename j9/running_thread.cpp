@@ -1,0 +1,67 @@
+// The interpreter keeps its state in registers, and compiled code keeps none. Both save it before
+// they call the VM for anything that may take long.
+#include "j9/running_thread.h"
+
+#include "spi/native_stack.h"
+
+namespace jdump::j9 {
+namespace {
+
+bool reachesBottom(FrameCursor cursor) {
+  return spi::ifReadable([&] {
+           while (cursor.next()) {
+           }
+           return true;
+         })
+      .has_value();
+}
+
+// Compiled code runs on the Java stack. Its frame is either whole or, at its two ends, not there.
+bool aimAtCompiledFrame(const Threads& threads, Address pc, Address sp, FrameCursor& cursor) {
+  const JitCode& code = threads.frames.code;
+  std::vector<Address> bases;
+  for (const Address base : {spi::plusWords(sp, code.siteAt(pc)->frameWords), sp}) {
+    const Address caller = threads.vm.memory.tryWord(base).value_or(0);
+    const bool isCall = code.siteAt(caller) != nullptr &&
+                        threads.process.architecture().followsCall(threads.vm.memory, caller);
+    FrameCursor trial = cursor;
+    trial.startCompiled(pc, base);
+    if ((isCall || code.returnsToInterpreter(caller)) && reachesBottom(trial) &&
+        (bases.empty() || bases.front() != base))
+      bases.push_back(base);
+  }
+  if (bases.size() == 1) cursor.startCompiled(pc, bases.front());
+  return bases.size() == 1;
+}
+
+}  // namespace
+
+bool aimAtRunningThread(const Threads& threads, Address thread, FrameCursor& cursor,
+                        JavaStack& stack) {
+  const spi::Process& process = threads.process;
+  const auto giveUp = [&](StackEnd end, std::string_view why, std::string hint) {
+    stack.end = end;
+    stack.problems.push_back(
+        {ProblemKind::Unavailable,
+         fmt::format("the top of the stack is unknown: the thread was running{}", why),
+         std::move(hint)});
+    return false;
+  };
+  const ImageThread* native = process.findThread(threads.list.osThreadId(thread));
+  if (native == nullptr)
+    return giveUp(StackEnd::NoRegisters, ", and the core lacks its registers",
+                  "add request=exclusive to the -Xdump option");
+  const spi::Architecture& architecture = process.architecture();
+  const spi::MachineState last = spi::topStates(process, *native).back();
+  // A site is looked up by the address after its instruction.
+  const Address pc = last.registers.at(architecture.pc).value_or(0) + 1;
+  if (last.interrupted && threads.frames.code.siteAt(pc) != nullptr) {
+    return aimAtCompiledFrame(threads, pc, last.registers.at(architecture.sp).value_or(0),
+                              cursor) ||
+           giveUp(StackEnd::Unreadable, " compiled code whose caller cannot be told", "");
+  }
+  const bool hasSaved = architecture.systemCall(*native).has_value() && reachesBottom(cursor);
+  return hasSaved || giveUp(StackEnd::Unreadable, " the interpreter or the VM's own code", "");
+}
+
+}  // namespace jdump::j9

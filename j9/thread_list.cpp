@@ -1,0 +1,55 @@
+#include "j9/thread_list.h"
+
+#include <unordered_set>
+
+#include "j9/public_flags.h"
+#include "spi/limits.h"
+
+namespace jdump::j9 {
+
+ThreadList::ThreadList(const Vm& vm) : vm_(vm) {
+  const Member next = vm.ddr.member("J9VMThread::linkNext");
+  const Member home = vm.ddr.member("J9VMThread::javaVM");
+  try {
+    std::unordered_set<Address> seen;
+    for (Address thread = vm.field("mainThread"); thread != 0 && seen.insert(thread).second;
+         thread = next.read(thread)) {
+      if (home.read(thread) != vm.address) spi::corrupt("there is no thread at {:#x}", thread);
+      if (threads_.size() == spi::limits::kThreads)
+        spi::overLimit("there are more than {} threads", spi::limits::kThreads);
+      threads_.push_back(thread);
+    }
+  } catch (const spi::Failure& failure) {
+    if (threads_.empty()) throw;
+    problem_ = failure.problem();
+    problem_->message = "some threads are missing: " + problem_->message;
+  }
+}
+
+Address ThreadList::ownObject(Address thread) const {
+  const Address carrier = carrierObject_ ? carrierObject_->read(thread) : 0;
+  return carrier != 0 ? carrier : object_.read(thread);
+}
+
+Address ThreadList::mountedObject(Address thread) const {
+  return continuation(thread) != 0 && object_.read(thread) != ownObject(thread)
+             ? object_.read(thread)
+             : 0;
+}
+
+bool ThreadList::isInNative(Address thread) const { return inNative_.read(thread) != 0; }
+
+bool ThreadList::isRunning(Address thread) const {
+  return (flags_.read(thread) & kHasVmAccess) != 0 && !isInNative(thread);
+}
+
+ThreadState ThreadList::state(Address thread) const {
+  const std::uint64_t osFlags = osThread(thread) != 0 ? osFlags_.read(osThread(thread)) : 0;
+  ThreadState state = stateOfFlags(flags_.read(thread));
+  if (state.has(ThreadState::InObjectWait) && (osFlags & (osBlocked_ | osNotified_)) != 0)
+    state = reentering(state);
+  return state.with(ThreadState::InNative, isInNative(thread))
+      .with(ThreadState::Interrupted, (osFlags & osInterrupted_) != 0);
+}
+
+}  // namespace jdump::j9

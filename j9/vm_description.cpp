@@ -1,0 +1,70 @@
+#include "j9/vm_description.h"
+
+#include <array>
+
+#include "javalib/launch.h"
+
+namespace jdump::j9 {
+namespace {
+
+// A JavaVMInitArgs is a version, a count and an array, whose entries are a text and a pointer.
+std::vector<std::string> argumentsOf(const Vm& vm) {
+  const Address given = vm.ddr.member("J9VMInitArgs::actualVMArgs").read(vm.field("vmArgsArray"));
+  std::vector<std::string> arguments(vm.memory.u16(given + 4));
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    arguments[i] =
+        vm.memory.cString(vm.memory.word(vm.memory.word(given + kWordSize) + 2 * i * kWordSize));
+  }
+  return arguments;
+}
+
+std::string policyOf(const Vm& vm) {
+  for (const auto& [constant, name] :
+       std::array<std::pair<std::string_view, const char*>, 6>{{{"GENCON", "gencon"},
+                                                                {"OPTTHRUPUT", "optthruput"},
+                                                                {"OPTAVGPAUSE", "optavgpause"},
+                                                                {"BALANCED", "balanced"},
+                                                                {"METRONOME", "metronome"},
+                                                                {"NOGC", "nogc"}}}) {
+    if (vm.ddr.findConstant(fmt::format("J9_GC_POLICY_{}", constant)) == vm.field("gcPolicy"))
+      return name;
+  }
+  spi::unavailable("the collector's policy is not known");
+}
+
+}  // namespace
+
+RuntimeDescription describeVm(const std::optional<std::string>& serviceLevel,
+                              const std::vector<std::string>& arguments) {
+  constexpr std::string_view kCommand = "-Dsun.java.command=";
+  constexpr std::string_view kBuild = "(build ";
+  RuntimeDescription description;
+  description.vm = "openj9";
+  description.displayName = "OpenJ9";
+  description.version = serviceLevel;
+  if (const std::size_t build = serviceLevel.value_or("").find(kBuild);
+      build != std::string::npos) {
+    const std::string rest = serviceLevel->substr(build + kBuild.size());
+    description.version = rest.substr(0, rest.rfind(')'));
+  }
+  for (const std::string& argument : arguments) {
+    if (argument.starts_with(kCommand))
+      description.application = javalib::applicationIn(argument.substr(kCommand.size()));
+    if (argument.starts_with('-')) description.options.push_back(javalib::withoutSecrets(argument));
+  }
+  return description;
+}
+
+RuntimeDescription describeVm(const Vm& vm) {
+  RuntimeDescription description = describeVm(
+      spi::ifReadable([&] {
+        return vm.memory.cString(vm.ddr.member("J9RAS::serviceLevel").read(vm.field("j9ras")));
+      }),
+      spi::ifReadable([&] { return argumentsOf(vm); }).value_or(std::vector<std::string>()));
+  description.collector = spi::ifReadable([&] { return policyOf(vm); });
+  description.maxHeapBytes = spi::ifReadable(
+      [&] { return vm.ddr.member("MM_GCExtensions::memoryMax").read(vm.field("gcExtensions")); });
+  return description;
+}
+
+}  // namespace jdump::j9
