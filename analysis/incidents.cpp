@@ -43,7 +43,10 @@ void absorb(Incident& whole, Incident log) {
   if (!whole.test) whole.test = log.test;
   for (const Symptom& symptom : log.symptoms) {
     const auto isAsGood = [&](const Symptom& own) {
-      return own.kind == kCrash && (own.isComplete || !symptom.isComplete);
+      if (symptom.signature.starts_with(kUnknownCause))
+        return own.kind == kCrash || own.kind == kExternal;
+      return own.kind == kCrash && !own.signature.starts_with(kUnknownCause) &&
+             (own.isComplete || !symptom.isComplete);
     };
     const auto isFiller = [](const Symptom& any) {
       return any.kind == kExternal || any.kind == kNothing;

@@ -46,6 +46,8 @@ class CrashSigner {
         return {"external: " + crash_.signal.value_or("?")};
       case Crash::Cause::OutOfMemory:
         return {"oom: " + withoutNumbers(message.substr(0, message.find(':')))};
+      case Crash::Cause::Unknown:
+        return {std::string(kUnknownCause) + crash_.signal.value_or("?"), false};
       case Crash::Cause::VmError:
         return finish("vm_error", crash_.source ? complaint(message) : culprit());
       case Crash::Cause::Abort:

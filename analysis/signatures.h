@@ -11,6 +11,9 @@ namespace jdump::analysis {
 /// It rises with any change to the rules that would give an old bug a new name.
 constexpr int kSignatureVersion = 1;
 
+/// How the signature of a crash begins whose cause is not known.
+constexpr std::string_view kUnknownCause = "unknown: ";
+
 struct Signature {
   std::string text;
   /// False if a name or a frame that it should have was missing, so that it may fit several bugs.

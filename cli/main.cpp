@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <clocale>
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
 #include "cli/options.h"
 #include "cli/output_file.h"
+#include "cli/progress.h"
 #include "cli/triage_inputs.h"
 #include "report/escaping.h"
 #include "report/phrases.h"
@@ -45,11 +47,25 @@ bool failsOnIncomplete(const Options& options) {
   return options.failOn.contains(std::string(kIncomplete));
 }
 
-ExitStatus analyse(const Options& options) {
-  const auto dump = open(options.paths.front(), options.open);
-  if (!dump)
-    throw std::runtime_error(options.paths.front().string() + ": " +
-                             report::describe(dump.problem()));
+[[noreturn]] void refuseInput(const Options& options, const Problem& problem) {
+  throw std::runtime_error(options.paths.front().string() + ": " + report::describe(problem));
+}
+
+/// Turns off what a slim core was made without.
+void keepToSlim(const Dump& dump, Options& options) {
+  const SlimDetail has = dump.slimDetail().value_or(SlimDetail{true, true});
+  const auto limit = [](bool& wanted, bool isThere, const std::string& option) {
+    if (wanted && !isThere) complain("warning: the slim core was made without " + option);
+    wanted = wanted && isThere;
+  };
+  limit(options.detail.locals, has.locals, "--locals");
+  limit(options.locks, has.locks, "--locks");
+}
+
+ExitStatus analyse(Options options) {
+  const auto dump = open(options.paths.front(), Progress().shownFor(options.open));
+  if (!dump) refuseInput(options, dump.problem());
+  keepToSlim(*dump, options);
   const analysis::Diagnosis diagnosis(*dump, options.locks);
   // The text report has the warnings too, and a terminal should not show them twice.
   if (options.write != report::writeText || options.output || isatty(STDOUT_FILENO) == 0) {
@@ -72,6 +88,24 @@ ExitStatus analyse(const Options& options) {
   return found || (failsOnIncomplete(options) && diagnosis.isIncomplete()) ? Found : Analysed;
 }
 
+ExitStatus writeSlim(Options options) {
+  deliver(options, [&](std::ostream& out) {
+    Progress progress;
+    const auto use = [&](const Dump& dump) {
+      progress.clear();
+      keepToSlim(dump, options);
+      for (const Problem& problem : dump.problems()) {
+        complain("warning: " + report::describe(problem));
+      }
+      report::rehearse(dump, {options.detail.locals, options.locks});
+    };
+    const auto problem = slim(options.paths.front(), progress.shownFor(options.open),
+                              {options.detail.locals, options.locks}, use, out);
+    if (problem) refuseInput(options, *problem);
+  });
+  return Analysed;
+}
+
 ExitStatus triage(const Options& options) {
   const analysis::Triage result(gatherEvidence(options), options.known);
   deliver(options, [&](std::ostream& out) { options.writeTriage(result, out); });
@@ -87,8 +121,10 @@ ExitStatus triage(const Options& options) {
 ExitStatus run(const std::vector<std::string>& arguments) {
   try {
     const auto parsed = parseOptions(arguments);
-    if (const auto* options = std::get_if<Options>(&parsed))
-      return options->isTriage ? triage(*options) : analyse(*options);
+    if (const auto* options = std::get_if<Options>(&parsed)) {
+      if (options->command == Options::Command::Slim) return writeSlim(*options);
+      return options->command == Options::Command::Triage ? triage(*options) : analyse(*options);
+    }
     std::cout << std::get<std::string>(parsed);
     return Analysed;
   } catch (const UsageError& error) {
@@ -105,6 +141,8 @@ ExitStatus run(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  // A file that outgrows ulimit -f is then an error like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   // Thread names are UTF-8 in every locale, and a glob's "?" is one of their characters.
   static_cast<void>(std::setlocale(LC_CTYPE, "C.UTF-8"));
   return jdump::cli::run({argv + 1, argv + argc});

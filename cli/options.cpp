@@ -16,19 +16,23 @@ namespace {
 namespace po = boost::program_options;
 using analysis::Finding;
 using analysis::View;
+using Command = Options::Command;
 using Strings = std::vector<std::string>;
 
 constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
        jdump-analyze triage PATH... [OPTIONS]
+       jdump-analyze slim CORE -o FILE [--locals] [--locks]
 
 Says what the threads of a dead or hung JVM were doing, from its core dump, its
-hs_err log or its javacore.
+hs_err log or its javacore. A dump may be compressed or in an archive, and "-"
+is standard input.
 
 Commands:
   threads    the verdict, then every thread (the default)
   deadlocks  only the findings, and the threads in them
   info       the VM, its options and modules, and what the dump lacks
   triage     many dumps, folders or JSON reports, grouped by signature
+  slim       a small core that gives the same report, to send to others
 
 )";
 
@@ -40,6 +44,7 @@ Examples:
   jdump-analyze core.1234
   jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
   jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
+  coredumpctl dump java | jdump-analyze slim - -o ticket.core
   jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
 )";
 
@@ -165,6 +170,7 @@ void readOperands(Strings operands, Options& options) {
   const std::map<std::string, View> commands{{"threads", View::Threads},
                                              {"deadlocks", View::Deadlocks},
                                              {"info", View::Info},
+                                             {"slim", View::Threads},
                                              {"triage", View::Info}};
   std::error_code ignored;
   const bool hasCommand =
@@ -173,22 +179,27 @@ void readOperands(Strings operands, Options& options) {
        (operands.size() > 1 && !std::filesystem::exists(operands.front(), ignored)));
   if (hasCommand) {
     options.view = choose("command", operands.front(), commands);
-    options.isTriage = operands.front() == "triage";
+    if (operands.front() == "triage") options.command = Command::Triage;
+    if (operands.front() == "slim") options.command = Command::Slim;
     operands.erase(operands.begin());
   }
   if (operands.empty())
-    throw UsageError(options.isTriage ? "name the dumps or folders to read"
-                                      : "name the core dump to read");
-  if (operands.size() > 1 && !options.isTriage)
+    throw UsageError(options.command == Command::Triage ? "name the dumps or folders to read"
+                                                        : "name the core dump to read");
+  if (operands.size() > 1 && options.command != Command::Triage)
     throw UsageError("name only one dump, or use triage");
   options.paths.assign(operands.begin(), operands.end());
 }
 
-void readTriageOptions(const Arguments& given, Options& options) {
-  for (const char* name : {"mixed", "locals", "locks", "thread", "state"}) {
-    if (given.has(name))
-      throw UsageError(fmt::format("--{} is for one dump, and not for triage", name));
+void refuse(const Arguments& given, const Strings& names, std::string_view why) {
+  for (const std::string& name : names) {
+    if (given.has(name)) throw UsageError(fmt::format("--{} is {}", name, why));
   }
+}
+
+void readTriageOptions(const Arguments& given, Options& options) {
+  refuse(given, {"mixed", "locals", "locks", "thread", "state"},
+         "for one dump, and not for triage");
   options.writeTriage = choose<decltype(options.writeTriage)>(
       "format for triage", given.text("format").value_or("text"),
       {{"text", report::writeTriageText},
@@ -224,16 +235,22 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
   Options options;
   readOperands(given.operands(), options);
   options.open = {given.directory("sysroot"), given.directory("jdk")};
-  (options.isTriage ? readTriageOptions : readReportOptions)(given, options);
+  (options.command == Command::Triage ? readTriageOptions : readReportOptions)(given, options);
   options.output = given.text("output");
+  if (options.command == Command::Slim) {
+    refuse(given, {"format", "thread", "state", "fail-on", "known"},
+           "for a report, and not for slim");
+    if (!options.output) throw UsageError("name the slim core with -o FILE");
+  }
   for (const auto& path : options.paths) {
     std::error_code ignored;
     if (options.output && std::filesystem::equivalent(*options.output, path, ignored))
-      throw UsageError(options.isTriage ? "-o names one of the inputs"
-                                        : "-o names the core dump itself");
+      throw UsageError(options.command == Command::Triage ? "-o names one of the inputs"
+                                                          : "-o names the core dump itself");
   }
   // In a folder that is searched, or by a slip of the shell, it may be the only evidence.
-  if (options.output && identify(*options.output).valueOr(std::nullopt))
+  if (std::error_code ignored; options.output && is_regular_file(*options.output, ignored) &&
+                               identify(absolute(*options.output)).valueOr(std::nullopt))
     throw UsageError("-o names a dump");
   for (const std::string& kind : given.commaSeparated("fail-on")) {
     options.failOn.insert(failureKind(kind));

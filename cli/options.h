@@ -22,7 +22,9 @@ struct UsageError : std::runtime_error {
 };
 
 struct Options {
-  bool isTriage = false;
+  enum class Command { Report, Triage, Slim };
+
+  Command command = Command::Report;
   /// One, unless it is a triage.
   std::vector<std::filesystem::path> paths;
   OpenOptions open;

@@ -74,19 +74,33 @@ class Walk {
 
 Evidence readInput(const Input& input, const OpenOptions& where) {
   constexpr std::size_t kBeginning = 64 << 10;
-  const auto kind = identify(input.path);
-  if (!kind) throw std::runtime_error(report::describe(kind.problem()));
-  if (!*kind) {
-    std::ifstream file(input.path, std::ios::binary);
-    std::string beginning(kBeginning, '\0');
-    file.read(beginning.data(), kBeginning);
-    file.clear();
-    if (report::isSavedReport(beginning)) return report::readSavedReport(file.seekg(0), input.path);
-    if (!input.wasNamed) return {};
+  // A stream can be read only once.
+  if (std::error_code ignored; input.path != "-" && is_regular_file(input.path, ignored)) {
+    const auto kind = identify(input.path);
+    if (!kind) throw std::runtime_error(report::describe(kind.problem()));
+    if (!*kind) {
+      std::ifstream file(input.path, std::ios::binary);
+      std::string beginning(kBeginning, '\0');
+      file.read(beginning.data(), kBeginning);
+      file.clear();
+      if (report::isSavedReport(beginning))
+        return report::readSavedReport(file.seekg(0), input.path);
+      if (!input.wasNamed) return {};
+    }
   }
-  const auto dump = open(input.path, where);
-  if (!dump) throw std::runtime_error(report::describe(dump.problem()));
-  return {{analysis::Incident::of(analysis::Diagnosis(*dump, false), input.path)}, {}};
+  Evidence evidence;
+  const auto lack =
+      openEach(input.path, where, [&](const std::string& member, const Result<Dump>& dump) {
+        const std::string path = input.path.string() + (member.empty() ? "" : "!" + member);
+        if (dump) {
+          evidence.incidents.push_back(
+              analysis::Incident::of(analysis::Diagnosis(*dump, false), path));
+        } else {
+          evidence.unreadable.insert({path, report::describe(dump.problem())});
+        }
+      });
+  if (lack) throw std::runtime_error(report::describe(*lack));
+  return evidence;
 }
 
 std::size_t processors() {

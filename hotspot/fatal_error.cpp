@@ -33,18 +33,29 @@ void readRecord(const Vm& vm, Crash& crash) {
 }
 
 // Without symbols the message can still be found by its beginning. JDK 8 keeps it on the stack.
-void searchForShortage(const Vm& vm, spi::AddressRange range, Crash& crash) {
+std::vector<Address> searchForShortage(const Vm& vm, spi::AddressRange range) {
   constexpr Address kPage = 4096;
   std::string text;
   for (Address page = range.begin; page < range.end; page += kPage) {
-    text +=
-        spi::ifReadable([&] { return vm.memory.text(page, kPage); }).value_or(std::string(1, '\0'));
+    text += spi::ifReadable([&] {
+              return vm.memory.text(page, kPage);
+            }).value_or(std::string(kPage, '\0'));
   }
   for (std::size_t at = 0; (at = text.find(kHeapShortage, at)) != std::string::npos; ++at) {
-    const std::string message = &text[at];
-    if (message.find("%s") == std::string::npos)
-      return noteMessage(message.substr(0, message.find('\n')), crash);
+    if (std::string_view(&text[at]).find("%s") == std::string::npos) return {range.begin + at};
   }
+  return {};
+}
+
+void noteShortageIn(const Vm& vm, Address base, std::uint64_t size, Crash& crash) {
+  constexpr Address kLargestSearch = 64 << 20;
+  const auto message = spi::ifReadable([&] {
+    const auto found = vm.process.search(fmt::format("the VM's message from {:#x}", base), [&] {
+      return searchForShortage(vm, {base, base + std::min(size, kLargestSearch)});
+    });
+    return vm.memory.cString(found.empty() ? 0 : found.front());
+  });
+  if (message) noteMessage(message->substr(0, message->find('\n')), crash);
 }
 
 std::string methodBeingCompiled(const Threads& threads, Address thread) {
@@ -79,13 +90,11 @@ void explainCrash(const Threads& threads, Crash& crash) {
   if (crash.cause != Crash::Cause::VmError) return;
   const bool hasRecord = spi::ifReadable([&] { return readRecord(vm, crash), true; }).has_value();
   if (hasRecord || !vm.flags.isOn("CrashOnOutOfMemoryError")) return;
-  constexpr Address kLargestSearch = 64 << 20;
   const ImageModule& library = vm.libjvm.facts();
-  searchForShortage(vm, {library.base, std::min(library.end, library.base + kLargestSearch)},
-                    crash);
+  noteShortageIn(vm, library.base, library.end - library.base, crash);
   if (crash.message || !thread) return;
   for (const StackSection& stack : thread->stackSections()) {
-    searchForShortage(vm, {stack.base, stack.base + std::min(stack.size, kLargestSearch)}, crash);
+    noteShortageIn(vm, stack.base, stack.size, crash);
   }
 }
 

@@ -9,34 +9,48 @@
 
 namespace jdump::hotspot {
 
-std::vector<OwnedSynchronizer> findOwnedSynchronizers(const Threads& threads) {
-  const ObjectHeap& heap = threads.heap;
+namespace {
+
+// A dead lock's owner may point to anything, such as an old copy of a Thread.
+std::optional<JavaThread> liveOwnerOf(const Threads& threads, Address lock) {
+  const auto thread = spi::ifReadable([&]() -> std::optional<JavaThread> {
+    const auto owner = javalib::exclusiveOwner({threads.heap, lock});
+    const auto found = owner ? threads.index().find(*owner) : std::nullopt;
+    const bool isSame =
+        found && found->object() && found->object()->address() == owner->object().address();
+    return isSame ? found : std::nullopt;
+  });
+  return thread.value_or(std::nullopt);
+}
+
+std::vector<Address> searchForOwnedLocks(const Threads& threads) {
   std::unordered_map<const Klass*, bool> isOwnable;
-  std::vector<OwnedSynchronizer> owned;
+  std::vector<Address> locks;
   const auto consider = [&](Address object, const Klass& klass) {
     const auto [known, isNew] = isOwnable.try_emplace(&klass);
     if (isNew) known->second = klass.ancestor(javalib::kOwnableSynchronizer) != nullptr;
-    if (!known->second) return;
-    // A dead lock's owner may point to anything, such as an old copy of a Thread.
-    spi::ifReadable([&] {
-      const auto owner = javalib::exclusiveOwner({heap, object});
-      const auto thread = owner ? threads.index().find(*owner) : std::nullopt;
-      if (thread && thread->object()->address() == owner->object().address()) {
-        owned.push_back({heap.describe(object), *thread});
-      }
-      return true;
-    });
+    if (known->second && liveOwnerOf(threads, object)) locks.push_back(object);
   };
-
   // The walk comes first because, like jstack, it also finds the locks that nothing refers to.
   try {
     walkHeap(threads, consider);
   } catch (const spi::Failure&) {
-    owned.clear();
+    locks.clear();
     traceHeap(threads, consider);
   }
-  std::sort(owned.begin(), owned.end(),
-            [](const auto& a, const auto& b) { return a.object.address() < b.object.address(); });
+  std::sort(locks.begin(), locks.end());
+  return locks;
+}
+
+}  // namespace
+
+std::vector<OwnedSynchronizer> findOwnedSynchronizers(const Threads& threads) {
+  std::vector<OwnedSynchronizer> owned;
+  for (const Address lock :
+       threads.vm.process.search("held locks", [&] { return searchForOwnedLocks(threads); })) {
+    if (const auto owner = liveOwnerOf(threads, lock))
+      owned.push_back({threads.heap.describe(lock), *owner});
+  }
   return owned;
 }
 

@@ -12,7 +12,7 @@ PlatformThread::PlatformThread(const Threads& threads, Address address)
 
 void PlatformThread::readVmFacts() {
   const spi::AddressRange stack = threads_.list.stack(address_);
-  if (stack.begin < stack.end) facts_.stackSection = {stack.begin, stack.size()};
+  if (stack.begin < stack.end) facts_.stackSections = {{stack.begin, stack.size()}};
   facts_.jniEnv = threads_.vm.rules.jniEnv(address_);
   if (const std::int32_t id = threads_.list.osThreadId(address_); id != 0) {
     facts_.osThreadId = id;

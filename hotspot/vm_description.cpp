@@ -23,8 +23,8 @@ std::vector<std::string> options(const Vm& vm) {
   std::vector<std::string> found;
   for (std::uint64_t left = vm.tables.member("Arguments::_num_jvm_args").read() & UINT16_MAX;
        left > 0; --left) {
-    found.push_back(javalib::withoutSecrets(
-        vm.memory.cString(vm.memory.word(array + found.size() * kWordSize))));
+    found.push_back(
+        javalib::readOption(vm.memory, vm.memory.word(array + found.size() * kWordSize)));
   }
   return found;
 }
@@ -36,8 +36,10 @@ RuntimeDescription describeVm(const Vm& vm, const Collector& collector) {
       .vm = "hotspot",
       .displayName = "HotSpot",
       .version = spi::ifReadable([&] { return javaVersion(vm); }),
-      .application = spi::ifReadable(
-          [&] { return javalib::applicationIn(staticText(vm, "Arguments::_java_command")); }),
+      .application = spi::ifReadable([&] {
+        return javalib::readApplication(vm.memory,
+                                        vm.tables.member("Arguments::_java_command").read());
+      }),
       .collector = std::string(collector.name()),
       .maxHeapBytes = spi::ifReadable([&] {
                         return vm.flags.value("MaxHeapSize", kWordSize);

@@ -68,10 +68,11 @@ class Layout {
     }
   }
 
-  // Object's own lock word is not inherited: each of its direct subclasses has one or has none.
+  // A direct subclass of Object may go without Object's lock word, or have its own elsewhere.
   bool startsAfresh() const {
     return super_ == 0 ||
-           (of(super_, "classDepthAndFlags") & ddr_.constant("J9AccClassDepthMask")) == 0;
+           (of(type_, "lockOffset") != of(super_, "lockOffset") &&
+            (of(super_, "classDepthAndFlags") & ddr_.constant("J9AccClassDepthMask")) == 0);
   }
 
   void readAdded() {

@@ -1,40 +1,63 @@
-// The two stacks are apart. For each call into Java, the native function that made it holds a
-// J9VMEntryLocalStorage in its frame, and so lies just below that call's Java frames.
+// The two stacks are apart. Each call into Java has a J9VMEntryLocalStorage, which leads to a frame
+// of the VM's glue. That has no unwind table, and lies between two stretches of native frames.
 #include "j9/mixed_stack.h"
 
+#include "j9/release_rules.h"
 #include "spi/native_stack.h"
 
 namespace jdump::j9 {
+namespace {
+
+spi::MachineState callerOfGlue(const spi::Process& process, Address glueSp) {
+  const spi::Memory& memory = process.memory();
+  const spi::Architecture& architecture = process.architecture();
+  const Address fp = memory.word(glueSp + rules::kFramePointerInGlue);
+  if (fp - glueSp > rules::kLargestGlueFrame)
+    spi::corrupt("there is no call into Java at {:#x}", glueSp);
+  spi::MachineState caller;
+  caller.registers.at(architecture.fp) = memory.word(fp);
+  caller.registers.at(architecture.pc) = memory.word(fp + kWordSize);
+  caller.registers.at(architecture.sp) = fp + 2 * kWordSize;
+  Address slot = fp;
+  for (const std::size_t number : rules::kPushedByGlue) {
+    caller.registers.at(number) = memory.word(slot -= kWordSize);
+  }
+  return caller;
+}
+
+}  // namespace
 
 void addNativeFrames(const Threads& threads, Address thread, const ImageThread& native,
                      std::span<const std::size_t> callIns, JavaStack& stack) {
   const spi::Process& process = threads.process;
-  const FrameContext& context = threads.frames;
-  JavaStack unwound;
-  const auto isCompiled = [&](Address pc) { return context.code.siteAt(pc) != nullptr; };
-  const auto stop = spi::addNativeFrames(process, process.topFrame(native), isCompiled, unwound);
-  std::vector<NativeFrame>& frames = stack.nativeFrames = std::move(unwound.nativeFrames);
-  if (stop && !frames.empty() && !stop->interrupted)
-    frames.back().callerUnknown = {ProblemKind::Unavailable, "compiled code has no unwind table",
-                                   ""};
-
-  Address entry = spi::ifReadable([&] {
-                    return threads.vm.ddr.member("J9VMThread::entryLocalStorage").read(thread);
-                  }).value_or(0);
-  // A handler that interrupted compiled code runs on the Java stack, whose addresses tell nothing.
-  if (stop) entry = 0;
-  std::size_t position = 0;
-  for (auto frame = frames.begin(); frame != frames.end(); ++frame) {
-    const auto caller = std::find_if(frame, frames.end(), [&](const NativeFrame& other) {
-      return other.stackPointer != frame->stackPointer;
-    });
-    if (entry != 0 && caller != frames.end() && caller->stackPointer > entry) {
-      position = callIns.empty() ? stack.frames.size() : callIns.front();
-      callIns = callIns.subspan(callIns.empty() ? 0 : 1);
-      entry = threads.vm.memory.tryWord(context.entryPrevious.in(entry)).value_or(0);
+  const Vm& vm = threads.vm;
+  const auto glueOf = [&](Address entry) {
+    return entry != 0 ? vm.ddr.member("J9VMEntryLocalStorage::machineSPSaveSlot").read(entry) : 0;
+  };
+  const auto addStretch = [&](const spi::MachineState& top, Address glueSp, std::size_t position) {
+    const auto intoGlue = vm.memory.tryWord(glueSp - kWordSize);
+    const auto isJava = [&](Address pc) {
+      return pc == intoGlue || threads.frames.code.siteAt(pc) != nullptr;
+    };
+    JavaStack stretch;
+    spi::addNativeFrames(process, top, isJava, stretch);
+    for (NativeFrame& frame : stretch.nativeFrames) {
+      frame.position = position;
+      stack.nativeFrames.push_back(std::move(frame));
     }
-    frame->position = position;
-  }
+  };
+  spi::noteFailure(stack.problems, [&] {
+    Address entry = vm.ddr.member("J9VMThread::entryLocalStorage").read(thread);
+    addStretch(process.topFrame(native), glueOf(entry), 0);
+    for (const std::size_t position : callIns) {
+      const Address glueSp = glueOf(entry);
+      if (glueSp == 0) return;
+      entry = threads.frames.entryPrevious.read(entry);
+      if (entry != 0 && glueOf(entry) <= glueSp)
+        spi::corrupt("the calls into Java at {:#x} loop", entry);
+      addStretch(callerOfGlue(process, glueSp), glueOf(entry), position);
+    }
+  });
 }
 
 }  // namespace jdump::j9

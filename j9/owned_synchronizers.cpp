@@ -5,8 +5,6 @@
 #include <map>
 #include <unordered_set>
 
-#include "javalib/collections.h"
-
 namespace jdump::j9 {
 namespace {
 
@@ -34,18 +32,36 @@ std::vector<Address> headsOfLists(const Threads& threads) {
   return heads;
 }
 
+std::optional<JavaThread> ownerOf(const Threads& threads, Address lock) {
+  return spi::ifReadable([&] {
+           return threads.index.inField({threads.heap, lock}, "exclusiveOwnerThread");
+         })
+      .value_or(std::nullopt);
+}
+
+// The link is declared as a number, for the collector not to follow it. The last one leads to
+// itself.
+std::vector<Address> searchForOwnedLocks(const Threads& threads) {
+  std::vector<Address> owned;
+  std::unordered_set<Address> seen;
+  for (Address lock : headsOfLists(threads)) {
+    while (lock != 0 && seen.insert(lock).second) {
+      if (ownerOf(threads, lock)) owned.push_back(lock);
+      const spi::Field* link = threads.heap.classOf(lock).findField("ownableSynchronizerLink");
+      if (link == nullptr) spi::corrupt("the object at {:#x} is no lock", lock);
+      lock = threads.heap.referenceAt(lock + link->offset);
+    }
+  }
+  return owned;
+}
+
 }  // namespace
 
 std::vector<OwnedSynchronizer> findOwnedSynchronizers(const Threads& threads) {
   std::map<Address, JavaThread> owners;
-  for (const Address head : headsOfLists(threads)) {
-    for (const spi::Object& lock :
-         javalib::chain(spi::Object::at(threads.heap, head), "ownableSynchronizerLink")) {
-      const auto owner = spi::ifReadable([&] {
-                           return threads.index.inField(lock, "exclusiveOwnerThread");
-                         }).value_or(std::nullopt);
-      if (owner) owners.emplace(lock.address(), *owner);
-    }
+  for (const Address lock :
+       threads.process.search("held locks", [&] { return searchForOwnedLocks(threads); })) {
+    if (const auto owner = ownerOf(threads, lock)) owners.emplace(lock, *owner);
   }
   std::vector<OwnedSynchronizer> owned;
   owned.reserve(owners.size());

@@ -1,7 +1,6 @@
 #include "j9/reader.h"
 
-#include <fstream>
-#include <sstream>
+#include <algorithm>
 
 #include "j9/dump_event.h"
 #include "j9/owned_synchronizers.h"
@@ -11,6 +10,11 @@
 
 namespace jdump::j9 {
 namespace {
+
+bool isNamedLike(const spi::Module* module, std::string_view prefix) {
+  const std::string_view path = module != nullptr ? module->facts().path : std::string_view();
+  return path.substr(path.rfind('/') + 1).starts_with(prefix);
+}
 
 std::uint64_t rasField(const Vm& vm, std::string_view name) {
   return vm.ddr.member(fmt::format("J9RAS::{}", name)).read(vm.field("j9ras"));
@@ -34,17 +38,17 @@ class Runtime final : public spi::Runtime {
   }
 
   std::optional<std::int32_t> failingThread() const override {
-    if (event_ && event_->isFailure()) return process_.facts().threads.front().id;
+    if (hasCaughtAbort() || (event_ && event_->isFailure()))
+      return process_.facts().threads.front().id;
     return spi::ifReadable([&] {
       return static_cast<std::int32_t>(
           vm_->ddr.member("J9RASCrashInfo::failingThreadID").read(rasField(*vm_, "crashInfo")));
     });
   }
 
-  bool owns(Address pc) const override {
-    const spi::Module* module = process_.moduleAt(pc);
-    return module != nullptr && module->facts().path.find("/libj9") != std::string::npos;
-  }
+  bool hasCaughtAbort() const override { return event_ && event_->kind == DumpEvent::Abort; }
+
+  bool owns(Address pc) const override { return isNamedLike(process_.moduleAt(pc), "libj9"); }
 
   void explain(Crash& crash) const override {
     if (event_) event_->explain(crash);
@@ -87,42 +91,39 @@ class Runtime final : public spi::Runtime {
       spi::ifReadable([&] { return readEvent(); }).value_or(std::nullopt);
 };
 
-/// The J9RAS structure of a VM that had been made.
-std::optional<Address> findRas(const spi::Process& process) {
+/// The J9RAS structure of a VM that had been made. With full references it is in the library.
+std::vector<Address> searchForRas(const spi::Process& process, const spi::Module* library) {
   constexpr std::string_view kEyecatcher("J9VMRAS\0\x55\xaa\x55\xaa\x55\xaa\x55\xaa", 16);
   constexpr Address kStep = 64 << 10;
   const spi::Memory& memory = process.memory();
-  for (const spi::AddressRange& range : process.dumpedRanges()) {
+  std::vector<spi::AddressRange> ranges = process.dumpedRanges();
+  std::ranges::stable_partition(ranges, [&](const spi::AddressRange& range) {
+    return library != nullptr && process.moduleAt(range.begin) == library;
+  });
+  for (const spi::AddressRange& range : ranges) {
     for (Address begin = range.begin; begin < range.end; begin += kStep) {
       const std::string bytes =
           memory.text(begin, std::min(kStep + kEyecatcher.size(), range.end - begin));
       for (std::size_t at = 0; (at = bytes.find(kEyecatcher, at)) != std::string::npos; ++at) {
         if (memory.tryWord(memory.tryWord(begin + at + rules::kVmInRas).value_or(0)))
-          return begin + at;
+          return {begin + at};
       }
     }
   }
-  return std::nullopt;
+  return {};
 }
 
-// The file counts only beside the very library that the process had.
 std::string readBlob(const spi::Memory& memory, Address ras, const spi::Module* library) {
   const Address address =
       memory.u32(ras + 16) >= rules::kFirstRasWithBlob ? memory.word(ras + rules::kBlobInRas) : 0;
-  if (auto blob = spi::ifReadable([&] { return Ddr::blobAt(memory, address); });
-      address != 0 && blob)
-    return std::move(*blob);
-  const auto path = library != nullptr ? library->localPath() : std::nullopt;
-  std::error_code ignored;
-  if (!path || !is_regular_file(path->parent_path() / "j9ddr.dat", ignored)) {
-    throw spi::Failure(
-        {ProblemKind::Unavailable,
-         "the core is of OpenJ9, but lacks the DDR blob that describes the VM's structures",
-         "name that very JDK, with its j9ddr.dat, with --jdk DIR"});
-  }
-  std::ostringstream content;
-  content << std::ifstream(path->parent_path() / "j9ddr.dat", std::ios::binary).rdbuf();
-  return content.str();
+  auto blob =
+      address != 0 ? spi::ifReadable([&] { return Ddr::blobAt(memory, address); }) : std::nullopt;
+  if (!blob && library != nullptr) blob = library->fileBeside("j9ddr.dat");
+  if (blob) return std::move(*blob);
+  throw spi::Failure(
+      {ProblemKind::Unavailable,
+       "the core is of OpenJ9, but lacks the DDR blob that describes the VM's structures",
+       "name that very JDK, with its j9ddr.dat, with --jdk DIR"});
 }
 
 }  // namespace
@@ -130,22 +131,26 @@ std::string readBlob(const spi::Memory& memory, Address ras, const spi::Module* 
 std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
   const spi::Module* library = nullptr;
   for (const spi::Module* module : process.modules()) {
-    if (module->facts().path.find("/libj9vm") != std::string::npos) library = module;
+    if (isNamedLike(module, "libj9vm")) library = module;
   }
-  // The search may read the whole core, so a process that is known to lack the library is spared
-  // it.
-  const auto ras =
-      library != nullptr || process.modules().empty() ? findRas(process) : std::nullopt;
-  if (!ras && library != nullptr)
+  // The search may read the whole core, which a process that lacks the library is spared.
+  if (library == nullptr && !process.modules().empty()) return nullptr;
+  // A VM has many threads, so this is the child that it forked, even if nothing more can be read.
+  const auto& threads = process.facts().threads;
+  if (library != nullptr && threads.size() == 1)
+    process.wasForkedBy(std::nullopt, threads.front().id);
+  const auto found = process.search("the VM", [&] { return searchForRas(process, library); });
+  if (found.empty() && library != nullptr)
     spi::unavailable("the process had loaded OpenJ9, but the core shows no VM");
-  if (!ras) return nullptr;
+  if (found.empty()) return nullptr;
+  const Address ras = found.front();
   const spi::Memory& memory = process.memory();
-  auto vm = std::make_unique<const Vm>(memory, readBlob(memory, *ras, library),
-                                       memory.word(*ras + rules::kVmInRas));
-  if (vm->field("j9ras") != *ras) spi::corrupt("the DDR blob does not describe this VM");
+  auto vm = std::make_unique<const Vm>(memory, readBlob(memory, ras, library),
+                                       memory.word(ras + rules::kVmInRas));
+  if (vm->field("j9ras") != ras) spi::corrupt("the DDR blob does not describe this VM");
   const auto processId = static_cast<std::int32_t>(rasField(*vm, "pid"));
   const auto dumper = static_cast<std::int32_t>(rasField(*vm, "tid"));
-  if (process.facts().threads.size() == 1 && dumper != 0) process.wasForkedBy(processId, dumper);
+  if (threads.size() == 1 && dumper != 0) process.wasForkedBy(processId, dumper);
   return std::make_unique<Runtime>(process, std::move(vm));
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "jdump/result.h"
+#include "spi/x86_64.h"
 
 // What the DDR blob omits. The last part holds for x86-64.
 namespace jdump::j9::rules {
@@ -20,6 +21,12 @@ constexpr unsigned kBucketShift = 9;
 
 constexpr std::uint32_t kMapHasInternalPointers = 0x80000000;
 constexpr std::int64_t kReturnTableSize = 9;
+// The frame with which the VM's glue takes a call into Java.
+constexpr Address kFramePointerInGlue = 8;
+constexpr Address kLargestGlueFrame = 4096;
+constexpr std::array<std::size_t, 5> kPushedByGlue{
+    spi::x86_64::Rbx, spi::x86_64::R12, spi::x86_64::R13, spi::x86_64::R14, spi::x86_64::R15};
+
 // The words that lie between a resolve frame and the compiled frame that it stopped.
 constexpr std::int64_t kArgumentRegisters = 4;
 constexpr std::int64_t kDataResolveWords = 35;

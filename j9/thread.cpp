@@ -24,10 +24,7 @@ Thread::Thread(const Threads& threads, Platform platform)
   spi::noteFailure(facts_.problems, [&] {
     facts_.state = list.state(executor_);
     if (const Address object = list.ownObject(executor_); object != 0) readObject(object);
-    const Address stack = threads.vm.ddr.member("J9VMThread::stackObject").read(executor_);
-    const std::uint64_t size = threads.vm.ddr.member("J9JavaStack::size").read(stack);
-    if (list.continuation(executor_) == 0)
-      facts_.stackSection = {threads.vm.ddr.member("J9JavaStack::end").read(stack) - size, size};
+    facts_.stackSections = list.stackSections(executor_);
   });
 }
 
@@ -125,6 +122,10 @@ JavaStack Thread::stack(StackDetail detail) const {
     }
     const auto frame = cursor->next();
     if (!frame) return false;
+    // Like JVMTI, leave out the native method in which a carrier gave up its stack.
+    if (JavaThread(*this).mountedThread() && walked.frames.empty() &&
+        frame->kind == Frame::Kind::NativeMethod)
+      return true;
     if (frame->kind == Frame::Kind::CallIn) callIns.push_back(walked.frames.size());
     describer->describe(*frame, isRunning && walked.frames.empty(), walked.frames);
     return true;

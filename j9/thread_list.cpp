@@ -37,10 +37,24 @@ Address ThreadList::mountedObject(Address thread) const {
              : 0;
 }
 
+std::vector<StackSection> ThreadList::stackSections(Address thread) const {
+  constexpr Address kPageSize = 4096;
+  std::vector<StackSection> sections;
+  // A pthread_t lies in the last page of its stack.
+  if (const std::uint64_t size = osThread(thread) != 0 ? osStackSize_.read(osThread(thread)) : 0;
+      size != 0)
+    sections.push_back({spi::alignUp(osHandle_.read(osThread(thread)), kPageSize) - size, size});
+  const Address entered = continuation(thread);
+  const Address stack = entered != 0 ? vm_.ddr.member("J9VMContinuation::stackObject").read(entered)
+                                     : stack_.read(thread);
+  sections.push_back({stackEnd_.read(stack) - stackSize_.read(stack), stackSize_.read(stack)});
+  return sections;
+}
+
 bool ThreadList::isInNative(Address thread) const { return inNative_.read(thread) != 0; }
 
 bool ThreadList::isRunning(Address thread) const {
-  return (flags_.read(thread) & kHasVmAccess) != 0 && !isInNative(thread);
+  return !isStopped_ && (flags_.read(thread) & kHasVmAccess) != 0 && !isInNative(thread);
 }
 
 ThreadState ThreadList::state(Address thread) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "j9/vm.h"
+#include "jdump/stack.h"
 
 namespace jdump::j9 {
 
@@ -29,6 +30,8 @@ class ThreadList {
   }
   Address blockingObject(Address thread) const { return blockingObject_.read(thread); }
   Address monitorRecords(Address thread) const { return records_.read(thread); }
+  /// The native stack, if the VM made the thread, and its own Java stack.
+  std::vector<StackSection> stackSections(Address thread) const;
   /// JVMTI's bits, but for what later releases keep in the Thread object.
   ThreadState state(Address thread) const;
   /// It is running Java or the VM's own code, so that the state of its stack may be stale.
@@ -47,10 +50,17 @@ class ThreadList {
   Member records_ = vm_.ddr.member("J9VMThread::monitorEnterRecords");
   Member osThread_ = vm_.ddr.member("J9VMThread::osThread");
   Member osThreadId_ = vm_.ddr.member("J9Thread::tid");
+  Member stack_ = vm_.ddr.member("J9VMThread::stackObject");
+  Member stackEnd_ = vm_.ddr.member("J9JavaStack::end");
+  Member stackSize_ = vm_.ddr.member("J9JavaStack::size");
+  Member osHandle_ = vm_.ddr.member("J9Thread::handle");
+  Member osStackSize_ = vm_.ddr.member("J9Thread::stacksize");
   Member osFlags_ = vm_.ddr.member("J9Thread::flags");
   std::uint64_t osBlocked_ = vm_.ddr.constant("J9THREAD_FLAG_BLOCKED");
   std::uint64_t osNotified_ = vm_.ddr.constant("J9THREAD_FLAG_NOTIFIED");
   std::uint64_t osInterrupted_ = vm_.ddr.constant("J9THREAD_FLAG_INTERRUPTED");
+  /// One thread has exclusive access, so all have saved their stacks.
+  bool isStopped_ = vm_.field("exclusiveAccessState") == vm_.ddr.constant("J9_XACCESS_EXCLUSIVE");
   std::vector<Address> threads_;
   std::optional<Problem> problem_;
 };

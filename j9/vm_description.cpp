@@ -7,13 +7,18 @@
 namespace jdump::j9 {
 namespace {
 
+using javalib::kCommandOption;
+
 // A JavaVMInitArgs is a version, a count and an array, whose entries are a text and a pointer.
 std::vector<std::string> argumentsOf(const Vm& vm) {
   const Address given = vm.ddr.member("J9VMInitArgs::actualVMArgs").read(vm.field("vmArgsArray"));
   std::vector<std::string> arguments(vm.memory.u16(given + 4));
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    arguments[i] =
-        vm.memory.cString(vm.memory.word(vm.memory.word(given + kWordSize) + 2 * i * kWordSize));
+    const Address text = vm.memory.word(vm.memory.word(given + kWordSize) + 2 * i * kWordSize);
+    arguments[i] = javalib::readOption(vm.memory, text);
+    if (arguments[i].starts_with(kCommandOption))
+      arguments[i] = std::string(kCommandOption) +
+                     javalib::readApplication(vm.memory, text + kCommandOption.size());
   }
   return arguments;
 }
@@ -36,7 +41,6 @@ std::string policyOf(const Vm& vm) {
 
 RuntimeDescription describeVm(const std::optional<std::string>& serviceLevel,
                               const std::vector<std::string>& arguments) {
-  constexpr std::string_view kCommand = "-Dsun.java.command=";
   constexpr std::string_view kBuild = "(build ";
   RuntimeDescription description;
   description.vm = "openj9";
@@ -48,8 +52,8 @@ RuntimeDescription describeVm(const std::optional<std::string>& serviceLevel,
     description.version = rest.substr(0, rest.rfind(')'));
   }
   for (const std::string& argument : arguments) {
-    if (argument.starts_with(kCommand))
-      description.application = javalib::applicationIn(argument.substr(kCommand.size()));
+    if (argument.starts_with(kCommandOption))
+      description.application = javalib::applicationIn(argument.substr(kCommandOption.size()));
     if (argument.starts_with('-')) description.options.push_back(javalib::withoutSecrets(argument));
   }
   return description;

@@ -39,7 +39,7 @@ bool isInJoin(const JavaStack& stack) {
   for (const StackFrame& frame : stack.frames) {
     const JavaMethod method = frame.location.method;
     const std::string& holder = method.declaringClass().name();
-    if (holder != "java.lang.Object")
+    if (holder != "java.lang.Object" && holder != "java.util.concurrent.TimeUnit")
       return holder == "java.lang.Thread" && method.name() == "join";
   }
   return false;

@@ -19,4 +19,15 @@ std::string withoutSecrets(std::string option) {
   return option;
 }
 
+std::string readApplication(const spi::Memory& memory, Address command) {
+  const std::string first = memory.cString(command, ' ');
+  const bool isWhole = first.ends_with(".jar ") || first.find('/') == std::string::npos;
+  return applicationIn(isWhole ? first : memory.cString(command));
+}
+
+std::string readOption(const spi::Memory& memory, Address option) {
+  const std::string name = memory.cString(option, '=');
+  return withoutSecrets(withoutSecrets(name) != name ? name : memory.cString(option));
+}
+
 }  // namespace jdump::javalib

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "spi/memory.h"
+
 // What the java launcher passes to any VM.
 namespace jdump::javalib {
 
@@ -9,5 +11,11 @@ namespace jdump::javalib {
 std::string applicationIn(const std::string& command);
 /// The values of properties and of agents' options are often secrets.
 std::string withoutSecrets(std::string option);
+
+constexpr std::string_view kCommandOption = "-Dsun.java.command=";
+
+/// The same two from memory. They read no more than they must, to keep it out of a slim core.
+std::string readApplication(const spi::Memory& memory, Address command);
+std::string readOption(const spi::Memory& memory, Address option);
 
 }  // namespace jdump::javalib

@@ -61,7 +61,7 @@ struct ThreadFacts {
   std::optional<Address> vmAddress;
   std::optional<std::int32_t> osThreadId;
   const ImageThread* imageThread = nullptr;
-  std::optional<StackSection> stackSection;
+  std::vector<StackSection> stackSections;
   bool isVirtual = false;
   bool isNative = false;
   /// A virtual thread's carrier, or the virtual thread on a carrier.
@@ -92,6 +92,7 @@ class Runtime : public Pinned {
 struct Dump {
   DumpKind kind = DumpKind::Core;
   std::optional<std::string> time;
+  std::optional<SlimDetail> slimDetail;
   std::unique_ptr<Image> image;
   /// If there is none, the last of the problems says why.
   std::unique_ptr<Runtime> runtime;

@@ -13,6 +13,7 @@ Result<JavaRuntime> Dump::runtime() const {
 
 DumpKind Dump::kind() const { return dump_->kind; }
 const std::optional<std::string>& Dump::time() const { return dump_->time; }
+std::optional<SlimDetail> Dump::slimDetail() const { return dump_->slimDetail; }
 const std::optional<Crash>& Dump::crash() const { return dump_->crash; }
 std::span<const JavaThread> Dump::nativeThreads() const { return dump_->nativeThreads; }
 std::span<const Problem> Dump::problems() const { return dump_->problems; }

@@ -67,8 +67,7 @@ Result<const ImageThread*> JavaThread::imageThread() const {
 }
 
 std::span<const StackSection> JavaThread::stackSections() const {
-  const auto& section = thread_->facts().stackSection;
-  return section ? std::span(&*section, 1) : std::span<const StackSection>();
+  return thread_->facts().stackSections;
 }
 
 Result<std::optional<JavaObject>> JavaThread::blockingObject() const {

@@ -107,6 +107,7 @@ class Evaluator {
 class CfiUnwinder::Tables {
  public:
   Tables(const ElfModule& module, const spi::Memory& memory) : bias_(module.bias()) {
+    memory.u8(module.facts().base);  // says so if the module is cut off
     const elf::Segment* index = module.findSegment(PT_GNU_EH_FRAME);
     const elf::Segment* load =
         index != nullptr ? module.loadSegmentAt(bias_ + index->address) : nullptr;
@@ -156,17 +157,18 @@ class CfiUnwinder::Tables {
 };
 
 CfiUnwinder::CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
-                         const std::vector<std::unique_ptr<ElfModule>>& modules)
-    : architecture_(architecture), memory_(memory), modules_(modules) {}
+                         const std::vector<std::unique_ptr<ElfModule>>& modules, bool mayGuess)
+    : architecture_(architecture), memory_(memory), modules_(modules), mayGuess_(mayGuess) {}
 
 CfiUnwinder::~CfiUnwinder() = default;
 
 const CfiUnwinder::Tables& CfiUnwinder::tablesAt(Address pc) const {
   const ElfModule* module = moduleHolding(modules_, pc);
   if (module == nullptr) spi::unavailable("the code at {:#x} is in no module", pc);
-  auto& tables = tables_[module];
-  if (!tables) tables = std::make_unique<Tables>(*module, memory_);
-  return *tables;
+  if (!tables_.contains(module))
+    tables_.emplace(module,
+                    spi::attempt([&] { return std::make_unique<Tables>(*module, memory_); }));
+  return *spi::orThrow(tables_.at(module));
 }
 
 // Code that has only just been called, as through a bad pointer, has its return address on top.
@@ -198,7 +200,7 @@ std::optional<spi::MachineState> CfiUnwinder::caller(const spi::MachineState& fr
   const Address pc = frame.registers.at(architecture_.pc).value_or(0) - (frame.interrupted ? 0 : 1);
   const auto rules = spi::attempt([&] { return tablesAt(pc).rulesAt(pc); });
   if (!rules) {
-    if (const auto guess = guessCaller(frame)) return guess;
+    if (const auto guess = mayGuess_ ? guessCaller(frame) : std::nullopt) return guess;
     throw spi::Failure(rules.problem());
   }
 

@@ -14,7 +14,7 @@ namespace jdump::readers {
 class CfiUnwinder final : public spi::NativeUnwinder {
  public:
   CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
-              const std::vector<std::unique_ptr<ElfModule>>& modules);
+              const std::vector<std::unique_ptr<ElfModule>>& modules, bool mayGuess);
   ~CfiUnwinder() override;
 
   std::optional<spi::MachineState> caller(const spi::MachineState& frame) const override;
@@ -28,7 +28,8 @@ class CfiUnwinder final : public spi::NativeUnwinder {
   const spi::Architecture& architecture_;
   const spi::Memory& memory_;
   const std::vector<std::unique_ptr<ElfModule>>& modules_;
-  mutable std::map<const ElfModule*, std::unique_ptr<Tables>> tables_;
+  bool mayGuess_;
+  mutable std::map<const ElfModule*, Result<std::unique_ptr<Tables>>> tables_;
 };
 
 }  // namespace jdump::readers

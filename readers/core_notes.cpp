@@ -62,6 +62,7 @@ std::optional<Address> findVdso(elf::Bytes auxiliaryVector) {
 
 void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture) {
   constexpr std::uint64_t kProcessIdOffset = 24;
+  if (note.owner == SlimContents::kOwner) slim = SlimContents::decode(note.content);
   if (note.owner != "CORE") return;
   switch (note.type) {
     case llvm::ELF::NT_PRSTATUS:

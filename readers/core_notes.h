@@ -7,6 +7,7 @@
 
 #include "jdump/image.h"
 #include "readers/elf.h"
+#include "readers/slim/contents.h"
 #include "spi/architecture.h"
 #include "spi/memory.h"
 #include "spi/signals.h"
@@ -29,6 +30,7 @@ struct CoreNotes {
   std::vector<FileMapping> files;
   std::optional<spi::SignalInfo> signal;
   std::optional<Address> vdso;
+  std::optional<SlimContents> slim;
 };
 
 }  // namespace jdump::readers

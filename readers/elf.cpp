@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "readers/foreign_formats.h"
 #include "readers/mapped_file.h"
 #include "spi/memory.h"
 
@@ -21,11 +22,31 @@ std::optional<Record> recordAt(Bytes file, std::uint64_t offset) {
   return record;
 }
 
+// A count that does not fit the header is in the first section's header, which a cut takes first.
+// But the table ends where the first segment's content begins.
 std::uint64_t segmentCount(Bytes file, const Layout::Ehdr& header) {
   constexpr std::uint16_t kCountIsElsewhere = 0xffff;
   if (header.e_phnum != kCountIsElsewhere) return header.e_phnum;
   if (const auto section = recordAt<Layout::Shdr>(file, header.e_shoff)) return section->sh_info;
-  spi::unavailable("it is cut short, and has lost the count of its segments");
+  std::uint64_t end = header.e_shoff;
+  for (std::uint64_t at = header.e_phoff; at + sizeof(Layout::Phdr) <= end;
+       at += sizeof(Layout::Phdr)) {
+    const auto segment = recordAt<Layout::Phdr>(file, at);
+    if (!segment) break;
+    if (segment->p_filesz != 0) end = std::min<std::uint64_t>(end, segment->p_offset);
+    if (segment->p_type == llvm::ELF::PT_NULL) end = at;
+  }
+  return (end - std::min<std::uint64_t>(end, header.e_phoff)) / sizeof(Layout::Phdr);
+}
+
+void checkClass(const Layout::Ehdr& header) {
+  const bool isWide = header.getFileClass() == llvm::ELF::ELFCLASS64;
+  const bool isLittle = header.getDataEncoding() == llvm::ELF::ELFDATA2LSB;
+  if (isWide && isLittle) return;
+  const std::uint16_t machine = header.e_machine;
+  spi::unavailable("it is a {} core of {}, and only x86-64 cores can be read",
+                   isWide ? "big-endian" : "32-bit",
+                   nameOfMachine(isLittle ? machine : llvm::ByteSwap_16(machine)));
 }
 
 }  // namespace
@@ -42,18 +63,33 @@ bool isCore(Bytes file) {
   return type.size() < 2 || type[0] + type[1] == llvm::ELF::ET_CORE;
 }
 
-Headers readHeaders(Bytes file) {
+bool beginsAt(const spi::Memory& memory, Address address) {
+  std::array<std::byte, 4> magic{};
+  return !memory.tryRead(address, magic) && hasMagic(magic);
+}
+
+std::uint64_t Headers::fileSize() const {
+  std::uint64_t end = size;
+  for (const Segment& segment : segments) {
+    if (segment.fileSize != 0) end = std::max(end, segment.offset + segment.fileSize);
+  }
+  return end;
+}
+
+Headers readHeaders(Bytes file, Table table) {
   if (!hasMagic(file)) spi::unavailable("it is not a core dump: it has no ELF header");
   const auto header = recordAt<Layout::Ehdr>(file, 0);
   if (!header) spi::unavailable("it is cut short inside its ELF header");
-  if (header->getFileClass() != llvm::ELF::ELFCLASS64 ||
-      header->getDataEncoding() != llvm::ELF::ELFDATA2LSB) {
-    spi::unavailable("it is a 32-bit or big-endian ELF file, and only x86-64 cores can be read");
-  }
+  checkClass(*header);
   Headers headers{header->e_type, header->e_machine, {}, header->e_phoff};
   for (std::uint64_t left = segmentCount(file, *header); left > 0; --left) {
     const auto segment = recordAt<Layout::Phdr>(file, headers.size);
-    if (!segment) spi::unavailable("it is cut short inside its table of segments");
+    if (!segment && table == Table::MustBeWhole)
+      spi::unavailable("it is cut short inside its table of segments");
+    if (!segment) {
+      headers.size = file.size() + 1;
+      break;
+    }
     headers.segments.push_back({segment->p_type, (segment->p_flags & llvm::ELF::PF_W) != 0,
                                 segment->p_offset, segment->p_vaddr, segment->p_filesz,
                                 segment->p_memsz});

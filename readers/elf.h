@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "spi/memory.h"
+
 // The parts of 64-bit little-endian ELF that cores and modules share. LLVM's own readers are
 // not used here, since they refuse or overrun a file that is cut short.
 namespace jdump::readers::elf {
@@ -27,6 +29,8 @@ struct Segment {
 };
 
 struct Headers {
+  /// How long the file is when whole, but for its sections.
+  std::uint64_t fileSize() const;
   std::uint16_t type = 0;
   std::uint16_t machine = 0;
   std::vector<Segment> segments;
@@ -40,11 +44,15 @@ struct Note {
   Bytes content;
 };
 
+/// A table of segments that is cut gives those that are left, and a size beyond the file.
+enum class Table { MustBeWhole, MayBeCut };
+
 bool hasMagic(Bytes file);
+bool beginsAt(const spi::Memory& memory, Address address);
 /// For a file that has the magic. One that is too short to tell counts.
 bool isCore(Bytes file);
 /// Throws Failure, whose message is the bare cause.
-Headers readHeaders(Bytes file);
+Headers readHeaders(Bytes file, Table table = Table::MustBeWhole);
 /// The notes that are whole.
 std::vector<Note> readNotes(Bytes segment);
 /// In hexadecimal. `contentOf` gives the bytes of a segment, from a file or from memory.

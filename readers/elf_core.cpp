@@ -3,51 +3,84 @@
 #include <llvm/BinaryFormat/ELF.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "readers/cfi_unwinder.h"
 #include "readers/core_notes.h"
 #include "readers/elf_module.h"
+#include "readers/foreign_formats.h"
+#include "readers/link_map.h"
 #include "readers/process_memory.h"
 #include "readers/segment_memory.h"
+#include "readers/slim/memories.h"
+#include "readers/slim/writer.h"
 
 namespace jdump::readers {
 namespace {
 
 const spi::Architecture& checkedArchitecture(const elf::Headers& headers) {
-  if (headers.type != llvm::ELF::ET_CORE)
-    spi::unavailable("it is an ELF program or library, not a core dump");
   const spi::Architecture* architecture = spi::findArchitecture(headers.machine);
   if (architecture == nullptr) {
-    spi::unavailable("it is a core of ELF machine type {}, and only x86-64 cores can be read",
-                     headers.machine);
+    spi::unavailable("it is a core of {}, and only x86-64 cores can be read",
+                     nameOfMachine(headers.machine));
   }
   return *architecture;
 }
 
-CoreNotes readCoreNotes(elf::Bytes file, const elf::Headers& headers,
-                        const spi::Architecture& architecture) {
-  CoreNotes notes;
+// OpenJ9 appends segments to the core that the kernel wrote, and gives each its full size even if
+// it could copy only a part. The next one then begins inside it.
+elf::Headers withoutOverlaps(elf::Headers headers) {
+  std::set<std::uint64_t> starts;
   for (const elf::Segment& segment : headers.segments) {
-    if (segment.type != llvm::ELF::PT_NOTE) continue;
-    for (const elf::Note& note : elf::readNotes(clip(file, segment.offset, segment.fileSize))) {
-      notes.add(note, architecture);
-    }
+    if (segment.fileSize != 0) starts.insert(segment.offset);
+  }
+  for (elf::Segment& segment : headers.segments) {
+    const auto next = starts.upper_bound(segment.offset);
+    if (next != starts.end()) segment.fileSize = std::min(segment.fileSize, *next - segment.offset);
+  }
+  return headers;
+}
+
+std::vector<elf::Note> notesIn(elf::Bytes file, const elf::Headers& headers) {
+  std::vector<elf::Note> notes;
+  std::uint64_t end = 0;
+  for (const elf::Segment& segment : headers.segments) {
+    // Damage could make every segment the same long list.
+    if (segment.type != llvm::ELF::PT_NOTE || segment.offset < end) continue;
+    const elf::Bytes content = clip(file, segment.offset, segment.fileSize);
+    end = segment.offset + content.size();
+    std::ranges::move(elf::readNotes(content), std::back_inserter(notes));
   }
   return notes;
 }
 
-class ElfCore final : public spi::Process {
+CoreNotes readCoreNotes(std::span<const elf::Note> all, const spi::Architecture& architecture,
+                        const SegmentMemory& memory) {
+  CoreNotes notes;
+  for (const elf::Note& note : all) {
+    notes.add(note, architecture);
+  }
+  if (notes.slim) {
+    notes.files.clear();
+  } else if (notes.files.empty()) {
+    notes.files = recoverMappings(memory);
+    notes.vdso.reset();
+  }
+  return notes;
+}
+
+class ElfCore final : public Core {
  public:
-  ElfCore(const std::filesystem::path& path, FileSearch search)
+  ElfCore(std::shared_ptr<const MappedFile> mapped, FileSearch search,
+          const Answers* recordingAfter)
       : search_(std::move(search)),
-        file_(path),
-        headers_(elf::readHeaders(file_.bytes())),
-        architecture_(checkedArchitecture(headers_)),
-        notes_(readCoreNotes(file_.bytes(), headers_, architecture_)),
-        segments_(file_.bytes(), headers_.segments),
-        memory_(segments_, notes_.files, search_),
-        unwinder_(architecture_, memory_, modules_) {
+        file_(std::move(mapped)),
+        slimMemory_(notes_.slim ? std::make_unique<SlimMemory>(segments_, *notes_.slim) : nullptr),
+        recorder_(recordingAfter != nullptr ? std::make_unique<RecordingMemory>(unrecorded())
+                                            : nullptr) {
+    if (notes_.slim) answers_ = notes_.slim->answers;
+    if (recordingAfter != nullptr) answers_ = *recordingAfter;
     facts_.architecture = architecture_.name;
     facts_.processId = notes_.processId;
     facts_.missingBytes = missingBytes();
@@ -56,17 +89,12 @@ class ElfCore final : public spi::Process {
     for (const ImageThread& thread : facts_.threads) {
       threadsById_.emplace(thread.id, &thread);
     }
-    for (BackingFile& file : memory_.files()) {
-      const FileMapping& first = file.mappings().front();
-      if (first.fileOffset == 0)
-        addModule({file.path(), first.range.begin, first.range.end}, &file);
-    }
-    if (notes_.vdso) addModule({"[vdso]", *notes_.vdso, *notes_.vdso}, nullptr);
+    addModules();
   }
 
   const backend::ImageFacts& facts() const override { return facts_; }
   const spi::Architecture& architecture() const override { return architecture_; }
-  const spi::Memory& memory() const override { return memory_; }
+  const spi::Memory& memory() const override { return recorder_ ? *recorder_ : unrecorded(); }
   const spi::NativeUnwinder& unwinder() const override { return unwinder_; }
   std::span<const spi::Module* const> modules() const override { return moduleViews_; }
 
@@ -76,7 +104,7 @@ class ElfCore final : public spi::Process {
   }
 
   Result<std::vector<std::byte>> read(Address address, std::size_t size) const override {
-    return spi::attempt([&] { return memory_.bytes(address, size); });
+    return spi::attempt([&] { return memory().bytes(address, size); });
   }
 
   const ImageThread* findThread(std::int32_t id) const override {
@@ -85,9 +113,35 @@ class ElfCore final : public spi::Process {
   }
 
   std::vector<spi::AddressRange> dumpedRanges() const override { return segments_.held(); }
+  std::vector<Address> search(const std::string& name,
+                              const std::function<std::vector<Address>()>& run) const override {
+    if (!answers_.searches.contains(name)) {
+      if (notes_.slim) throw spi::Failure(leftOutOfSlim("what it takes to find " + name));
+      answers_.searches.emplace(name, spi::attempt(run));
+    }
+    return spi::orThrow(answers_.searches.at(name));
+  }
+
+  const Answers& answers() const override { return answers_; }
+  const SlimContents* slimContents() const override {
+    return notes_.slim ? &*notes_.slim : nullptr;
+  }
+
+  void writeSlim(SlimDetail detail, const std::optional<std::string>& time,
+                 std::ostream& out) const override {
+    // A debugger finds the libraries through the loader's list.
+    for (const auto& module : modules_) {
+      const elf::Segment* dynamic = module->findSegment(llvm::ELF::PT_DYNAMIC);
+      if (dynamic != nullptr) readLinkMap(memory(), module->bias() + dynamic->address);
+    }
+    writeSlimCore({detail, time, facts_.missingBytes, recorder_->ranges(), recorder_->faults(),
+                   facts_.modules, answers_},
+                  headers_.machine, rawNotes_, unrecorded(), out);
+  }
+
   bool wasForked() const override { return wasForked_; }
 
-  void wasForkedBy(std::int32_t processId, std::int32_t threadId) override {
+  void wasForkedBy(std::optional<std::int32_t> processId, std::int32_t threadId) override {
     wasForked_ = true;
     notes_.signal.reset();
     facts_.processId = processId;
@@ -100,7 +154,7 @@ class ElfCore final : public spi::Process {
   }
 
   void vouchFor(const spi::DataFile& file) override {
-    BackingFile* backing = memory_.fileAt(file.mappedAt);
+    BackingFile* backing = withFiles_.fileAt(file.mappedAt);
     if (backing == nullptr) return;
     backing->identify(
         {"from the same JDK",
@@ -112,16 +166,33 @@ class ElfCore final : public spi::Process {
   }
 
  private:
+  const spi::Memory& unrecorded() const {
+    return slimMemory_ ? static_cast<const spi::Memory&>(*slimMemory_) : withFiles_;
+  }
+
   std::uint64_t missingBytes() const {
-    std::uint64_t expected = file_.bytes().size();
-    for (const elf::Segment& segment : headers_.segments) {
-      if (segment.fileSize != 0) expected = std::max(expected, segment.offset + segment.fileSize);
+    return (notes_.slim ? notes_.slim->missingBytes : 0) +
+           std::max(headers_.fileSize(), file_->bytes().size()) - file_->bytes().size();
+  }
+
+  void addModules() {
+    if (notes_.slim) {
+      for (const ImageModule& module : notes_.slim->modules) {
+        addModule(module, nullptr);
+      }
+      return;
     }
-    return expected - file_.bytes().size();
+    for (BackingFile& file : withFiles_.files()) {
+      const FileMapping& first = file.mappings().front();
+      if (first.fileOffset == 0)
+        addModule({file.path(), first.range.begin, first.range.end}, &file);
+    }
+    if (notes_.vdso) addModule({"[vdso]", *notes_.vdso, *notes_.vdso}, nullptr);
   }
 
   void addModule(ImageModule where, BackingFile* file) {
-    auto module = ElfModule::load(std::move(where), segments_, memory_, file, search_);
+    auto module = ElfModule::load(
+        std::move(where), {segments_, memory(), search_, answers_, notes_.slim.has_value()}, file);
     if (!module) return;
     facts_.modules.push_back(module->facts());
     moduleViews_.push_back(module.get());
@@ -129,15 +200,20 @@ class ElfCore final : public spi::Process {
   }
 
   FileSearch search_;
-  MappedFile file_;
-  elf::Headers headers_;
-  const spi::Architecture& architecture_;
-  CoreNotes notes_;
-  SegmentMemory segments_;
-  ProcessMemory memory_;
+  std::shared_ptr<const MappedFile> file_;
+  elf::Headers headers_ = withoutOverlaps(elf::readHeaders(file_->bytes()));
+  const spi::Architecture& architecture_ = checkedArchitecture(headers_);
+  SegmentMemory segments_{file_->bytes(), headers_.segments};
+  std::vector<elf::Note> rawNotes_ = notesIn(file_->bytes(), headers_);
+  CoreNotes notes_ = readCoreNotes(rawNotes_, architecture_, segments_);
+  ProcessMemory withFiles_{segments_, notes_.files, search_};
+  std::unique_ptr<SlimMemory> slimMemory_;
+  std::unique_ptr<RecordingMemory> recorder_;
+  mutable Answers answers_;
   std::vector<std::unique_ptr<ElfModule>> modules_;
   std::vector<const spi::Module*> moduleViews_;
-  CfiUnwinder unwinder_;
+  // In a truncated core, a guess would stand in for a table that the whole core has.
+  CfiUnwinder unwinder_{architecture_, memory(), modules_, missingBytes() == 0};
   backend::ImageFacts facts_;
   std::unordered_map<std::int32_t, const ImageThread*> threadsById_;
   bool wasForked_ = false;
@@ -145,8 +221,9 @@ class ElfCore final : public spi::Process {
 
 }  // namespace
 
-std::unique_ptr<spi::Process> openElfCore(const std::filesystem::path& path, FileSearch search) {
-  return std::make_unique<ElfCore>(path, std::move(search));
+std::unique_ptr<Core> Core::open(std::shared_ptr<const MappedFile> file, FileSearch search,
+                                 const Answers* recordingAfter) {
+  return std::make_unique<ElfCore>(std::move(file), std::move(search), recordingAfter);
 }
 
 }  // namespace jdump::readers

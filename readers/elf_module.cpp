@@ -8,26 +8,40 @@
 
 namespace jdump::readers {
 
-std::unique_ptr<ElfModule> ElfModule::load(ImageModule facts, const spi::Memory& core,
-                                           const spi::Memory& memory, BackingFile* file,
-                                           const FileSearch& search) {
-  std::vector<std::byte> firstPage(elf::kPageSize);
-  if (core.tryRead(facts.base, firstPage) || !elf::hasMagic(firstPage)) return nullptr;
+std::unique_ptr<ElfModule> ElfModule::load(ImageModule facts, const Sources& sources,
+                                           BackingFile* file) {
+  // A library whose first page is cut off is known only by its name.
+  std::array<std::byte, 1> probe{};
+  const auto fault = sources.memory.tryRead(facts.base, probe);
+  const bool isCutOff =
+      fault && fault->cause == spi::FaultCause::CutOff &&
+      std::filesystem::path(facts.path).filename().string().find(".so") != std::string::npos;
+  if (!isCutOff && !elf::beginsAt(sources.memory, facts.base)) return nullptr;
   auto module = spi::ifReadable([&] {
-    return std::unique_ptr<ElfModule>(new ElfModule(facts, firstPage, core, memory, file, search));
+    return std::unique_ptr<ElfModule>(new ElfModule(
+        facts, sources.memory.bytes(facts.base, isCutOff ? 0 : elf::kPageSize), sources, file));
   });
   return module ? std::move(*module) : nullptr;
 }
 
-ElfModule::ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const spi::Memory& core,
-                     const spi::Memory& memory, BackingFile* file, const FileSearch& search)
+ElfModule::ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const Sources& sources,
+                     BackingFile* file)
     : facts_(std::move(facts)),
       firstPage_(std::move(firstPage)),
-      headers_(elf::readHeaders(firstPage_)),
-      core_(core),
-      memory_(memory),
+      core_(sources.core),
+      memory_(sources.memory),
       file_(file),
-      search_(search) {
+      search_(sources.search),
+      answers_(sources.answers.modules[facts_.base]),
+      hasOnlyAnswers_(sources.hasOnlyAnswers) {
+  if (firstPage_.empty()) {
+    if (file_ != nullptr) facts_.end = file_->mappings().back().range.end;
+    headers_.segments = {{.type = llvm::ELF::PT_LOAD,
+                          .address = facts_.base,
+                          .memorySize = facts_.end - facts_.base}};
+    return;
+  }
+  headers_ = elf::readHeaders(firstPage_);
   const elf::Segment* first = findSegment(llvm::ELF::PT_LOAD);
   if (first == nullptr) spi::corrupt("{} has nothing to load", facts_.path);
   bias_ = facts_.base - (first->address - first->offset);
@@ -112,6 +126,8 @@ const elf::Segment* ElfModule::loadSegmentAt(Address address) const {
 }
 
 std::optional<DynamicSymbols> ElfModule::exports() const {
+  if (firstPage_.empty())
+    spi::unavailable("{} lies past the end of the truncated core", facts_.path);
   const elf::Segment* dynamic = findSegment(llvm::ELF::PT_DYNAMIC);
   if (dynamic == nullptr) return std::nullopt;
   return DynamicSymbols(memory_, bias_ + dynamic->address, facts_.base, bias_);
@@ -123,13 +139,17 @@ std::optional<Address> ElfModule::exportedSymbol(std::string_view name) const {
 }
 
 std::span<const NativeLocation> ElfModule::locate(Address pc) const {
+  std::vector<NativeLocation>& known = answers_.locations[pc];
+  if (known.empty() && hasOnlyAnswers_) known.emplace_back();
+  if (!known.empty()) return known;
   if (!symbolizer_) {
     symbolizer_.emplace(
         Symbolizer::Subject{facts_.path, localPath(), buildId(), bias_,
                             spi::ifReadable([&] { return exports(); }).value_or(std::nullopt)},
         search_);
   }
-  return symbolizer_->locate(pc);
+  known = symbolizer_->locate(pc);
+  return known;
 }
 
 elf::Bytes ElfModule::fileContent() const {
@@ -142,13 +162,37 @@ elf::Bytes ElfModule::fileContent() const {
   return content;
 }
 
+template <typename Key, typename Value>
+Value ElfModule::answer(std::map<Key, Result<Value>>& known, const Key& question,
+                        const auto& lookUp) const {
+  if (!known.contains(question)) {
+    if (hasOnlyAnswers_) throw spi::Failure(leftOutOfSlim("a symbol of " + facts_.path));
+    known.emplace(question, spi::attempt(lookUp));
+  }
+  return spi::orThrow(known.at(question));
+}
+
 std::optional<Address> ElfModule::internalSymbol(std::string_view name) const {
-  const auto value = findSymbol(fileContent(), name);
-  return value ? std::optional(bias_ + *value) : std::nullopt;
+  return answer(answers_.internalSymbols, std::string(name), [&] {
+    const auto value = findSymbol(fileContent(), name);
+    return value ? std::optional(bias_ + *value) : std::nullopt;
+  });
 }
 
 std::optional<std::string> ElfModule::symbolAt(Address address) const {
-  return findSymbolCovering(fileContent(), address - bias_);
+  return answer(answers_.symbolsAt, address,
+                [&] { return findSymbolCovering(fileContent(), address - bias_); });
+}
+
+std::optional<std::string> ElfModule::fileBeside(const std::string& name) const {
+  return answer(answers_.filesBeside, name, [&]() -> std::optional<std::string> {
+    const auto own = localPath();
+    std::error_code ignored;
+    // A link might lead out of the sysroot.
+    if (!own || is_symlink(own->parent_path() / name, ignored)) return std::nullopt;
+    return spi::ifReadable(
+        [&] { return std::string(elf::asText(MappedFile(own->parent_path() / name).bytes())); });
+  });
 }
 
 const ElfModule* moduleHolding(const std::vector<std::unique_ptr<ElfModule>>& modules,

@@ -6,6 +6,7 @@
 
 #include "readers/backing_file.h"
 #include "readers/elf.h"
+#include "readers/slim/contents.h"
 #include "readers/symbolizer.h"
 #include "spi/process.h"
 
@@ -14,19 +15,26 @@ namespace jdump::readers {
 /// An executable or library as it lies in the process's memory.
 class ElfModule final : public spi::Module {
  public:
-  /// Null if no ELF header lies at the base. `core` is memory without stand-ins, and `file` is
-  /// null for the vDSO.
-  static std::unique_ptr<ElfModule> load(ImageModule facts, const spi::Memory& core,
-                                         const spi::Memory& memory, BackingFile* file,
-                                         const FileSearch& search);
+  struct Sources {
+    /// Without stand-ins.
+    const spi::Memory& core;
+    const spi::Memory& memory;
+    const FileSearch& search;
+    /// It looks here first, and adds what it finds elsewhere.
+    Answers& answers;
+    /// For a slim core, which is read the same on any machine.
+    bool hasOnlyAnswers = false;
+  };
+
+  /// Null if no ELF header lies at the base. `file` is null for the vDSO and in a slim core.
+  static std::unique_ptr<ElfModule> load(ImageModule facts, const Sources& sources,
+                                         BackingFile* file);
 
   const ImageModule& facts() const override { return facts_; }
   std::optional<Address> exportedSymbol(std::string_view name) const override;
   std::optional<Address> internalSymbol(std::string_view name) const override;
   std::optional<std::string> symbolAt(Address address) const override;
-  std::optional<std::filesystem::path> localPath() const override {
-    return file_ != nullptr ? file_->localPath() : std::nullopt;
-  }
+  std::optional<std::string> fileBeside(const std::string& name) const override;
   std::span<const NativeLocation> locate(Address pc) const override;
 
   const elf::Headers& headers() const { return headers_; }
@@ -36,9 +44,15 @@ class ElfModule final : public spi::Module {
   const elf::Segment* loadSegmentAt(Address address) const;
 
  private:
-  ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const spi::Memory& core,
-            const spi::Memory& memory, BackingFile* file, const FileSearch& search);
+  /// `firstPage` is empty if it has been cut off the core.
+  ElfModule(ImageModule facts, std::vector<std::byte> firstPage, const Sources& sources,
+            BackingFile* file);
 
+  template <typename Key, typename Value>
+  Value answer(std::map<Key, Result<Value>>& known, const Key& question, const auto& lookUp) const;
+  std::optional<std::filesystem::path> localPath() const {
+    return file_ != nullptr ? file_->localPath() : std::nullopt;
+  }
   std::optional<std::string> buildId() const;
   BackingFile::Identity identity() const;
   bool isSameBuild(elf::Bytes file) const;
@@ -53,6 +67,8 @@ class ElfModule final : public spi::Module {
   const spi::Memory& memory_;
   BackingFile* file_;
   const FileSearch& search_;
+  ModuleAnswers& answers_;
+  bool hasOnlyAnswers_;
   mutable std::optional<Symbolizer> symbolizer_;
 };
 

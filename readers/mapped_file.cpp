@@ -4,28 +4,44 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <algorithm>
 
 #include "spi/failure.h"
 
 namespace jdump::readers {
+namespace {
 
-MappedFile::MappedFile(const std::filesystem::path& path) {
-  // Checked before it is opened, since a path from a core may name a device or a pipe.
+[[noreturn]] void failWithErrno() {
+  spi::unavailable("{}", std::generic_category().message(errno));
+}
+
+// Checked before it is opened, since a path from a core may name a device or a pipe.
+int openRegular(const std::filesystem::path& path) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   if (error) spi::unavailable("{}", error.message());
   if (is_directory(status)) spi::unavailable("it is a directory");
   if (!is_regular_file(status)) spi::unavailable("it is not a regular file");
-  const std::size_t size = std::filesystem::file_size(path, error);
-  if (size == 0) spi::unavailable("the file is empty");
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC);
+}
 
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  void* mapped =
-      descriptor < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  error.assign(errno, std::generic_category());
-  if (descriptor >= 0) close(descriptor);
-  if (mapped == MAP_FAILED) spi::unavailable("{}", error.message());
+}  // namespace
+
+Descriptor::Descriptor(int number) : number_(number) {
+  if (number < 0) failWithErrno();
+}
+
+Descriptor::~Descriptor() { close(number_); }
+
+MappedFile::MappedFile(const std::filesystem::path& path)
+    : MappedFile(Descriptor(openRegular(path))) {}
+
+MappedFile::MappedFile(const Descriptor& file) {
+  const off_t end = lseek(file.number(), 0, SEEK_END);
+  if (end <= 0) spi::unavailable("the file is empty");
+  const auto size = static_cast<std::size_t>(end);
+  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+  if (mapped == MAP_FAILED) failWithErrno();
   bytes_ = {static_cast<std::byte*>(mapped), size};
 }
 

@@ -1,16 +1,33 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <span>
 
 namespace jdump::readers {
 
+/// An open file, closed with it.
+class Descriptor {
+ public:
+  /// Takes what open() or the like returned. Throws Failure, with the bare cause, for -1.
+  explicit Descriptor(int number);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
 /// A regular file, mapped read-only.
 class MappedFile {
  public:
-  /// Throws Failure, whose message is the bare cause.
+  /// These throw Failure, whose message is the bare cause.
   explicit MappedFile(const std::filesystem::path& path);
+  explicit MappedFile(const Descriptor& file);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();

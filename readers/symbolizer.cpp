@@ -83,17 +83,15 @@ void Symbolizer::adoptDebugInformation(DwarfFile& file, const FileSearch& search
   lines_ = &file;
 }
 
-const std::vector<NativeLocation>& Symbolizer::locate(Address address) {
-  const auto [entry, isNew] = located_.try_emplace(address, 1);
-  if (!isNew) return entry->second;
-  if (lines_ != nullptr) entry->second = lines_->locate(address);
+std::vector<NativeLocation> Symbolizer::locate(Address address) {
+  auto locations = lines_ != nullptr ? lines_->locate(address) : std::vector<NativeLocation>(1);
   if (const SymbolTable::Symbol* symbol = functions_.covering(address)) {
     const std::string_view name = symbol->name;
-    NativeLocation& outermost = entry->second.back();
+    NativeLocation& outermost = locations.back();
     outermost.function = spi::demangle(std::string(name.substr(0, name.find('@'))));
     outermost.isNamedByDebugFile = symbol->isFromDebugFile;
   }
-  return entry->second;
+  return locations;
 }
 
 }  // namespace jdump::readers

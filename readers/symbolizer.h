@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "readers/dwarf_file.h"
@@ -30,7 +29,7 @@ class Symbolizer {
   Symbolizer(const Subject& subject, const FileSearch& search);
 
   /// Innermost first, and at least one.
-  const std::vector<NativeLocation>& locate(Address address);
+  std::vector<NativeLocation> locate(Address address);
 
  private:
   std::unique_ptr<DwarfFile> findDebugFile(const Subject& subject, const FileSearch& search) const;
@@ -40,7 +39,6 @@ class Symbolizer {
   std::unique_ptr<DwarfFile> debugFile_;
   const DwarfFile* lines_ = nullptr;
   SymbolTable functions_;
-  std::unordered_map<Address, std::vector<NativeLocation>> located_;
 };
 
 }  // namespace jdump::readers

@@ -29,7 +29,7 @@ std::string_view nameOf(NativeFrame::Kind kind) {
   return pick<NativeFrame::Kind, 3>(kind, {"native", "stub", "signal"});
 }
 std::string_view nameOf(Crash::Cause cause) {
-  return pick<Crash::Cause, 5>(cause, {"fault", "abort", "vm_error", "oom", "external"});
+  return pick<Crash::Cause, 6>(cause, {"fault", "abort", "vm_error", "oom", "external", "unknown"});
 }
 std::string_view nameOf(FrameKind kind) {
   return pick<FrameKind, 4>(kind, {"interpreted", "compiled", "inlined", "native_method"});
@@ -361,6 +361,9 @@ class Document : public JsonWriter<Document> {
     key("synchronizers", diagnosis_.knowsAllSynchronizers
                              ? std::optional(diagnosis_.synchronizersOf(thread))
                              : std::nullopt);
+    const ImageThread* native = isMixed ? thread.imageThread().valueOr(nullptr) : nullptr;
+    key("registers",
+        native != nullptr ? std::optional(Registers{native->registers}) : std::nullopt);
     key("stack_end", nameOf(stack.end));
     key("frames", analysis::inOrder(stack));
     key("problems", stack.problems);

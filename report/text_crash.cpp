@@ -17,6 +17,8 @@ std::string whatHappened(const Crash& crash, const analysis::CrashSite& site) {
       return "out of memory" + message;
     case Crash::Cause::VmError:
       return "the VM gave up" + message;
+    case Crash::Cause::Unknown:
+      return signal + ", for a reason that the dump does not show,";
     case Crash::Cause::Abort:
       return signal == "SIGABRT" ? "abort()" + message : signal + ", which it raised itself,";
     default:
@@ -27,6 +29,13 @@ std::string whatHappened(const Crash& crash, const analysis::CrashSite& site) {
   }
 }
 
+}  // namespace
+
+std::string crashHeadline(const analysis::Diagnosis& diagnosis) {
+  const std::string text = printable(whatHappened(*diagnosis.crash, *diagnosis.crashSite));
+  return diagnosis.crashedThread ? text + " in " + quoted(*diagnosis.crashedThread) : text;
+}
+
 void writeRegisters(const std::vector<Register>& registers, std::ostream& out) {
   constexpr std::size_t kPerLine = 4;
   for (std::size_t i = 0; i < registers.size(); ++i) {
@@ -34,13 +43,6 @@ void writeRegisters(const std::vector<Register>& registers, std::ostream& out) {
                        printable(registers[i].name), registers[i].value);
   }
   if (!registers.empty()) out << '\n';
-}
-
-}  // namespace
-
-std::string crashHeadline(const analysis::Diagnosis& diagnosis) {
-  const std::string text = printable(whatHappened(*diagnosis.crash, *diagnosis.crashSite));
-  return diagnosis.crashedThread ? text + " in " + quoted(*diagnosis.crashedThread) : text;
 }
 
 void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {

@@ -5,8 +5,11 @@
 
 #include "analysis/diagnosis.h"
 
-// For a diagnosis that has a crash.
 namespace jdump::report {
+
+void writeRegisters(const std::vector<Register>& registers, std::ostream& out);
+
+// The rest is for a diagnosis that has a crash.
 
 /// What happened, and on which thread.
 std::string crashHeadline(const analysis::Diagnosis& diagnosis);

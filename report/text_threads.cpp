@@ -4,6 +4,7 @@
 
 #include "report/escaping.h"
 #include "report/reasons.h"
+#include "report/text_crash.h"
 
 namespace jdump::report {
 namespace {
@@ -202,6 +203,11 @@ void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group, 
   const bool isCrashed = group.threads.front() == diagnosis.crashedThread;
   writer.writeHeading(isCrashed);
   writer.writeStack(isCrashed && !report.detail.nativeFrames ? diagnosis.crashSite->machinery : 0);
+  // They are all that there is of a thread whose stack is lost.
+  if (const auto native = group.threads.front().imageThread();
+      native && !diagnosis.runtime && group.threads.size() == 1 &&
+      group.stack.end != StackEnd::Complete)
+    writeRegisters((*native)->registers, out);
   for (const JavaObject& lock : diagnosis.synchronizersOf(group.threads.front())) {
     out << "    holds " << describe(lock, Names::Full) << '\n';
   }

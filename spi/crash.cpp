@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "spi/native_stack.h"
+#include "spi/signals.h"
 
 namespace jdump::spi {
 namespace {
@@ -37,12 +38,22 @@ class Investigation {
     if (crash_.cause == Crash::Cause::Abort)
       crash_.message = ifReadable([&] { return abortMessage(); });
     if (runtime_ != nullptr) runtime_->explain(crash_);
+    const bool mayFollowFault =
+        crash_.cause == Crash::Cause::Abort || crash_.cause == Crash::Cause::VmError;
+    if (mayFollowFault && isStackCutOff()) crash_.cause = Crash::Cause::Unknown;
     return crash_;
   }
 
  private:
   Address at(const MachineState& state, std::size_t number) const {
     return state.registers.at(number).value_or(0);
+  }
+
+  bool isStackCutOff() const {
+    const bool isInModule =
+        process_.moduleAt(at(top_.back(), process_.architecture().pc)) != nullptr;
+    return process_.facts().isTruncated && (isInModule || top_.size() == 1) &&
+           !ifReadable([&] { return process_.unwinder().caller(top_.back()); });
   }
 
   // The kernel fills in no siginfo_t for a handler that did not ask for one.
@@ -53,11 +64,24 @@ class Investigation {
       const Address info = at(top_[i - 1], architecture.sp) + architecture.signalInfoOffset;
       if (!top_[i].interrupted || process_.memory().tryRead(info, bytes)) continue;
       const SignalInfo signal = SignalInfo::decode(bytes);
-      // A VM that dumps by forking catches abort() too.
-      if (signal.hasFaultNumber() || (process_.wasForked() && signal.number == SIGABRT))
-        return Delivery{signal, top_[i]};
+      if (signal.hasFaultNumber()) return Delivery{signal, top_[i]};
     }
-    return std::nullopt;
+    return runtime_ != nullptr && runtime_->hasCaughtAbort() ? caughtAbort() : std::nullopt;
+  }
+
+  // Only the frames that it interrupted say whether the thread raised it itself.
+  std::optional<Delivery> caughtAbort() const {
+    const auto interrupted = std::find_if(
+        top_.begin() + 1, top_.end(), [](const MachineState& state) { return state.interrupted; });
+    if (interrupted == top_.end()) return std::nullopt;
+    const bool isOwn = std::any_of(interrupted, top_.end(), [&](const MachineState& state) {
+      const Address pc = at(state, process_.architecture().pc) - 1;
+      const Module* module = process_.moduleAt(pc);
+      return module != nullptr && raisesSignal(module->locate(pc).back().function.value_or(""));
+    });
+    return Delivery{
+        {SIGABRT, isOwn ? SI_TKILL : SI_USER, isOwn ? process_.facts().processId.value_or(0) : 0},
+        *interrupted};
   }
 
   /// Whether the first code outside the library that raised the signal is the VM's.

@@ -50,6 +50,13 @@ Result<std::invoke_result_t<Work>> attempt(Work&& work) {
   }
 }
 
+/// The opposite of attempt().
+template <typename T>
+const T& orThrow(const Result<T>& result) {
+  if (!result) throw Failure(result.problem());
+  return *result;
+}
+
 /// Adds a Failure to the problems, and goes on.
 void noteFailure(std::vector<Problem>& problems, const auto& work) {
   try {

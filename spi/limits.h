@@ -13,6 +13,8 @@ constexpr std::size_t kListLength = 16'000'000;
 /// For superclasses, inlined methods and other nesting.
 constexpr std::size_t kDepth = 1'000;
 
+constexpr std::size_t kUnpackedSize = std::size_t{16} << 40;
+constexpr std::size_t kNestedArchives = 3;
 constexpr std::size_t kLogSize = 64 << 20;
 /// How much text may come before a log's first line.
 constexpr std::size_t kLogPreamble = 1 << 20;

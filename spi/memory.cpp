@@ -53,9 +53,9 @@ std::string Memory::text(Address address, std::size_t size) const {
   return out;
 }
 
-std::string Memory::cString(Address address) const {
+std::string Memory::cString(Address address, char last) const {
   std::string out;
-  for (std::uint8_t byte = 0; (byte = u8(address + out.size())) != 0;) {
+  for (std::uint8_t byte = 0; !out.ends_with(last) && (byte = u8(address + out.size())) != 0;) {
     if (out.size() == limits::kStringLength) {
       overLimit("the text at {:#x} is longer than {} bytes", address, limits::kStringLength);
     }

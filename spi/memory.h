@@ -56,7 +56,8 @@ class Memory : public backend::Pinned {
   void read(Address address, std::span<std::byte> out) const;
   std::vector<std::byte> bytes(Address address, std::size_t size) const;
   std::string text(Address address, std::size_t size) const;
-  std::string cString(Address address) const;
+  /// Reads no further than the first `last`, which it keeps.
+  std::string cString(Address address, char last = '\0') const;
   std::uint64_t unsignedAt(Address address, std::size_t size) const;
   std::optional<std::uint64_t> tryUnsigned(Address address, std::size_t size) const;
 

@@ -106,7 +106,8 @@ void OsThreads::addMutexWait(const ImageThread* thread, std::vector<Dependency>&
 }
 
 bool OsThreads::isBlockedInSignalHandler(const ImageThread* thread) const {
-  if (thread == nullptr || !process_.architecture().systemCall(*thread)) return false;
+  if (thread == nullptr || process_.wasForked() || !process_.architecture().systemCall(*thread))
+    return false;
   const std::vector<MachineState> states = topStates(process_, *thread);
   return std::any_of(states.begin() + 1, states.end(),
                      [](const MachineState& state) { return state.interrupted; });

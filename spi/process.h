@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
@@ -26,8 +25,8 @@ class Module : public backend::Pinned {
   virtual std::optional<Address> internalSymbol(std::string_view name) const = 0;
   /// The demangled name of the symbol that covers the address.
   virtual std::optional<std::string> symbolAt(Address address) const = 0;
-  /// The very same file on this machine.
-  virtual std::optional<std::filesystem::path> localPath() const = 0;
+  /// The content of a file in the same folder as this very module's, if that is at hand.
+  virtual std::optional<std::string> fileBeside(const std::string& name) const = 0;
   /// The functions at a pc, innermost first. There is always one, and it does not throw.
   virtual std::span<const NativeLocation> locate(Address pc) const = 0;
 };
@@ -61,6 +60,10 @@ class Process : public backend::Image {
   virtual std::span<const Module* const> modules() const = 0;
   /// What the core holds, in order.
   virtual std::vector<AddressRange> dumpedRanges() const = 0;
+  /// Runs a search through much memory only once. A slim core keeps what it found, under that name,
+  /// and not what it read.
+  virtual std::vector<Address> search(const std::string& name,
+                                      const std::function<std::vector<Address>()>& run) const = 0;
   /// Null if none is loaded there.
   virtual const Module* moduleAt(Address address) const = 0;
   /// The signal with which the core was written. The thread that took it is the first.
@@ -70,7 +73,7 @@ class Process : public backend::Image {
   virtual void vouchFor(const DataFile& file) = 0;
 
   /// Says that the core is of a child which that thread forked, only for it to be dumped.
-  virtual void wasForkedBy(std::int32_t processId, std::int32_t threadId) = 0;
+  virtual void wasForkedBy(std::optional<std::int32_t> processId, std::int32_t threadId) = 0;
   virtual bool wasForked() const = 0;
 
   MachineState topFrame(const ImageThread& thread) const;

@@ -13,6 +13,8 @@ class Runtime : public backend::Runtime {
  public:
   /// The platform thread that had begun to report a fatal error, if the VM's record can be found.
   virtual std::optional<std::int32_t> failingThread() const = 0;
+  /// Whether that thread was in a handler of SIGABRT, which gets no siginfo_t.
+  virtual bool hasCaughtAbort() const { return false; }
   /// Whether the code at that address is the VM's own.
   virtual bool owns(Address pc) const = 0;
   /// Adds what the VM knows of the crash. It may make a VmError an OutOfMemory. Does not throw.

@@ -10,6 +10,11 @@
 
 namespace jdump::spi {
 
+/// Whether it is one of the C library's functions with which a thread signals itself.
+inline bool raisesSignal(std::string_view function) {
+  return function == "abort" || function == "raise" || function == "gsignal";
+}
+
 /// The start of Linux's siginfo_t.
 struct SignalInfo {
   static constexpr std::size_t kSize = 24;

@@ -1,7 +1,6 @@
 package scenarios;
 
 import static java.lang.Thread.State.BLOCKED;
-import static java.lang.Thread.State.RUNNABLE;
 import static java.lang.Thread.State.TIMED_WAITING;
 import static java.lang.Thread.State.WAITING;
 
@@ -49,12 +48,12 @@ final class HiddenDeadlocks {
     }
 
     private static void classes() throws Exception {
-        Stage.launch("init-config", RUNNABLE, () -> new Config());
-        Stage.launch("init-plugin", RUNNABLE, () -> new Plugin());
+        Stage.launch("init-config", Stage.AWAITING_CLASS, () -> new Config());
+        Stage.launch("init-plugin", Stage.AWAITING_CLASS, () -> new Plugin());
         CLASSES.release(2);
-        Stage.launch("needs-config", RUNNABLE, () -> new Config());
+        Stage.launch("needs-config", Stage.AWAITING_CLASS, () -> new Config());
 
-        Stage.run("init-locker", WAITING, RUNNABLE, () -> {
+        Stage.run("init-locker", WAITING, Stage.AWAITING_CLASS, () -> {
             synchronized (REGISTRY) {
                 CLASSES.meet();
                 new Driver();

@@ -1,6 +1,5 @@
 package scenarios;
 
-import static java.lang.Thread.State.RUNNABLE;
 import static java.lang.Thread.State.TIMED_WAITING;
 import static java.lang.Thread.State.WAITING;
 
@@ -27,7 +26,7 @@ final class NearMisses {
 
     static void start() throws Exception {
         Stage.run("init-slow", WAITING, () -> new Slow());
-        Stage.launch("needs-slow", RUNNABLE, () -> new Slow());
+        Stage.launch("needs-slow", Stage.AWAITING_CLASS, () -> new Slow());
         waits("", Stage::launch);
         waitThatIsNoJoin();
         pools();

@@ -23,8 +23,12 @@ final class Stage {
         volatile StackTraceElement[] throwableTrace;
     }
 
+    private static final int JVMTI_SUSPENDED = 0x100000;
     static final long HOUR_MILLIS = 3_600_000;
     static final long HOUR_NANOS = HOUR_MILLIS * 1_000_000;
+    /** The state of a thread that waits for another to initialise a class. */
+    static final Thread.State AWAITING_CLASS =
+            System.getProperty("java.vm.name").contains("J9") ? Thread.State.WAITING : Thread.State.RUNNABLE;
     static final List<Actor> ACTORS = new CopyOnWriteArrayList<>();
 
     /** Starts a thread and waits until it is in the given state. */
@@ -113,7 +117,9 @@ final class Stage {
             List<Object> before = positions();
             Thread.sleep(50);
             for (Actor actor : ACTORS) {
-                if (actor.thread.getState() != actor.restingState) {
+                // OpenJ9 calls a suspended thread blocked.
+                boolean isSuspended = (Natives.state(actor.thread) & JVMTI_SUSPENDED) != 0;
+                if (!isSuspended && actor.thread.getState() != actor.restingState) {
                     return false;
                 }
             }

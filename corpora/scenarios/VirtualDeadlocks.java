@@ -1,7 +1,6 @@
 package scenarios;
 
 import static java.lang.Thread.State.BLOCKED;
-import static java.lang.Thread.State.RUNNABLE;
 import static java.lang.Thread.State.WAITING;
 
 import java.util.concurrent.locks.ReentrantLock;
@@ -46,8 +45,8 @@ final class VirtualDeadlocks {
         }
         cast.release(4);
         withPlatformThread();
-        Loom.launch("v-init-left", RUNNABLE, () -> new Left());
-        Loom.launch("v-init-right", RUNNABLE, () -> new Right());
+        Loom.launch("v-init-left", Stage.AWAITING_CLASS, () -> new Left());
+        Loom.launch("v-init-right", Stage.AWAITING_CLASS, () -> new Right());
         CLASSES.release(2);
         HiddenDeadlocks.joins("v-", Loom::launch);
         HiddenDeadlocks.futures("v-", Loom::launch);

@@ -85,7 +85,7 @@ std::optional<LoggedThread> threadIn(std::string_view line) {
   if (std::int32_t id = 0; RE2::PartialMatch(details, kId, &id)) facts.osThreadId = id;
   if (Address low = 0, high = 0;
       RE2::PartialMatch(details, kStack, RE2::Hex(&low), RE2::Hex(&high)))
-    facts.stackSection = {low, high - low};
+    facts.stackSections = {{low, high - low}};
   return thread;
 }
 

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "j9/javacore/crash.h"
 #include "j9/public_flags.h"
 #include "spi/text.h"
 
@@ -50,7 +51,7 @@ void readSystemFacts(spi::Lines records, backend::ThreadFacts& facts) {
   static const Pattern kRange(R"(^3XMTHREADINFO2 .* from:0x(\w+), to:0x(\w+),)");
   if (std::int32_t id = 0; findIn(records, kId, RE2::Hex(&id))) facts.osThreadId = id;
   if (Address low = 0, high = 0; findIn(records, kRange, RE2::Hex(&low), RE2::Hex(&high)))
-    facts.stackSection = {std::min(low, high), std::max(low, high) - std::min(low, high)};
+    facts.stackSections = {{std::min(low, high), std::max(low, high) - std::min(low, high)}};
 }
 
 bool isMountedVirtual(spi::Lines records, const JavaStack& stack) {
@@ -108,6 +109,10 @@ std::optional<Entry> readContinuation(spi::Lines records, Stacks& stacks) {
   entry.record.facts.name = spi::fromModifiedUtf8(name);
   entry.record.facts.object = JavaObject(object, nullptr, nullptr);
   entry.record.facts.isVirtual = !findIn(records, kCarrier, RE2::Hex(&entry.sharedThread));
+  // Like JVMTI, leave out the native method in which a carrier gave up its stack.
+  auto& frames = entry.record.stack.frames;
+  if (entry.sharedThread != 0 && !frames.empty() && frames.front().location.method.isNative())
+    frames.erase(frames.begin());
   return entry;
 }
 
@@ -129,7 +134,10 @@ std::vector<Entry> entriesIn(const Text& text, Stacks& stacks) {
     if (!entry) continue;
     const auto address = entry->record.facts.vmAddress;
     if (address && !seen.insert(*address).second) continue;
-    entry->isCurrent = std::exchange(isCurrent, false);
+    // Not every event has the heading, but the thread that writes the javacore always comes first.
+    entry->isCurrent =
+        std::exchange(isCurrent, false) ||
+        (entries.empty() && std::ranges::any_of(entry->record.stack.nativeFrames, isInDumpAgent));
     if (end == records.end() && end == text.all().end()) {
       entry->record.stack.end = StackEnd::Unreadable;
       entry->record.stack.problems.push_back(spi::lacking("the javacore ends here"));

@@ -2,16 +2,15 @@
 
 #include "j9/javacore/text.h"
 
-// What a javacore says, apart from threads. What it lacks is left out.
+// What a javacore says, apart from threads and a crash. What it lacks is left out.
 namespace jdump::j9::javacore {
 
-/// Without its thread. None for a dump that was only asked for.
-std::optional<Crash> crashIn(const Text& text);
 backend::ImageFacts processIn(const Text& text);
 RuntimeDescription vmIn(const Text& text);
 std::optional<std::string> timeIn(const Text& text);
-/// Whether the Java release has virtual threads.
-bool mayHaveVirtualThreads(const Text& text);
+
+/// From OpenJ9 0.32, a lock is printed one frame too early for each hidden frame above its own.
+bool printsLocksEarly(const Text& text);
 /// Whether the VM had stopped all threads before it looked at them.
 bool wasStopped(const Text& text);
 

@@ -1,5 +1,6 @@
 #include "j9/javacore/reader.h"
 
+#include "j9/javacore/crash.h"
 #include "j9/javacore/facts.h"
 #include "j9/javacore/threads.h"
 

@@ -29,6 +29,26 @@ NativeFrame nativeFrameOf(std::string_view record) {
   return frame;
 }
 
+/// A javacore does not say, so these are the JDK's usual ones.
+bool isHidden(const std::string& method) {
+  static const Pattern kHidden(
+      R"(/\d\w*\.|^java/lang/invoke/.*(\$Holder\.|_thunkArchetype_)|^java/lang/Thread\.runWith$|)"
+      R"(^jdk/internal/reflect/Direct\w+HandleAccessor\.invokeImpl$)");
+  return RE2::PartialMatch(method, kHidden);
+}
+
+void moveLocksPastHiddenFrames(std::vector<StackFrame>& frames) {
+  std::vector<std::vector<FrameLock>> printed;
+  printed.reserve(frames.size());
+  for (StackFrame& frame : frames) {
+    printed.push_back(std::exchange(frame.locks, {}));
+  }
+  auto next = printed.begin();
+  for (StackFrame& frame : frames) {
+    if (!frame.location.method.isHidden()) frame.locks = std::move(*next++);
+  }
+}
+
 bool saysFramesAreMissing(std::string_view record) {
   static const Pattern kMissing(
       R"(^(4XESTACKERR|1INTERNAL|4XESTACKTRACE +at \(Missing|3XMTHREADINFO3 .*taking locks))");
@@ -75,7 +95,7 @@ StackFrame Stacks::javaFrame(std::string_view record) {
                               .sourceFile = hasFile ? std::optional(spi::fromModifiedUtf8(place))
                                                     : std::nullopt,
                               .isNative = isNative,
-                              .isHidden = type.name.find('/') != std::string::npos})
+                              .isHidden = isHidden(holder + "." + name)})
           .first->second;
   StackFrame frame{.location = {JavaMethod(method), {}, {}}};
   if (std::int32_t value = 0; RE2::FullMatch(number, R"((\d+))", &value))
@@ -107,6 +127,7 @@ JavaStack Stacks::read(spi::Lines records) {
       stack.frames.back().locks.push_back({LockRelation::Locked, object(type, address)});
     }
   }
+  if (printsLocksEarly_) moveLocksPastHiddenFrames(stack.frames);
   return stack;
 }
 

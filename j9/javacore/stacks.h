@@ -9,6 +9,8 @@ namespace jdump::j9::javacore {
 /// Reads stacks, and owns the classes and methods that they name.
 class Stacks {
  public:
+  explicit Stacks(bool printsLocksEarly) : printsLocksEarly_(printsLocksEarly) {}
+
   /// From the records of one thread. Its native frames all come before its Java frames.
   JavaStack read(spi::Lines records);
   /// A class is named as in a class file. For a Class, it is the one that it stands for.
@@ -18,6 +20,7 @@ class Stacks {
   const backend::Class& classNamed(const std::string& internal);
   StackFrame javaFrame(std::string_view record);
 
+  bool printsLocksEarly_;
   std::map<std::string, backend::Class> classes_;
   /// By class, name, source file and whether it is native, which is all that tells them apart.
   std::map<std::tuple<std::string, std::string, std::string, bool>, backend::Method> methods_;

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "j9/javacore/crash.h"
 #include "j9/javacore/facts.h"
 #include "javalib/blocked_stacks.h"
 
@@ -37,7 +38,7 @@ void separateCarriers(std::vector<Entry>& entries) {
     carrier.vmAddress = std::exchange(mounted.vmAddress, std::nullopt);
     carrier.jniEnv = std::exchange(mounted.jniEnv, std::nullopt);
     carrier.osThreadId = std::exchange(mounted.osThreadId, std::nullopt);
-    carrier.stackSection = std::exchange(mounted.stackSection, std::nullopt);
+    carrier.stackSections = std::exchange(mounted.stackSections, {});
   }
   std::ranges::stable_partition(entries,
                                 [](const Entry& entry) { return !entry.record.facts.isVirtual; });
@@ -56,24 +57,18 @@ void doubtIfRunning(Entry& entry) {
 }
 
 bool usesVirtualThreads(const Entry& entry) {
-  return entry.record.facts.isVirtual || entry.record.facts.name == "VirtualThread-unparker";
-}
-
-// The VM's own frames come first, for it walks the stack from inside its signal handler.
-void markSignalFrame(const Crash& crash, std::vector<NativeFrame>& frames) {
-  const auto interrupted = std::ranges::find_if(
-      frames, [&](const NativeFrame& frame) { return crash.pc && frame.pc == crash.pc; });
-  if (interrupted != frames.end() && interrupted != frames.begin())
-    std::prev(interrupted)->kind = NativeFrame::Kind::Signal;
+  return entry.record.facts.isVirtual || entry.record.facts.name.starts_with("VirtualThread-");
 }
 
 }  // namespace
 
-Runtime::Runtime(const Text& text, backend::Dump& dump) : RecordedRuntime(vmIn(text)) {
+Runtime::Runtime(const Text& text, backend::Dump& dump)
+    : RecordedRuntime(vmIn(text)), stacks_(printsLocksEarly(text)) {
   std::vector<Entry> entries = entriesIn(text, stacks_);
-  const bool listsUnmounted = spi::findIn(text.section("THREADS"), spi::Pattern("^1XMVTHDINFO"));
-  listsAllThreads_ = text.isWhole() && (listsUnmounted || !mayHaveVirtualThreads(text));
-  if (!listsUnmounted && std::ranges::any_of(entries, usesVirtualThreads))
+  // The VM may fail to list unmounted threads even where it is asked to.
+  const bool hasVirtualThreads = std::ranges::any_of(entries, usesVirtualThreads);
+  listsAllThreads_ = text.isWhole() && !hasVirtualThreads;
+  if (hasVirtualThreads && !spi::findIn(text.section("THREADS"), spi::Pattern("^3XMVTHDINFO")))
     dump.problems.push_back(
         spi::lacking("the javacore lacks unmounted virtual threads", kShowUnmounted));
   separateCarriers(entries);
@@ -95,7 +90,7 @@ Runtime::Runtime(const Text& text, backend::Dump& dump) : RecordedRuntime(vmIn(t
     if (!entry.isCurrent || !dump.crash) continue;
     dump.crash->thread = JavaThread(thread);
     dump.crash->osThreadId = JavaThread(thread).carrier().value_or(JavaThread(thread)).osThreadId();
-    markSignalFrame(*dump.crash, thread.record.stack.nativeFrames);
+    locateCrash(text, thread.record.stack.nativeFrames, *dump.crash);
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {
     linkWait(entries[i].wait, *added[i]);

@@ -9,60 +9,38 @@ namespace {
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::HasSubstr;
-using Findings = std::set<std::string>;
-
-struct Hang : Recipe {
-  Findings findings = {};
-};
 
 Recipe recipeOf(const std::string& name, const Strings& scenarios, int release = 17) {
   return Recipe{"jdk" + std::to_string(release) + "_" + name, findJdk(release).value(), scenarios}
       .lean();
 }
 
-std::vector<Hang> hangs() {
-  std::vector<Hang> all;
-  const auto add = [&](const std::string& name, int oldest, const Strings& scenarios,
-                       const Findings& findings) {
-    for (const Recipe& recipe : onEveryJdk(Recipe{name, {}, scenarios}.lean(), oldest)) {
-      all.push_back({recipe, findings});
-    }
-  };
-  add("hidden", 8, {"HiddenDeadlocks"},
-      {"deadlock: init-config init-plugin [needs-config]", "deadlock: init-driver init-locker []",
-       "deadlock: join-0 join-1 []", "deadlock: join-self []", "deadlock: future-0 future-1 []",
-       "deadlock: upgrader []", "deadlock: late-reader reader writer []",
-       "deadlock: signalled signaller []", "timed_cycle: timed-join-0 timed-join-1 []"});
-  add("pools", 8, {"StarvedPools"},
-      {"starvation: orders-0 orders-1 orders-2 [customer-0 customer-1 customer-2]",
-       "starvation: async-0 []", "timed_cycle: patient-0 []"});
-  add("native_locks", 8, {"NativeLocks"},
-      {"deadlock: monitor-first mutex-first []", "deadlock: profiled []",
-       "deadlock: <native thread> with-native-thread []",
-       "timed_cycle: timed-monitor-first timed-mutex-first []"});
-  add("near_misses", 8, {"NearMisses"}, {});
-  add("virtual_deadlocks", 21, {"VirtualDeadlocks"},
-      {"deadlock: platform v-holder []", "deadlock: v-lock-0 v-lock-1 []",
-       "deadlock: v-monitor-0 v-monitor-1 []", "deadlock: v-init-left v-init-right []",
-       "deadlock: v-join-0 v-join-1 []", "deadlock: v-join-self []",
-       "deadlock: v-future-0 v-future-1 []", "deadlock: v-upgrader []",
-       "deadlock: v-late-reader v-reader v-writer []",
-       "timed_cycle: v-timed-join-0 v-timed-join-1 []"});
-  add("virtual_near_misses", 21, {"NearMisses$Virtual"}, {});
-  add("pinned", 21, {"PinnedCarriers"}, {"starvation: pinned-0 pinned-1 [holder never-started]"});
-  add("pinned_free_lock", 21, {"PinnedCarriers$FreeLock"},
-      {"starvation: pinned-0 pinned-1 [next-in-line]"});
-  add("pinned_near_miss", 21, {"PinnedCarriers$NearMiss"}, {});
+std::vector<Recipe> hangs() {
+  const std::vector<std::tuple<std::string, int, std::string>> kinds{
+      {"hidden", 8, "HiddenDeadlocks"},
+      {"pools", 8, "StarvedPools"},
+      {"native_locks", 8, "NativeLocks"},
+      {"near_misses", 8, "NearMisses"},
+      {"virtual_deadlocks", 21, "VirtualDeadlocks"},
+      {"virtual_near_misses", 21, "NearMisses$Virtual"},
+      {"pinned", 21, "PinnedCarriers"},
+      {"pinned_free_lock", 21, "PinnedCarriers$FreeLock"},
+      {"pinned_near_miss", 21, "PinnedCarriers$NearMiss"}};
+  std::vector<Recipe> all;
+  for (const auto& [name, oldest, scenario] : kinds) {
+    std::ranges::move(onEveryJdk(Recipe{name, {}, {scenario}}.lean(), oldest),
+                      std::back_inserter(all));
+  }
   return all;
 }
 
-class Hangs : public testing::TestWithParam<Hang> {};
+class Hangs : public testing::TestWithParam<Recipe> {};
 
 TEST_P(Hangs, AreFoundWithTheirThreadsAndNothingElseIs) {
   const Core core(GetParam());
   const Json report = jsonReport(core.path());
   expectThreadsEqualLive(report, core.live());
-  EXPECT_EQ(findingsOf(report), GetParam().findings);
+  EXPECT_EQ(findingsOf(report), findingsOfHang(GetParam().scenarios.front()));
   if (GetParam().jdk.release != 17) core.discardUnlessFailed();
 }
 

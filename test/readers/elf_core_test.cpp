@@ -1,4 +1,5 @@
 #include <elf.h>
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -46,6 +47,54 @@ TEST_F(ElfCore, ReadsAcrossSegmentsAndNeverMakesBytesUp) {
   EXPECT_EQ(dump.image()->missingBytes(), 2U);
 }
 
+TEST_F(ElfCore, AnyMapReadsAsItsBytesDoOneByOne) {
+  std::mt19937 random(9);
+  for (int round = 0; round < 100; ++round) {
+    CoreBuilder builder;
+    std::map<Address, char> held;
+    for (Address next = 0x1000; next < 0x1100; next += random() % 3 * 4) {
+      const Address size = 1 + random() % 24;
+      std::string content(random() % 4 == 0 ? random() % size : size, '\0');
+      for (std::size_t i = 0; i < content.size(); ++i) {
+        content[i] = held[next + i] = static_cast<char>('a' + random() % 26);
+      }
+      builder.segment(std::exchange(next, next + size), size, content);
+    }
+    const Dump dump = *openBytes(builder.bytes());
+    for (int i = 0; i < 50; ++i) {
+      const Address begin = 0xff8 + random() % 0x120;
+      const std::size_t size = 1 + random() % 40;
+      std::string expected;
+      while (expected.size() < size && held.contains(begin + expected.size())) {
+        expected += held.at(begin + expected.size());
+      }
+      if (expected.size() < size) expected = fmt::format("address {:#x} ", begin + expected.size());
+      ASSERT_THAT(read(dump, begin, size), testing::StartsWith(expected)) << round;
+    }
+  }
+}
+
+TEST_F(ElfCore, HasMoreSegmentsThanItsHeaderCountsEvenWhenCut) {
+  constexpr Address kSegments = 70'000;
+  CoreBuilder builder;
+  builder.thread(1, 2, 3);
+  for (Address i = 1; i <= kSegments; ++i) {
+    builder.segment(i << 12, 4, "abcd");
+  }
+  const std::string whole = builder.bytes();
+  EXPECT_EQ(read(*openBytes(whole), kSegments << 12, 4), "abcd");
+  const Dump cut = *openBytes(whole.substr(0, whole.size() - sizeof(Elf64_Shdr) - 4));
+  EXPECT_EQ(read(cut, (kSegments - 1) << 12, 4), "abcd");
+  EXPECT_EQ(cut.image()->missingBytes(), 4U);
+}
+
+TEST_F(ElfCore, ASegmentThatOpenJ9CopiedInPartEndsWhereTheNextBegins) {
+  const Dump dump = *openBytes(
+      CoreBuilder().segment(0x1000, 64, "ab").claimFileSize(64).segment(0x2000, 2, "cd").bytes());
+  EXPECT_EQ(read(dump, 0x1000, 3), "address 0x1002 was not dumped");
+  EXPECT_FALSE(dump.image()->isTruncated());
+}
+
 TEST_F(ElfCore, WithoutAJvmStillHasItsThreadsAndRegisters) {
   const Dump dump = *openBytes(CoreBuilder().thread(41, 0xc0de, 0x57ac).thread(42, 1, 2).bytes());
   EXPECT_THAT(dump.runtime().problem().message, HasSubstr("no HotSpot"));
@@ -62,7 +111,7 @@ TEST_F(ElfCore, WithoutAJvmStillHasItsThreadsAndRegisters) {
 
 TEST_F(ElfCore, OfAnotherProcessorIsRefused) {
   EXPECT_THAT(openBytes(CoreBuilder().machine(EM_AARCH64).bytes()).problem().message,
-              HasSubstr("only x86-64"));
+              HasSubstr("a core of AArch64, and only x86-64"));
 }
 
 TEST_F(ElfCore, CutOrScrambledOpensOrSaysWhyNot) {

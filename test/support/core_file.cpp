@@ -27,6 +27,15 @@ Record readRecord(std::istream& in, std::uint64_t offset) {
   return record;
 }
 
+std::vector<Elf64_Phdr> segmentsOf(std::istream& core) {
+  const auto header = readRecord<Elf64_Ehdr>(core, 0);
+  std::vector<Elf64_Phdr> segments(header.e_phnum);
+  for (std::uint64_t i = 0; i < segments.size(); ++i) {
+    segments[i] = readRecord<Elf64_Phdr>(core, header.e_phoff + i * sizeof(Elf64_Phdr));
+  }
+  return segments;
+}
+
 }  // namespace
 
 CoreBuilder& CoreBuilder::machine(std::uint16_t elfMachine) {
@@ -41,8 +50,19 @@ CoreBuilder& CoreBuilder::thread(std::int32_t id, std::uint64_t pc, std::uint64_
   elf_prstatus status{};
   status.pr_pid = id;
   std::memcpy(static_cast<void*>(status.pr_reg), &registers, sizeof registers);
-  notes_ += bytesOf(Elf64_Nhdr{5, sizeof status, NT_PRSTATUS}) + std::string("CORE\0\0\0\0", 8) +
-            bytesOf(status);
+  return note("CORE", NT_PRSTATUS, bytesOf(status));
+}
+
+CoreBuilder& CoreBuilder::note(const std::string& owner, std::uint32_t type, std::string content) {
+  notes_ += bytesOf(Elf64_Nhdr{static_cast<Elf64_Word>(owner.size() + 1),
+                               static_cast<Elf64_Word>(content.size()), type});
+  content.resize((content.size() + 3) / 4 * 4);
+  notes_ += owner + std::string(4 - owner.size() % 4, '\0') + content;
+  return *this;
+}
+
+CoreBuilder& CoreBuilder::claimFileSize(std::uint64_t size) {
+  segments_.back().claimedSize = size;
   return *this;
 }
 
@@ -58,14 +78,21 @@ std::string CoreBuilder::bytes() const {
   header.e_machine = machine_;
   header.e_phoff = sizeof header;
   header.e_phentsize = sizeof(Elf64_Phdr);
-  header.e_phnum = static_cast<Elf64_Half>(segments_.size() + 1);
-  const std::uint64_t bodyAt = sizeof header + header.e_phnum * sizeof(Elf64_Phdr);
+  const std::size_t count = segments_.size() + 1;
+  header.e_phnum = static_cast<Elf64_Half>(std::min<std::size_t>(count, PN_XNUM));
+  const std::uint64_t bodyAt = sizeof header + count * sizeof(Elf64_Phdr);
   std::string table = bytesOf(Elf64_Phdr{PT_NOTE, 0, bodyAt, 0, 0, notes_.size(), 0, 4});
   std::string body = notes_;
   for (const Segment& segment : segments_) {
     table += bytesOf(Elf64_Phdr{PT_LOAD, PF_R, bodyAt + body.size(), segment.address, 0,
-                                segment.content.size(), segment.size, 1});
+                                segment.claimedSize, segment.size, 1});
     body += segment.content;
+  }
+  if (count >= PN_XNUM) {
+    Elf64_Shdr section{};
+    section.sh_info = static_cast<Elf64_Word>(count);
+    header.e_shoff = bodyAt + body.size();
+    body += bytesOf(section);
   }
   return bytesOf(header) + table + body;
 }
@@ -83,11 +110,26 @@ fs::path copyOf(const fs::path& file, const fs::path& copy) {
   return copy;
 }
 
+std::uint64_t offsetOfNotes(const fs::path& core) {
+  std::ifstream file(core, std::ios::binary);
+  return segmentsOf(file).front().p_offset;
+}
+
+std::uint64_t addressOfBytes(const fs::path& core, const std::string& bytes) {
+  std::ifstream file(core, std::ios::binary);
+  for (const Elf64_Phdr& segment : segmentsOf(file)) {
+    std::string content((segment.p_flags & PF_W) != 0 ? segment.p_filesz : 0, '\0');
+    file.seekg(static_cast<std::streamoff>(segment.p_offset))
+        .read(content.data(), std::ssize(content));
+    if (const std::size_t at = content.find(bytes); at != std::string::npos)
+      return segment.p_vaddr + at;
+  }
+  throw std::runtime_error("the core does not hold those bytes");
+}
+
 void overwriteMemory(const fs::path& core, std::uint64_t address, const std::string& content) {
   std::fstream file(core, std::ios::in | std::ios::out | std::ios::binary);
-  const auto header = readRecord<Elf64_Ehdr>(file, 0);
-  for (std::uint64_t i = 0; i < header.e_phnum; ++i) {
-    const auto segment = readRecord<Elf64_Phdr>(file, header.e_phoff + i * sizeof(Elf64_Phdr));
+  for (const Elf64_Phdr& segment : segmentsOf(file)) {
     const std::uint64_t offset = address - segment.p_vaddr;
     if (segment.p_type != PT_LOAD || offset >= segment.p_filesz ||
         content.size() > segment.p_filesz - offset)

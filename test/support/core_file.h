@@ -12,6 +12,9 @@ class CoreBuilder {
  public:
   CoreBuilder& machine(std::uint16_t elfMachine);
   CoreBuilder& thread(std::int32_t id, std::uint64_t pc, std::uint64_t sp);
+  CoreBuilder& note(const std::string& owner, std::uint32_t type, std::string content);
+  /// Makes the header of the last segment say that the core holds that much of it.
+  CoreBuilder& claimFileSize(std::uint64_t size);
   /// `size` bytes of memory, of which the core holds `content`.
   CoreBuilder& segment(std::uint64_t address, std::uint64_t size, std::string content);
   std::string bytes() const;
@@ -21,6 +24,7 @@ class CoreBuilder {
     std::uint64_t address;
     std::uint64_t size;
     std::string content;
+    std::uint64_t claimedSize = content.size();
   };
 
   std::uint16_t machine_ = 62;
@@ -31,6 +35,9 @@ class CoreBuilder {
 std::filesystem::path writeFile(const std::filesystem::path& path, const std::string& content);
 /// A sparse copy that may be written.
 std::filesystem::path copyOf(const std::filesystem::path& file, const std::filesystem::path& copy);
+std::uint64_t offsetOfNotes(const std::filesystem::path& core);
+/// Where in the process's writable memory the bytes first are.
+std::uint64_t addressOfBytes(const std::filesystem::path& core, const std::string& bytes);
 /// Changes a core's copy of the process's memory.
 void overwriteMemory(const std::filesystem::path& core, std::uint64_t address,
                      const std::string& content);

@@ -9,11 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Strings operator+(Strings first, const Strings& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 std::string outputOf(const Strings& command) {
   const Outcome outcome = run(command);
   if (outcome.status != 0) {
@@ -33,6 +28,11 @@ Json validOutput(const Strings& arguments, const std::string& schema) {
 }
 
 }  // namespace
+
+Strings operator+(Strings first, const Strings& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 fs::path buildFolder() { return JDUMP_BUILD_DIR; }
 fs::path sourceFolder() { return JDUMP_SOURCE_DIR; }

@@ -13,6 +13,8 @@ namespace jdump::test {
 
 using Strings = std::vector<std::string>;
 
+Strings operator+(Strings first, const Strings& second);
+
 struct Jdk {
   int release = 0;
   std::filesystem::path home;
@@ -57,6 +59,7 @@ class Core {
   static Core deadlocked();
 
   std::filesystem::path path() const { return folder_ / "core"; }
+  std::filesystem::path javacore() const { return folder_ / "javacore.txt"; }
   std::filesystem::path errorLog() const { return folder_ / "hs_err.log"; }
   Json live() const { return Json::parse(readFile(folder_ / "live.json")); }
   std::string liveJstack() const { return readFile(folder_ / "jstack.txt"); }

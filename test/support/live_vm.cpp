@@ -36,8 +36,23 @@ Strings withoutYield(Strings frames) {
   return frames;
 }
 
+/// In compiled code, OpenJ9's JVMTI puts an invokeinterface two bytes past where the class has it.
+Strings framesAsNumberedBy(LiveVmKind vm, const Json& thread, const Json& live) {
+  Strings frames = framesOf(thread);
+  const Strings theirs = framesOf(live);
+  const std::vector<Json> items = thread["frames"].items();
+  for (std::size_t i = 0; vm == LiveVmKind::OpenJ9 && i < std::min(frames.size(), theirs.size());
+       ++i) {
+    const Json& frame = items[i];
+    if (frame["tier"].text() == "optimizing" && !frame["bci"].isNull() &&
+        theirs[i] == fmt::format("{} {} {}", frame.texts({"class", "method", "descriptor"}),
+                                 frame["bci"].integer() + 2, frame["line"].text()))
+      frames[i] = theirs[i];
+  }
+  return frames;
+}
+
 void expectVirtualThreadEqualsLive(const Json& thread, const Json& live) {
-  EXPECT_EQ(withoutYield(framesOf(thread)), withoutYield(framesOf(live)));
   EXPECT_EQ(visibleFramesOf(thread), textsOf(live["stack_trace"]));
   // ThreadMXBean knows nothing of virtual threads.
   if ((live["state"].integer() & ThreadState::Parked) != 0 && !live["park_blocker"].isNull()) {
@@ -90,7 +105,7 @@ Strings framesOf(const Json& thread) {
   return frames;
 }
 
-void expectThreadEqualsLive(const Json& thread, const Json& live) {
+void expectThreadEqualsLive(const Json& thread, const Json& live, LiveVmKind vm) {
   SCOPED_TRACE(live["name"].text());
   const auto basics = [](const Json& t) {
     return t.texts({"name", "id", "daemon", "priority", "virtual"});
@@ -98,13 +113,16 @@ void expectThreadEqualsLive(const Json& thread, const Json& live) {
   EXPECT_EQ(basics(thread), basics(live));
   EXPECT_EQ(thread.texts({"stack_end", "problems"}), "complete []");
   EXPECT_EQ(thread["state"].integer(), stateBySpecification(live));
+  EXPECT_EQ(withoutYield(framesAsNumberedBy(vm, thread, live)), withoutYield(framesOf(live)));
   if (live["virtual"].isTrue()) return expectVirtualThreadEqualsLive(thread, live);
-  EXPECT_EQ(framesOf(thread), framesOf(live));
   const Json blocker = thread["blocking_object"];
   if (!live["behind_virtual"].isTrue()) {
-    EXPECT_EQ(
-        blocker.isNull() ? "null null null" : blocker.texts({"class", "owner", "ended_owner"}),
-        live.texts({"lock_class", "lock_owner", "ended_lock_owner"}));
+    EXPECT_EQ(blocker.isNull() ? "null null" : blocker.texts({"class", "owner"}),
+              live.texts({"lock_class", "lock_owner"}));
+  }
+  // OpenJ9's ThreadMXBean does not name an owner that has ended, though its javacore does.
+  if (!live["behind_virtual"].isTrue() && !blocker.isNull() && vm == LiveVmKind::HotSpot) {
+    EXPECT_EQ(blocker["ended_owner"].text(), live["ended_lock_owner"].text());
   }
   if (live["os_tid"].integer() != 0) {
     EXPECT_EQ(thread.texts({"os_tid", "jni_env"}),
@@ -117,8 +135,10 @@ void expectThreadEqualsLive(const Json& thread, const Json& live) {
 void expectThreadsEqualLive(const Json& report, const Json& live) {
   ASSERT_FALSE(report["runtime"].isNull()) << report["problems"].text();
   ASSERT_FALSE(live["threads"].items().empty());
+  const auto vm =
+      report["runtime"]["vm"].text() == "openj9" ? LiveVmKind::OpenJ9 : LiveVmKind::HotSpot;
   for (const Json& thread : live["threads"].items()) {
-    expectThreadEqualsLive(report["threads"].itemWith("id", thread["id"].text()), thread);
+    expectThreadEqualsLive(report["threads"].itemWith("id", thread["id"].text()), thread, vm);
   }
   expectCarriersEqualLive(report, live);
   for (const Json& name : live["names"].items()) {
@@ -173,6 +193,35 @@ std::set<std::string> findingsOf(const Json& report) {
     EXPECT_TRUE(findings.insert(text).second) << "reported twice: " << text;
   }
   return findings;
+}
+
+const std::set<std::string>& findingsOfHang(const std::string& scenario) {
+  static const std::map<std::string, std::set<std::string>> kFindings{
+      {"HiddenDeadlocks",
+       {"deadlock: init-config init-plugin [needs-config]", "deadlock: init-driver init-locker []",
+        "deadlock: join-0 join-1 []", "deadlock: join-self []", "deadlock: future-0 future-1 []",
+        "deadlock: upgrader []", "deadlock: late-reader reader writer []",
+        "deadlock: signalled signaller []", "timed_cycle: timed-join-0 timed-join-1 []"}},
+      {"StarvedPools",
+       {"starvation: orders-0 orders-1 orders-2 [customer-0 customer-1 customer-2]",
+        "starvation: async-0 []", "timed_cycle: patient-0 []"}},
+      {"NativeLocks",
+       {"deadlock: monitor-first mutex-first []", "deadlock: profiled []",
+        "deadlock: <native thread> with-native-thread []",
+        "timed_cycle: timed-monitor-first timed-mutex-first []"}},
+      {"NearMisses", {}},
+      {"VirtualDeadlocks",
+       {"deadlock: platform v-holder []", "deadlock: v-lock-0 v-lock-1 []",
+        "deadlock: v-monitor-0 v-monitor-1 []", "deadlock: v-init-left v-init-right []",
+        "deadlock: v-join-0 v-join-1 []", "deadlock: v-join-self []",
+        "deadlock: v-future-0 v-future-1 []", "deadlock: v-upgrader []",
+        "deadlock: v-late-reader v-reader v-writer []",
+        "timed_cycle: v-timed-join-0 v-timed-join-1 []"}},
+      {"NearMisses$Virtual", {}},
+      {"PinnedCarriers", {"starvation: pinned-0 pinned-1 [holder never-started]"}},
+      {"PinnedCarriers$FreeLock", {"starvation: pinned-0 pinned-1 [next-in-line]"}},
+      {"PinnedCarriers$NearMiss", {}}};
+  return kFindings.at(scenario);
 }
 
 const std::set<std::string>& restingFindings() {

@@ -1,25 +1,45 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <ostream>
 
 #include "jdump/dump.h"
 #include "jdump/result.h"
 
 namespace jdump {
 
-/// Where to find files that the core names but does not hold.
 struct OpenOptions final {
   /// A copy of the files of the machine, or container, that the process ran in.
   std::optional<std::filesystem::path> sysroot = {};
   /// The root of the JDK or JRE that the process ran.
   std::optional<std::filesystem::path> jdk = {};
+  /// Hears how many bytes of a dump have been unpacked so far.
+  std::function<void(std::uint64_t)> onUnpacked = {};
 };
+
+// A path may name a pipe, or be "-" for standard input. The dump may be compressed, and in a tar or
+// zip file.
 
 /// By its content; none if it is no dump. Fails if the file cannot be read.
 Result<std::optional<DumpKind>> identify(const std::filesystem::path& path);
 
-/// Fails only if the file is no dump. A core without a readable JVM opens, with no runtime.
+/// Fails only if the file is no dump. A core without a readable JVM opens, with no runtime. Of
+/// several dumps in an archive it takes the first core, or else the first log.
 Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options = {});
+
+/// Gets a dump's path inside its archive, which is empty outside one.
+using DumpVisitor = std::function<void(const std::string&, const Result<Dump>&)>;
+
+/// Opens every dump in the file, one after another. Returns why there is none, if so.
+std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOptions& options,
+                                const DumpVisitor& visit);
+
+/// Writes a core that holds only what `use` reads of the dump, and so gives the same answers to the
+/// same questions. Returns why it could not.
+std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions& options,
+                            SlimDetail detail, const std::function<void(const Dump&)>& use,
+                            std::ostream& out);
 
 }  // namespace jdump

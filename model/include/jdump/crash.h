@@ -18,6 +18,7 @@ struct Crash final {
     VmError,      ///< The VM found that it could not go on.
     OutOfMemory,  ///< The VM gave up for want of memory.
     External,     ///< Another process, or a terminal, sent the signal.
+    Unknown,      ///< It raised a signal itself, and the dump lacks what would say why.
   };
 
   Cause cause = Cause::Abort;

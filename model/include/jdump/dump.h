@@ -21,6 +21,13 @@ enum class DumpKind {
   Javacore,  ///< OpenJ9's javacore file.
 };
 
+/// What a slim core holds besides threads, stacks and monitors.
+struct SlimDetail final {
+  bool locals = false;
+  /// For JavaRuntime::ownedSynchronizers().
+  bool locks = false;
+};
+
 /// Owns all that was read from one file; copies share it. It is for one thread at a time,
 /// while different dumps share nothing.
 class Dump final {
@@ -30,6 +37,8 @@ class Dump final {
   DumpKind kind() const;
   /// In ISO 8601: when a log says that it was written, or else when the file was.
   const std::optional<std::string>& time() const;
+  /// None unless it is a slim core.
+  std::optional<SlimDetail> slimDetail() const;
   std::optional<Image> image() const;
   /// None for a snapshot of a process that was not failing.
   const std::optional<Crash>& crash() const;

@@ -1,0 +1,14 @@
+add_library(jdump_trials STATIC trials.cpp)
+target_include_directories(jdump_trials PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(jdump_trials PUBLIC jdump_api jdump_report fmt::fmt)
+
+add_executable(damage-trials damage_trials.cpp)
+target_link_libraries(damage-trials PRIVATE jdump_trials)
+
+# Without libFuzzer it is only compiled, so that it cannot rot.
+add_library(jdump_fuzz_target OBJECT fuzz_target.cpp)
+target_link_libraries(jdump_fuzz_target PUBLIC jdump_trials)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  add_executable(fuzz-dump $<TARGET_OBJECTS:jdump_fuzz_target>)
+  target_link_libraries(fuzz-dump PRIVATE jdump_trials -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "j9/javacore/text.h"
+
+namespace jdump::j9::javacore {
+
+/// Without its thread. None for a dump that was only asked for.
+std::optional<Crash> crashIn(const Text& text);
+/// Finds the signal among the native frames of the thread that failed, which begin with those of
+/// the VM's handler, and adds what they say to the crash.
+void locateCrash(const Text& text, std::vector<NativeFrame>& frames, Crash& crash);
+bool isInDumpAgent(const NativeFrame& frame);
+
+}  // namespace jdump::j9::javacore

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jdump/dump.h"
+#include "readers/elf.h"
+#include "spi/memory.h"
+
+namespace jdump::readers {
+
+/// What was looked up in a module's file, which a slim core has in the place of that file.
+struct ModuleAnswers {
+  template <typename T>
+  using Answer = Result<std::optional<T>>;
+
+  std::map<std::string, Answer<Address>> internalSymbols;
+  std::map<Address, Answer<std::string>> symbolsAt;
+  std::map<std::string, Answer<std::string>> filesBeside;
+  std::map<Address, std::vector<NativeLocation>> locations;
+};
+
+/// All that was found out about a process other than by reading its memory.
+struct Answers {
+  /// By the module's base.
+  std::map<Address, ModuleAnswers> modules;
+  std::map<std::string, Result<std::vector<Address>>> searches;
+};
+
+struct RecordedFault {
+  spi::FaultCause cause = spi::FaultCause::Unmapped;
+  Problem problem;
+};
+
+/// The note that makes an ELF core a slim one. docs/slim.md has its format.
+struct SlimContents {
+  static constexpr std::string_view kOwner = "JDUMP";
+  static constexpr std::uint32_t kNoteType = 0x4d494c53;
+
+  /// Throws if the note is damaged, or of a later version.
+  static SlimContents decode(elf::Bytes note);
+  std::string encode() const;
+
+  SlimDetail detail;
+  /// These two are the whole core's.
+  std::optional<std::string> time;
+  std::uint64_t missingBytes = 0;
+  /// In order, and apart.
+  std::vector<spi::AddressRange> validRanges;
+  /// The reads that failed, which must fail again in the same way.
+  std::map<Address, RecordedFault> faults;
+  std::vector<ImageModule> modules;
+  Answers answers;
+};
+
+/// Why a slim core lacks something.
+Problem leftOutOfSlim(std::string_view what);
+
+}  // namespace jdump::readers

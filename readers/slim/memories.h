@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "readers/slim/contents.h"
+
+namespace jdump::readers {
+
+/// Notes each byte that is read through it, and each read that fails.
+class RecordingMemory final : public spi::Memory {
+ public:
+  explicit RecordingMemory(const spi::Memory& inner) : inner_(inner) {}
+
+  std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
+  Problem explain(const spi::Fault& fault) const override { return inner_.explain(fault); }
+
+  /// In order, and apart.
+  std::vector<spi::AddressRange> ranges() const;
+  const std::map<Address, RecordedFault>& faults() const { return faults_; }
+
+ private:
+  const spi::Memory& inner_;
+  /// A bit for each byte, by the address of each 64.
+  mutable std::unordered_map<Address, std::uint64_t> masks_;
+  mutable std::map<Address, RecordedFault> faults_;
+};
+
+/// The valid bytes of a slim core, without the zeros that pad its segments.
+class SlimMemory final : public spi::Memory {
+ public:
+  SlimMemory(const spi::Memory& segments, const SlimContents& contents)
+      : segments_(segments), contents_(contents) {}
+
+  std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
+  Problem explain(const spi::Fault& fault) const override;
+
+ private:
+  const spi::Memory& segments_;
+  const SlimContents& contents_;
+};
+
+}  // namespace jdump::readers

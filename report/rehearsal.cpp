@@ -1,0 +1,20 @@
+#include "report/report.h"
+
+namespace jdump::report {
+
+void rehearse(const Dump& dump, SlimDetail detail) {
+  std::ostream nowhere(nullptr);
+  const auto writeAll = [&](bool locks) {
+    const analysis::Diagnosis diagnosis(dump, locks);
+    const StackDetail most{.locals = detail.locals, .nativeFrames = true};
+    // A thread's own facts are all in the JSON, whichever threads a filter leaves.
+    const Report report{diagnosis, analysis::View::Threads, diagnosis.allThreads, most};
+    for (const auto write : {writeJson, writeText, writeJstack}) {
+      write(report, nowhere);
+    }
+  };
+  writeAll(false);
+  if (detail.locks) writeAll(true);
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,167 @@
+// A javacore that is written out here, as people save it. live_vm_test.cpp compares real ones with
+// their cores.
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "analysis/diagnosis.h"
+#include "jdump/jdump.h"
+#include "test/support/core_file.h"
+#include "test/support/live_vm.h"
+
+namespace jdump::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr std::string_view kJavacore = R"(0SECTION       TITLE subcomponent dump routine
+1TISIGINFO     Dump Event "user" (00004000) received
+1TIDATETIMEUTC Date: 2026/03/04 at 05:06:07:089 (UTC)
+1TIPREPSTATE   Prep State: 0x84 (exclusive_vm_access+trace_disabled)
+0SECTION       GPINFO subcomponent dump routine
+3XHCPUARCH       Architecture   : amd64
+0SECTION       ENVINFO subcomponent dump routine
+1CIJAVAVERSION JRE 17 Linux amd64-64 (build 17.0.9+9)
+1CIPROCESSID   Process ID: 4121 (0x1019)
+2CIUSERARG               -Dsun.java.command=orders.jar --port 80
+2CIUSERARG               -Dpassword=swordfish
+0SECTION       THREADS subcomponent dump routine
+1XMTHDINFO     Thread Details
+NULL
+3XMTHREADINFO      "exec "3"" J9VMThread:0x0100, omrthread_t:0x0110, java/lang/Thread:0x0120, state:B, prio=5
+3XMJAVALTHREAD            (java/lang/Thread getId:0x1F, isDaemon:false)
+3XMTHREADINFO1            (native thread ID:0x101A, native priority:0x5, native policy:UNKNOWN, vmstate:B, vm thread flags:0x00000201)
+3XMTHREADBLOCK     Blocked on: com/acme/Audit@0x0A00 Owned by: "two
+lines" (J9VMThread:0x0200, java/lang/Thread:0x0220)
+3XMTHREADINFO3           Java callstack:
+4XESTACKTRACE                at com/acme/Bank.log(Bank.java:42(Compiled Code))
+4XESTACKTRACE                at com/acme/Bank$$Lambda$1/0x00000000c0de.run(Bytecode PC:4)
+NULL
+3XMTHREADINFO      "two
+lines" J9VMThread:0x0200, omrthread_t:0x0210, java/lang/Thread:0x0220, state:P, rawStateValue:0x20, prio=7
+3XMJAVALTHREAD            (java/lang/Thread getId:0x20, isDaemon:true)
+3XMTHREADINFO1            (native thread ID:0x101B, native priority:0x5, native policy:UNKNOWN, vmstate:P, vm thread flags:0x00020001)
+3XMTHREADBLOCK     Parked on: com/acme/Sync@0x0B00 Owned by: "exec "3"" (J9VMThread:0x0100, java/lang/Thread:0x0120)
+3XMTHREADINFO3           Java callstack:
+4XESTACKTRACE                at jdk/internal/misc/Unsafe.park(Native Method)
+4XESTACKTRACE                at com/acme/Audit.flush(Audit.java:17)
+5XESTACKTRACE                   (entered lock: com/acme/Audit@0x0A00, entry count: 1)
+NULL
+NULL           ---------------------- END OF DUMP -------------------------------------
+)";
+
+class Javacore : public testing::Test {
+ protected:
+  static std::string replaced(std::string_view from, std::string_view to) {
+    std::string text(kJavacore);
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+      text.replace(at, from.size(), to);
+    }
+    return text;
+  }
+
+  std::filesystem::path save(std::string_view text) const {
+    return writeFile(folder_ / "дамп 1.txt", std::string(text));
+  }
+
+ private:
+  ScratchFolder folder_;
+};
+
+TEST_F(Javacore, GivesTheProcessItsThreadsAndTheirDeadlock) {
+  const Json report = jsonReport(save(kJavacore));
+  EXPECT_EQ(report.texts({"source", "time", "crash", "problems"}),
+            "javacore 2026-03-04T05:06:07Z null []");
+  EXPECT_EQ(report["image"].texts({"arch", "pid", "truncated"}), "x86_64 4121 false");
+  EXPECT_EQ(report["runtime"].texts({"vm", "version", "application"}),
+            "openj9 17.0.9+9 orders.jar");
+  EXPECT_THAT(report.text(), testing::Not(HasSubstr("swordfish")));
+  EXPECT_THAT(findingsOf(report), ElementsAre("deadlock: exec \"3\" two\nlines []"));
+
+  const Json blocked = report["threads"].itemWith("id", "31");
+  EXPECT_EQ(blocked.texts({"state", "daemon", "priority", "os_tid"}), "1025 false 5 4122");
+  EXPECT_EQ(blocked["blocking_object"].texts({"class", "address", "owner"}),
+            "com.acme.Audit 0xa00 32");
+  EXPECT_THAT(framesOf(blocked),
+              ElementsAre("com.acme.Bank log null null 42",
+                          "com.acme.Bank$$Lambda$1/0x00000000c0de run null 4 null"));
+  EXPECT_EQ(report["threads"].itemWith("id", "32").texts({"state", "daemon"}), "657 true");
+  EXPECT_EQ(jsonTriage({save(kJavacore)})["groups"].items().at(0)["signature"].text(),
+            "deadlock: com.acme.Audit.flush | com.acme.Bank.log");
+}
+
+TEST_F(Javacore, IsTheSameHoweverItWasSaved) {
+  const std::string whole(kJavacore);
+  const std::string expected = jsonReport(save(whole)).text();
+  for (const std::string& text :
+       {replaced("\n", "\r\n"), replaced("\n", "\r"), replaced("  ", "\u00a0 "),
+        replaced("\n3", "\n\n    3"), "\xef\xbb\xbf" + whole,
+        "Subject: it hangs\n\n" + whole + "\nRegards\n", whole.substr(0, 300) + "\n" + whole}) {
+    EXPECT_EQ(jsonReport(save(text)).text(), expected);
+  }
+}
+
+TEST_F(Javacore, SaysWhatItLacks) {
+  const Json cut = jsonReport(save(kJavacore.substr(0, kJavacore.find("Audit.java"))));
+  EXPECT_THAT(cut["problems"].text(), HasSubstr("cut short"));
+  EXPECT_EQ(cut["threads"].itemWith("id", "31")["stack_end"].text(), "complete");
+  EXPECT_EQ(cut["threads"].itemWith("id", "32")["stack_end"].text(), "unreadable");
+  EXPECT_THAT(jsonReport(save(std::string(kJavacore).append(kJavacore)))["problems"].text(),
+              HasSubstr("several javacores"));
+}
+
+TEST_F(Javacore, FromOpenJ9032HasALockTooEarlyForEachHiddenFrame) {
+  std::string text = replaced(
+      "4XESTACKTRACE                at com/acme/Audit",
+      "4XESTACKTRACE at A$$Lambda/0x01.run(Bytecode PC:4)\n5XESTACKTRACE (entered lock: B@0x0C00, "
+      "entry count: 1)\n4XESTACKTRACE at A.holder(A.java:3)\n4XESTACKTRACE at com/acme/Audit");
+  text.erase(text.rfind("5XESTACKTRACE"), 1);
+  text.insert(text.find("1CIPROCESSID"), "1CIJ9VMTAG     openj9-0.32.0\n");
+  const Json frames = jsonReport(save(text))["threads"].itemWith("id", "32")["frames"];
+  EXPECT_EQ(frames.itemWith("method", "holder")["locks"].items().at(0)["address"].text(), "0xc00");
+}
+
+TEST_F(Javacore, LinksAVirtualThreadToItsCarrierAndListsTheUnmounted) {
+  const Json threads = jsonReport(save(replaced("count: 1)\nNULL\n", R"(count: 1)
+3XMTHREADINFO4           Type: Virtual, java/lang/CarrierThread:0x0320
+NULL
+3XMVTHDINFO        "worker" J9VMContinuation:0x0300, java/lang/Thread:0x0320
+3XMVTHDINFO1             Type: Carrier, J9VMThread:0x0200, java/lang/VirtualThread:0x0220
+4XESTACKTRACE                at jdk/internal/vm/Continuation.enterImpl(Native Method)
+4XESTACKTRACE                at jdk/internal/vm/Continuation.run(Continuation.java:213)
+NULL
+3XMVTHDINFO        "parked" J9VMContinuation:0x0400, java/lang/Thread:0x0420
+3XMVTHDINFO1             Type: Virtual
+NULL
+)")))["threads"];
+  const Json carrier = threads.itemWith("name", "worker");
+  EXPECT_EQ(carrier.texts({"virtual", "carries", "os_tid", "state"}), "false 32 4123 145");
+  EXPECT_THAT(framesOf(carrier), ElementsAre("jdk.internal.vm.Continuation run null null 213"));
+  EXPECT_EQ(threads.itemWith("name", "parked").texts({"virtual", "carrier", "state"}),
+            "true null null");
+}
+
+TEST_F(Javacore, OfAnOutOfMemoryErrorIsSignedByWhatRanOut) {
+  const std::string text =
+      replaced("\"user\" (00004000)",
+               R"("systhrow" (00040000) Detail "java/lang/OutOfMemoryError" "Java heap space")");
+  EXPECT_EQ(jsonReport(save(text))["crash"].texts({"cause", "signal", "signature"}),
+            "oom null oom: Java heap space");
+}
+
+TEST_F(Javacore, CutOrScrambledIsStillRead) {
+  const std::size_t title = kJavacore.find('\n') + 1;
+  std::mt19937 random(8);
+  for (int round = 0; round < 300; ++round) {
+    std::string text(kJavacore.substr(0, kJavacore.size() - random() % 1000));
+    for (int i = 0; i < 5; ++i) {
+      text[title + random() % (text.size() - title)] =
+          static_cast<char>(random() % 4 == 0 ? '\n' : random());
+    }
+    EXPECT_LE(analysis::Diagnosis(*open(save(text)), true).threads.size(), 2U) << round;
+  }
+}
+
+}  // namespace
+}  // namespace jdump::test
