@@ -9,6 +9,8 @@ target_link_libraries(damage-trials PRIVATE jdump_trials)
 add_library(jdump_fuzz_target OBJECT fuzz_target.cpp)
 target_link_libraries(jdump_fuzz_target PUBLIC jdump_trials)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  # RapidJSON's stack adds to a null pointer before it has grown.
+  target_compile_options(jdump_report PRIVATE -fno-sanitize=pointer-overflow)
   add_executable(fuzz-dump $<TARGET_OBJECTS:jdump_fuzz_target>)
   target_link_libraries(fuzz-dump PRIVATE jdump_trials -fsanitize=fuzzer)
 endif()

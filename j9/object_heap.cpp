@@ -29,7 +29,7 @@ const Class& ObjectHeap::representedBy(Address mirror) const {
 }
 
 JavaObject ObjectHeap::describe(Address object) const {
-  const auto type = spi::ifReadable([&] { return &classOf(object).record(); }).value_or(nullptr);
+  const auto* type = spi::ifReadable([&] { return &classOf(object).record(); }).value_or(nullptr);
   if (type == nullptr || type->name != "java.lang.Class") return {object, type, nullptr};
   return {object, type,
           spi::ifReadable([&] { return &representedBy(object).record(); }).value_or(nullptr)};

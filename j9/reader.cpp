@@ -97,7 +97,7 @@ std::vector<Address> searchForRas(const spi::Process& process, const spi::Module
   constexpr Address kStep = 64 << 10;
   const spi::Memory& memory = process.memory();
   std::vector<spi::AddressRange> ranges = process.dumpedRanges();
-  std::ranges::stable_partition(ranges, [&](const spi::AddressRange& range) {
+  std::stable_partition(ranges.begin(), ranges.end(), [&](const spi::AddressRange& range) {
     return library != nullptr && process.moduleAt(range.begin) == library;
   });
   for (const spi::AddressRange& range : ranges) {

@@ -102,6 +102,15 @@ std::optional<StackState> Thread::savedStack() const {
   return frames.stateOfContinuation(own);
 }
 
+// One that is between threads runs a continuation's frames, and not its own.
+bool Thread::isExecuting() const {
+  return executor_ != 0 && (facts_.isVirtual || threads_.list.continuation(executor_) == 0);
+}
+
+bool Thread::isHandOver(const Frame& top) const {
+  return JavaThread(*this).mountedThread() && top.kind == Frame::Kind::NativeMethod;
+}
+
 JavaStack Thread::stack(StackDetail detail) const {
   std::optional<FrameCursor> cursor;
   std::optional<FrameDescriber> describer;
@@ -112,9 +121,7 @@ JavaStack Thread::stack(StackDetail detail) const {
       const auto saved = savedStack();
       if (!saved) return false;
       cursor.emplace(threads_.frames, *saved);
-      // One that is between threads runs a continuation's frames, and not its own.
-      const bool isOnTop =
-          executor_ != 0 && (facts_.isVirtual || threads_.list.continuation(executor_) == 0);
+      const bool isOnTop = isExecuting();
       isRunning = isOnTop && threads_.list.isRunning(executor_);
       if (isRunning && !aimAtRunningThread(threads_, executor_, *cursor, walked)) return false;
       describer.emplace(threads_.frames, threads_.heap, saved->end,
@@ -122,10 +129,7 @@ JavaStack Thread::stack(StackDetail detail) const {
     }
     const auto frame = cursor->next();
     if (!frame) return false;
-    // Like JVMTI, leave out the native method in which a carrier gave up its stack.
-    if (JavaThread(*this).mountedThread() && walked.frames.empty() &&
-        frame->kind == Frame::Kind::NativeMethod)
-      return true;
+    if (walked.frames.empty() && isHandOver(*frame)) return true;
     if (frame->kind == Frame::Kind::CallIn) callIns.push_back(walked.frames.size());
     describer->describe(*frame, isRunning && walked.frames.empty(), walked.frames);
     return true;

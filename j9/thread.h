@@ -41,6 +41,10 @@ class Thread final : public backend::Thread {
   /// None for a virtual thread that has yet to run.
   std::optional<StackState> savedStack() const;
   const ImageThread* nativeThread() const;
+  /// Its stack is the one that a J9VMThread has in use.
+  bool isExecuting() const;
+  /// The native method in which a carrier gave up its stack, which JVMTI leaves out.
+  bool isHandOver(const Frame& top) const;
 
   const Threads& threads_;
   backend::ThreadFacts facts_;

@@ -9,9 +9,6 @@
 
 namespace jdump::javalib {
 
-/// For a thread in wait().
-bool isInJoin(const JavaStack& stack);
-
 /// For whom a thread waits, by what the class library means with its blocker.
 class Waits {
  public:

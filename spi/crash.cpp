@@ -45,7 +45,7 @@ class Investigation {
   }
 
  private:
-  Address at(const MachineState& state, std::size_t number) const {
+  static Address at(const MachineState& state, std::size_t number) {
     return state.registers.at(number).value_or(0);
   }
 

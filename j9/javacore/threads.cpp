@@ -40,8 +40,8 @@ void separateCarriers(std::vector<Entry>& entries) {
     carrier.osThreadId = std::exchange(mounted.osThreadId, std::nullopt);
     carrier.stackSections = std::exchange(mounted.stackSections, {});
   }
-  std::ranges::stable_partition(entries,
-                                [](const Entry& entry) { return !entry.record.facts.isVirtual; });
+  std::stable_partition(entries.begin(), entries.end(),
+                        [](const Entry& entry) { return !entry.record.facts.isVirtual; });
 }
 
 void doubtIfRunning(Entry& entry) {
