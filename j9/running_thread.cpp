@@ -1,5 +1,5 @@
 // The interpreter keeps its state in registers, and compiled code keeps none. Both save it before
-// they call the VM for anything that may take long.
+// they let the VM throw, or take a dump.
 #include "j9/running_thread.h"
 
 #include "spi/native_stack.h"
@@ -60,7 +60,8 @@ bool aimAtRunningThread(const Threads& threads, Address thread, FrameCursor& cur
                               cursor) ||
            giveUp(StackEnd::Unreadable, " compiled code whose caller cannot be told", "");
   }
-  const bool hasSaved = architecture.systemCall(*native).has_value() && reachesBottom(cursor);
+  // Any other thread may be in a helper that saves nothing, even while it blocks.
+  const bool hasSaved = process.wasForked() && reachesBottom(cursor);
   return hasSaved || giveUp(StackEnd::Unreadable, " the interpreter or the VM's own code", "");
 }
 

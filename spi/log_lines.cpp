@@ -30,9 +30,10 @@ std::vector<std::string_view> linesOf(std::string_view text) {
   return lines;
 }
 
-bool hasTitle(std::string_view file, bool (*isTitle)(std::string_view)) {
-  const std::string beginning = plainText(file.substr(0, limits::kLogPreamble));
-  return std::ranges::any_of(linesOf(beginning), isTitle);
+bool hasTitle(std::string_view file, std::string_view word, bool (*isTitle)(std::string_view)) {
+  const std::string_view beginning = file.substr(0, limits::kLogPreamble);
+  return beginning.find(word) != std::string_view::npos &&
+         std::ranges::any_of(linesOf(plainText(beginning)), isTitle);
 }
 
 std::optional<std::string> textIn(Lines lines, const char* pattern) {

@@ -25,8 +25,9 @@ using Lines = std::span<const std::string_view>;
 std::string plainText(std::string_view file);
 /// Those that are not blank, without the blanks around them.
 std::vector<std::string_view> linesOf(std::string_view text);
-/// Whether a line passes that is near enough to the file's beginning to be a log's first.
-bool hasTitle(std::string_view file, bool (*isTitle)(std::string_view));
+/// Whether a line passes that is near enough to the file's beginning to be a log's first. `word` is
+/// in every title, and spares most files the search.
+bool hasTitle(std::string_view file, std::string_view word, bool (*isTitle)(std::string_view));
 
 /// Takes the groups of the first line that has the pattern.
 template <typename... Groups>

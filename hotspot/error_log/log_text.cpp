@@ -10,7 +10,7 @@ bool isTitle(std::string_view line) {
 
 }  // namespace
 
-bool LogText::isLog(std::string_view file) { return spi::hasTitle(file, isTitle); }
+bool LogText::isLog(std::string_view file) { return spi::hasTitle(file, "Environment", isTitle); }
 
 LogText::LogText(std::string_view file) : text_(spi::plainText(file)) {
   bool hasBody = false;

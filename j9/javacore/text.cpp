@@ -16,7 +16,7 @@ bool hasTag(std::string_view line) {
 
 }  // namespace
 
-bool Text::isJavacore(std::string_view file) { return spi::hasTitle(file, isTitle); }
+bool Text::isJavacore(std::string_view file) { return spi::hasTitle(file, "0SECTION", isTitle); }
 
 Text::Text(std::string_view file) : text_(spi::plainText(file)) {
   for (const std::string_view line : spi::linesOf(text_)) {

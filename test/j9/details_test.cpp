@@ -66,6 +66,39 @@ INSTANTIATE_TEST_SUITE_P(
                                       {"--then", "collect"}}})),
     kByName);
 
+class SpinningOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(SpinningOnOpenJ9, IsFoundByItsRegistersOrSaidToLackThem) {
+  const Core core(GetParam());
+  const Json threads = jsonReport(core.path(), {"--thread", "spinning-*"})["threads"];
+  EXPECT_EQ(threads.items().size(), 4U);
+  for (const Json& thread : threads.items()) {
+    if (setting() == "spinning_unstopped") {
+      EXPECT_EQ(thread.texts({"stack_end", "frames"}), "no_registers []");
+      continue;
+    }
+    EXPECT_EQ(thread["stack_end"].text(), "complete");
+    EXPECT_EQ(thread["frames"].itemWith("method", "spin").texts({"tier", "trust"}),
+              "optimizing approximate");
+    EXPECT_THAT(framesOf(thread).back(), testing::StartsWith("java.lang.Thread run "));
+  }
+  core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , SpinningOnOpenJ9,
+    testing::ValuesIn(onEveryOpenJ9({{"spinning_gcore",
+                                      {},
+                                      {"Spinning"},
+                                      {},
+                                      {"--no-record", "--delay", "1000", "--dumper", "gcore"}},
+                                     {"spinning_unstopped",
+                                      {},
+                                      {"Spinning"},
+                                      {"-Xdump:none", "-Xdump:system:events=user,file=core.j9"},
+                                      {"--no-record", "--delay", "1000"}}})),
+    kByName);
+
 class RunningOnOpenJ9 : public WithOpenJ9 {};
 
 TEST_P(RunningOnOpenJ9, AStackReachesItsBottomOrSaysThatItsTopIsUnknown) {
