@@ -60,6 +60,8 @@ struct Unreadable {
 struct Evidence {
   std::vector<Incident> incidents;
   std::set<Unreadable> unreadable;
+  /// What is missing from the dumps that could be read.
+  std::set<Unreadable> warnings = {};
 };
 
 struct Group {

@@ -64,20 +64,33 @@ class Search {
         readers::Unpacker inner(stream);
         if (!enter(inner, input, depth + 1)) return false;
       } else if (input.member.empty()) {
-        lack_ = readers::describeForeignFile(stream.beginning()).value_or(lack_);
+        lack_ = readers::describeForeignFile(stream.beginning())
+                    .value_or(Problem{
+                        ProblemKind::Unavailable,
+                        "it is not a core dump, nor an hs_err log or a javacore in UTF-8 or ASCII",
+                        ""});
       }
       if (depth == 0 && !input.member.empty())
         lack_.message = "the archive holds no core dump, hs_err log or javacore";
     }
-    if (depth == 0 && stream.damage()) lack_.message = "it cannot be unpacked: " + *stream.damage();
+    if (stream.damage() && !damage_ && !hasToldDamage_) {
+      damage_ = {
+          ProblemKind::Unavailable,
+          fmt::format("{} cannot be unpacked{}: {}", outer.member.empty() ? "it" : outer.member,
+                      hasFound_ ? " to its end" : "", *stream.damage()),
+          "if it is whole, unpack it with its own program and pipe the dump to \"-\""};
+    }
     return true;
   }
 
-  std::optional<Problem> lack() const { return hasFound_ ? std::nullopt : std::optional(lack_); }
+  SearchEnd end() const {
+    return {hasFound_ ? std::nullopt : std::optional(damage_.value_or(lack_)), damage_};
+  }
 
  private:
-  Input unpack(readers::Unpacker& stream, Input input) const {
+  Input unpack(readers::Unpacker& stream, Input input) {
     input.file = stream.unpack(mostToUnpack(input.kind, stream.beginning()), options_.onUnpacked);
+    hasToldDamage_ = hasToldDamage_ || stream.damage();
     if (stream.damage())
       input.problems.push_back(
           {ProblemKind::Corrupt, "unpacking broke off: " + *stream.damage(), ""});
@@ -87,14 +100,14 @@ class Search {
   const OpenOptions& options_;
   const InputVisitor& visit_;
   bool hasFound_ = false;
-  Problem lack_{ProblemKind::Unavailable,
-                "it is not a core dump, nor an hs_err log or a javacore in UTF-8 or ASCII", ""};
+  bool hasToldDamage_ = false;
+  std::optional<Problem> damage_;
+  Problem lack_{ProblemKind::Unavailable, "it is empty", ""};
 };
 
 }  // namespace
 
-std::optional<Problem> findInputs(const fs::path& path, const OpenOptions& options,
-                                  const InputVisitor& visit) {
+SearchEnd findInputs(const fs::path& path, const OpenOptions& options, const InputVisitor& visit) {
   const bool isStandardInput = path == "-";
   if (isStandardInput && isatty(STDIN_FILENO) != 0)
     spi::unavailable("standard input is a terminal; pipe the dump into it");
@@ -107,7 +120,7 @@ std::optional<Problem> findInputs(const fs::path& path, const OpenOptions& optio
       input.kind = *kind;
       input.file = file;
       visit(input, [&] { return input; });
-      return std::nullopt;
+      return {};
     }
   }
   const readers::Descriptor source(isStandardInput ? dup(STDIN_FILENO)
@@ -115,18 +128,19 @@ std::optional<Problem> findInputs(const fs::path& path, const OpenOptions& optio
   readers::Unpacker stream(source);
   Search search(options, visit);
   search.enter(stream, input, 0);
-  return search.lack();
+  return search.end();
 }
 
 Input mainInput(const fs::path& path, const OpenOptions& options) {
   std::optional<Input> best;
   std::size_t count = 0;
-  const auto lack = findInputs(path, options, [&](const Input& input, const auto& fetch) {
+  const SearchEnd end = findInputs(path, options, [&](const Input& input, const auto& fetch) {
     ++count;
     if (!best || (input.kind == DumpKind::Core && best->kind != DumpKind::Core)) best = fetch();
     return true;
   });
-  if (lack) throw spi::Failure(*lack);
+  if (end.lack) throw spi::Failure(*end.lack);
+  if (end.damage) best->problems.push_back(*end.damage);
   if (count > 1) {
     best->problems.push_back(
         {ProblemKind::Unavailable,

@@ -21,10 +21,16 @@ struct Input {
 /// Gets an Input that lacks its file, and a function that fetches it. Returns whether to go on.
 using InputVisitor = std::function<bool(const Input&, const std::function<Input()>&)>;
 
-/// Shows each dump in a file, an archive or a stream. Returns why there is none, if so. Throws if
-/// the file cannot be opened.
-std::optional<Problem> findInputs(const std::filesystem::path& path, const OpenOptions& options,
-                                  const InputVisitor& visit);
+struct SearchEnd {
+  /// Why there is no dump, if so.
+  std::optional<Problem> lack = {};
+  /// Why a part, which may have held a dump, could not be unpacked.
+  std::optional<Problem> damage = {};
+};
+
+/// Shows each dump in a file, an archive or a stream. Throws if the file cannot be opened.
+SearchEnd findInputs(const std::filesystem::path& path, const OpenOptions& options,
+                     const InputVisitor& visit);
 /// The first core, or else the first log. Throws if there is none.
 Input mainInput(const std::filesystem::path& path, const OpenOptions& options);
 

@@ -6,10 +6,12 @@ namespace jdump {
 Result<std::optional<DumpKind>> identify(const std::filesystem::path& path) {
   return spi::attempt([&] {
     std::optional<DumpKind> kind;
-    api::findInputs(path, {}, [&](const api::Input& input, const auto& /*fetch*/) {
-      kind = input.kind;
-      return false;
-    });
+    const api::SearchEnd end =
+        api::findInputs(path, {}, [&](const api::Input& input, const auto& /*fetch*/) {
+          kind = input.kind;
+          return false;
+        });
+    if (!kind && end.damage) throw spi::Failure(*end.damage);
     return kind;
   });
 }
@@ -20,13 +22,15 @@ Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options)
 
 std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOptions& options,
                                 const DumpVisitor& visit) {
-  const auto lack = spi::attempt([&] {
+  const auto end = spi::attempt([&] {
     return api::findInputs(path, options, [&](const api::Input& input, const auto& fetch) {
       visit(input.member, spi::attempt([&] { return Dump(api::readDump(fetch(), options)); }));
       return true;
     });
   });
-  return lack ? *lack : lack.problem();
+  if (!end) return end.problem();
+  if (end->damage && !end->lack) visit("", *end->damage);
+  return end->lack;
 }
 
 // The first reading makes the searches, so that the second records only what they have found.

@@ -107,7 +107,11 @@ ExitStatus writeSlim(Options options) {
 }
 
 ExitStatus triage(const Options& options) {
-  const analysis::Triage result(gatherEvidence(options), options.known);
+  analysis::Evidence evidence = gatherEvidence(options);
+  for (const auto& [path, message] : evidence.warnings) {
+    complain(std::string("warning: ").append(path).append(": ").append(message));
+  }
+  const analysis::Triage result(std::move(evidence), options.known);
   deliver(options, [&](std::ostream& out) { options.writeTriage(result, out); });
   if (result.incidents == 0 && !result.unreadable.empty()) {
     const analysis::Unreadable& first = result.unreadable.front();

@@ -236,11 +236,11 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
   readOperands(given.operands(), options);
   options.open = {given.directory("sysroot"), given.directory("jdk")};
   (options.command == Command::Triage ? readTriageOptions : readReportOptions)(given, options);
-  options.output = given.text("output");
+  if (given.text("output") != "-") options.output = given.text("output");
   if (options.command == Command::Slim) {
     refuse(given, {"format", "thread", "state", "fail-on", "known"},
            "for a report, and not for slim");
-    if (!options.output) throw UsageError("name the slim core with -o FILE");
+    if (!given.has("output")) throw UsageError("name the slim core with -o FILE");
   }
   for (const auto& path : options.paths) {
     std::error_code ignored;

@@ -93,6 +93,9 @@ Evidence readInput(const Input& input, const OpenOptions& where) {
       openEach(input.path, where, [&](const std::string& member, const Result<Dump>& dump) {
         const std::string path = input.path.string() + (member.empty() ? "" : "!" + member);
         if (dump) {
+          for (const Problem& problem : dump->problems()) {
+            evidence.warnings.insert({path, problem.message});
+          }
           evidence.incidents.push_back(
               analysis::Incident::of(analysis::Diagnosis(*dump, false), path));
         } else {
@@ -132,6 +135,7 @@ Evidence gatherEvidence(const Options& options) {
   for (Evidence& evidence : each) {
     std::ranges::move(evidence.incidents, std::back_inserter(all.incidents));
     all.unreadable.merge(evidence.unreadable);
+    all.warnings.merge(evidence.warnings);
   }
   return all;
 }

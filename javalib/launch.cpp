@@ -2,27 +2,48 @@
 
 namespace jdump::javalib {
 
+namespace {
+
+// The arguments follow after a space, which a jar's path may hold too. `wordAt` gives the word at
+// an offset, with its space, and is asked for no more than it takes to tell.
+std::string applicationFrom(const auto& wordAt) {
+  const auto bare = [](const std::string& text) {
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+  };
+  const std::string first = wordAt(0);
+  const std::size_t slash = first.rfind('/');
+  if (slash == std::string::npos || first.find('.', slash) != std::string::npos) return bare(first);
+  for (std::string path = first; path.ends_with(' ');) {
+    const std::string word = wordAt(path.size());
+    if (word.empty() || word.starts_with('-') || word.starts_with('/') ||
+        word.find('=') != std::string::npos)
+      break;
+    path += word;
+    if (bare(word).ends_with(".jar")) return bare(path);
+  }
+  return bare(first);
+}
+
+}  // namespace
+
 std::string applicationIn(const std::string& command) {
-  // The arguments follow after a space, which a jar's path may hold too.
-  const std::size_t jar = (command + ' ').find(".jar ");
-  const std::size_t space = command.find(' ');
-  const bool isPath = command.find('/') < space && jar != std::string::npos &&
-                      command.find(" -") > jar && command.find(" /") > jar;
-  return command.substr(0, isPath ? jar + 4 : space);
+  return applicationFrom([&](std::size_t at) {
+    return command.substr(at, std::min(command.find(' ', at), command.size()) - at + 1);
+  });
 }
 
 std::string withoutSecrets(std::string option) {
   const std::size_t equals = option.find('=');
-  if (!option.starts_with("-X") && !option.starts_with("--") && equals != std::string::npos) {
+  const bool isVmOwn =
+      option.starts_with("--") || (option.starts_with("-X") && !option.starts_with("-Xrun"));
+  if (!isVmOwn && equals != std::string::npos) {
     option.replace(equals + 1, std::string::npos, "...");
   }
   return option;
 }
 
 std::string readApplication(const spi::Memory& memory, Address command) {
-  const std::string first = memory.cString(command, ' ');
-  const bool isWhole = first.ends_with(".jar ") || first.find('/') == std::string::npos;
-  return applicationIn(isWhole ? first : memory.cString(command));
+  return applicationFrom([&](std::size_t at) { return memory.cString(command + at, ' '); });
 }
 
 std::string readOption(const spi::Memory& memory, Address option) {

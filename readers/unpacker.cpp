@@ -139,7 +139,7 @@ std::unique_ptr<MappedFile> Unpacker::unpack(std::uint64_t most,
   } catch (const spi::Failure& failure) {
     throw spi::Failure({ProblemKind::Unavailable,
                         fmt::format("it cannot be unpacked in {}: {}", folder, failure.what()),
-                        "name a folder with more room in TMPDIR"});
+                        "name a folder with room for it in TMPDIR"});
   }
 }
 

@@ -43,13 +43,13 @@ class Verdict {
     writeFindings();
     if (diagnosis_.findings.empty() && !diagnosis_.hasCrashed()) writeContention();
     out_ << '\n';
-    if (diagnosis_.runtime) writeThreadCounts();
+    if (!diagnosis_.threads.empty()) writeThreadCounts();
     writeIdentity();
   }
 
  private:
   std::string headline() const {
-    if (!diagnosis_.runtime && diagnosis_.findings.empty())
+    if (diagnosis_.threads.empty() && diagnosis_.findings.empty())
       return pen_.alarm("NO JVM COULD BE READ");
     if (diagnosis_.findings.empty()) return pen_.strong("NO DEADLOCK FOUND") + "  " + contention();
     const Finding::Kind worst = diagnosis_.findings.front().kind;

@@ -109,6 +109,10 @@ TEST_F(Javacore, SaysWhatItLacks) {
   EXPECT_EQ(cut["threads"].itemWith("id", "32")["stack_end"].text(), "unreadable");
   EXPECT_THAT(jsonReport(save(std::string(kJavacore).append(kJavacore)))["problems"].text(),
               HasSubstr("several javacores"));
+  EXPECT_THAT(analyze({"triage", save(std::string(kJavacore).append(kJavacore))}).err,
+              HasSubstr("several javacores"));
+  EXPECT_THAT(analyze({save(kJavacore.substr(0, kJavacore.find("1XMTHDINFO")))}).out,
+              testing::StartsWith("NO JVM COULD BE READ"));
 }
 
 TEST_F(Javacore, FromOpenJ9032HasALockTooEarlyForEachHiddenFrame) {

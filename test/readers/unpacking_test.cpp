@@ -75,6 +75,17 @@ TEST_F(Packed, ALogIsReadTooAndTriageTakesEveryDumpInAnArchive) {
               testing::AllOf(HasSubstr("x.zip!crashed"), HasSubstr("x.zip!a.log")));
 }
 
+TEST_F(Packed, APartThatCannotBeUnpackedIsNeverPassedOverInSilence) {
+  makeSlim(Core::deadlocked().path(), folder / "core");
+  ASSERT_EQ(shell("mkdir cut; seq 900000 >filler; tar -czf cut/x core filler core; truncate -s "
+                  "-1500000 cut/x; mkdir stump; zstd -qc core >stump/x; truncate -s 999 stump/x")
+                .status,
+            0);
+  EXPECT_THAT(analyze({folder / "cut/x"}).err, HasSubstr("cannot be unpacked to its end"));
+  EXPECT_EQ(analyze({"triage", folder / "cut", "--fail-on", "incomplete"}).status, 1);
+  EXPECT_THAT(analyze({"triage", folder / "stump"}).err, HasSubstr("cannot be unpacked"));
+}
+
 TEST_F(Packed, SaysWhyThereIsNothingToRead) {
   makeSlim(Core::deadlocked().path(), folder / "core");
   writeFile(folder / "huge",
@@ -88,8 +99,9 @@ TEST_F(Packed, SaysWhyThereIsNothingToRead) {
       {R"(printf '\177ELF\1\1\1%09d\4\0\3\0%099d' 0 0 >m; "$0" m)", "32-bit core of x86"},
       {R"(printf '\177ELF\2\2\1%09d\0\4\0\26%099d' 0 0 >m; "$0" m)", "big-endian core of IBM Z"},
       {R"(gzip <huge | "$0" -)", "more than 16 TiB"},
-      {R"(gzip -k core; ulimit -f 8; "$0" core.gz)", "name a folder with more room in TMPDIR"},
-      {R"("$0" - </dev/null)", "not a core dump"}};
+      {R"(gzip -k core; ulimit -f 8; "$0" core.gz)", "name a folder with room for it in TMPDIR"},
+      {R"("$0" - </dev/null)", "it is empty"},
+      {R"(zstd -qc core >c; truncate -s 999 c; tar -cf t c; "$0" t)", "c cannot be unpacked"}};
   for (const auto& [script, cause] : cases) {
     const Outcome outcome = shell(script);
     EXPECT_EQ(outcome.status, 3) << script;

@@ -32,7 +32,8 @@ Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options 
 /// Gets a dump's path inside its archive, which is empty outside one.
 using DumpVisitor = std::function<void(const std::string&, const Result<Dump>&)>;
 
-/// Opens every dump in the file, one after another. Returns why there is none, if so.
+/// Opens every dump in the file, one after another. A part that cannot be unpacked counts as a dump
+/// that fails. Returns why there is none, if so.
 std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOptions& options,
                                 const DumpVisitor& visit);
 
