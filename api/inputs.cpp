@@ -73,13 +73,7 @@ class Search {
       if (depth == 0 && !input.member.empty())
         lack_.message = "the archive holds no core dump, hs_err log or javacore";
     }
-    if (stream.damage() && !damage_ && !hasToldDamage_) {
-      damage_ = {
-          ProblemKind::Unavailable,
-          fmt::format("{} cannot be unpacked{}: {}", outer.member.empty() ? "it" : outer.member,
-                      hasFound_ ? " to its end" : "", *stream.damage()),
-          "if it is whole, unpack it with its own program and pipe the dump to \"-\""};
-    }
+    noteDamage(stream, outer);
     return true;
   }
 
@@ -88,6 +82,16 @@ class Search {
   }
 
  private:
+  void noteDamage(const readers::Unpacker& stream, const Input& outer) {
+    if (stream.damage() && !damage_ && !hasToldDamage_) {
+      damage_ = {
+          ProblemKind::Unavailable,
+          fmt::format("{} cannot be unpacked{}: {}", outer.member.empty() ? "it" : outer.member,
+                      hasFound_ ? " to its end" : "", *stream.damage()),
+          "if it is whole, unpack it with its own program and pipe the dump to \"-\""};
+    }
+  }
+
   Input unpack(readers::Unpacker& stream, Input input) {
     input.file = stream.unpack(mostToUnpack(input.kind, stream.beginning()), options_.onUnpacked);
     hasToldDamage_ = hasToldDamage_ || stream.damage();
