@@ -89,7 +89,9 @@ void explainCrash(const Threads& threads, Crash& crash) {
         spi::ifReadable([&] { return methodBeingCompiled(threads, *thread->vmAddress()); });
   if (crash.cause != Crash::Cause::VmError) return;
   const bool hasRecord = spi::ifReadable([&] { return readRecord(vm, crash), true; }).has_value();
-  if (hasRecord || !vm.flags.isOn("CrashOnOutOfMemoryError")) return;
+  if (hasRecord ||
+      spi::ifReadable([&] { return vm.flags.isOn("CrashOnOutOfMemoryError"); }) != true)
+    return;
   const ImageModule& library = vm.libjvm.facts();
   noteShortageIn(vm, library.base, library.end - library.base, crash);
   if (crash.message || !thread) return;

@@ -63,8 +63,9 @@ std::vector<Address> VirtualThread::frozenLocks() const {
 
 std::optional<Pinning> VirtualThread::pinning() const {
   if (carrier_ == 0) return std::nullopt;
+  const auto monitorsPin = spi::ifReadable([&] { return threads_.monitors.pinVirtualThreads(); });
   return javalib::findPinning(JavaThread(*this), classInitializationWait().has_value(),
-                              threads_.monitors.pinVirtualThreads());
+                              monitorsPin.value_or(false));
 }
 
 }  // namespace jdump::hotspot

@@ -14,7 +14,8 @@ final class Busy {
         for (int i = 0; i < THREADS; i++) {
             new Thread(Busy::work, "busy-" + i).start();
         }
-        for (int i = 0; Loom.RELEASE >= 21 && i < THREADS / 2; i++) {
+        boolean hasVirtual = Loom.RELEASE >= 21 && !Boolean.getBoolean("platformOnly");
+        for (int i = 0; hasVirtual && i < THREADS / 2; i++) {
             Thread thread = Loom.factory().newThread(Busy::workAndYield);
             thread.setName("busy-virtual-" + i);
             thread.start();

@@ -92,6 +92,7 @@ std::optional<Entry> readThread(spi::Lines records, Stacks& stacks) {
   if (std::string daemon; findIn(records, kObject, RE2::Hex(&facts.id), &daemon))
     facts.daemon = daemon == "true";
   readState(records, letters, entry);
+  entry.isUnreadable = letters.starts_with('?');
   facts.isVirtual = isMountedVirtual(records, entry.record.stack);
   if (facts.isVirtual) entry.sharedThread = thread;
   return entry;

@@ -23,6 +23,8 @@ struct Entry {
   std::optional<Wait> wait = {};
   /// The thread on which the dump's event came about.
   bool isCurrent = false;
+  /// The VM failed to find out what it waits for.
+  bool isUnreadable = false;
   /// It may have been changing its stack.
   bool hasVmAccess = false;
   /// For a mounted virtual thread and for its carrier, the J9VMThread that they share.

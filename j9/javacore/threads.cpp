@@ -93,7 +93,7 @@ Runtime::Runtime(const Text& text, backend::Dump& dump)
     locateCrash(text, thread.record.stack.nativeFrames, *dump.crash);
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    linkWait(entries[i].wait, *added[i]);
+    if (!entries[i].isUnreadable) linkWait(entries[i].wait, *added[i]);
   }
 }
 

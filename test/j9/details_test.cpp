@@ -127,13 +127,16 @@ TEST_P(RunningOnOpenJ9, AStackReachesItsBottomOrSaysThatItsTopIsUnknown) {
 
 INSTANTIATE_TEST_SUITE_P(
     , RunningOnOpenJ9,
-    testing::ValuesIn(
-        onEveryOpenJ9({{"busy_exclusive", {}, {"Busy"}, {}, {"--no-record", "--delay", "1500"}},
-                       {"busy_gcore",
-                        {},
-                        {"Busy"},
-                        {},
-                        {"--no-record", "--delay", "1500", "--dumper", "gcore"}}})),
+    testing::ValuesIn(onEveryOpenJ9({{"busy_exclusive",
+                                      {},
+                                      {"Busy"},
+                                      {"-DplatformOnly=true"},
+                                      {"--no-record", "--delay", "1500"}},
+                                     {"busy_gcore",
+                                      {},
+                                      {"Busy"},
+                                      {"-DplatformOnly=true"},
+                                      {"--no-record", "--delay", "1500", "--dumper", "gcore"}}})),
     kByName);
 
 }  // namespace

@@ -103,6 +103,8 @@ TEST_F(Javacore, IsTheSameHoweverItWasSaved) {
 }
 
 TEST_F(Javacore, SaysWhatItLacks) {
+  EXPECT_THAT(analyze({save(replaced("state:P, raw", "state:??, raw"))}).out,
+              HasSubstr("not known of 1 thread"));
   const Json cut = jsonReport(save(kJavacore.substr(0, kJavacore.find("Audit.java"))));
   EXPECT_THAT(cut["problems"].text(), HasSubstr("cut short"));
   EXPECT_EQ(cut["threads"].itemWith("id", "31")["stack_end"].text(), "complete");

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "fuzz/trials.h"
 #include "jdump/jdump.h"
 #include "test/support/core_file.h"
 #include "test/support/crashes.h"
@@ -93,6 +94,17 @@ TEST_F(Slim, NeverOverwritesADumpAndLeavesNoPartialFile) {
   EXPECT_EQ(full.status, 3);
   EXPECT_THAT(full.err, HasSubstr("cannot write"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+// As when a later release asks more of it than was recorded.
+TEST_F(Slim, ThatHasOnlyWhatOpeningReadsStillGivesEveryReport) {
+  for (const Recipe& recipe : onEveryJdk(Recipe{"virtual", {}, {"VirtualThreads"}}.lean(), 21)) {
+    std::ostringstream out;
+    EXPECT_EQ(jdump::slim(
+                  Core(recipe).path(), {}, {}, [](const Dump& /*unused*/) {}, out),
+              std::nullopt);
+    EXPECT_TRUE(fuzz::analyseBytes(out.str()));
+  }
 }
 
 // Users keep these, so this is how version 1 must read in every later release.
