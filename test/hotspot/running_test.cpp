@@ -21,7 +21,11 @@ TEST_P(StalledVm, NamesTheThreadThatHasNotStopped) {
   const Json report = jsonReport(core.path());
   const Json spinner = report["threads"].itemWith("name", "spinner");
   const Json safepoint = report["runtime"]["safepoint"];
-  EXPECT_EQ(safepoint.texts({"state", "not_stopped"}), "reaching [" + spinner["id"].text() + "]");
+  EXPECT_EQ(safepoint["state"].text(), "reaching");
+  // If the safepoint overtakes the requester, that waits in the VM for its turn to check in.
+  Strings notStopped = textsOf(safepoint["not_stopped"]);
+  std::erase(notStopped, report["threads"].itemWith("name", "collection-requester")["id"].text());
+  EXPECT_EQ(notStopped, Strings{spinner["id"].text()});
   EXPECT_THAT(safepoint["operation"].text(), testing::AnyOf("GenCollectFull", "SerialGCCollect"));
   EXPECT_EQ(spinner["frames"].items().at(0).texts({"method", "trust", "tier"}),
             "spin approximate optimizing");
