@@ -31,23 +31,30 @@ class Tracer {
     while (!pending_.empty()) {
       const Address object = pending_.back();
       pending_.pop_back();
-      // A weak reference may outlive its object's memory by a moment.
-      if (!heap_.isObject(object)) continue;
-      const Klass& klass = heap_.classOf(object);
-      visit(object, klass);
-      if (klass.holdsReferences()) {
-        for (const Address element : spi::Object(heap_, object).elements()) {
-          add(element);
-        }
-      }
-      for (const std::uint32_t offset : referenceOffsets(klass)) {
-        add(heap_.referenceAt(object + offset));
+      // A weak reference may outlive its object's memory, and lead to what only looks like one.
+      try {
+        if (heap_.isObject(object)) follow(object, visit);
+      } catch (const spi::Failure& failure) {
+        if (failure.problem().kind != ProblemKind::Corrupt) throw;
       }
     }
   }
 
  private:
   static constexpr Address kChunkBytes = 1 << 18;
+
+  void follow(Address object, const ObjectVisitor& visit) {
+    const Klass& klass = heap_.classOf(object);
+    visit(object, klass);
+    if (klass.holdsReferences()) {
+      for (const Address element : spi::Object(heap_, object).elements()) {
+        add(element);
+      }
+    }
+    for (const std::uint32_t offset : referenceOffsets(klass)) {
+      add(heap_.referenceAt(object + offset));
+    }
+  }
 
   const std::vector<std::uint32_t>& referenceOffsets(const Klass& klass) {
     const auto [entry, isNew] = offsets_.try_emplace(&klass);
