@@ -61,6 +61,12 @@ bool overflowsStack(const Crash& crash) {
 
 }  // namespace
 
+bool isHeapShortage(const Crash& crash) {
+  const std::string what = crash.message.value_or("Java heap");
+  return crash.cause == Crash::Cause::OutOfMemory &&
+         (what.starts_with("Java heap") || what.starts_with("GC overhead"));
+}
+
 CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)) {
   if (!crash.thread) return;
   stack = crash.thread->stack({.nativeFrames = true});

@@ -7,6 +7,9 @@
 
 namespace jdump::analysis {
 
+/// It ran out of Java heap, and not of some other memory.
+bool isHeapShortage(const Crash& crash);
+
 /// Where in its thread's stack a crash came about.
 struct CrashSite {
   explicit CrashSite(const Crash& crash);

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "analysis/gc_pressure.h"
 #include "analysis/running_tests.h"
+#include "analysis/saturation.h"
+#include "analysis/shutdown.h"
 
 namespace jdump::analysis {
 
-Diagnosis::Diagnosis(Dump analysed, bool scanHeap)
+Diagnosis::Diagnosis(Dump analysed, Effort effort)
     : dump(std::move(analysed)),
       crash(dump.crash()),
       problems(dump.problems().begin(), dump.problems().end()) {
@@ -23,11 +26,26 @@ Diagnosis::Diagnosis(Dump analysed, bool scanHeap)
   if (hasCrashed()) crashedThread = crash->thread;
   findings = findWaitCycles(allThreads);
   contendedLocks = findContendedLocks(threads);
-  findSynchronizers(scanHeap && runtime);
-  if (crash || !findings.empty()) findTests();
+  findSynchronizers(effort.scansHeap && runtime);
+  if (effort.walksAllStacks && runtime) findOtherHangs();
+  if (effort.walksAllStacks && (crash || !findings.empty())) findTests();
   for (const JavaThread thread : threads) {
     if (!thread.blocker()) ++unknownWaits;
   }
+}
+
+void Diagnosis::findOtherHangs() {
+  activity = Activity(threads);
+  health = runtime->health();
+  const auto add = [&](std::optional<Finding> finding) {
+    if (finding) findings.push_back(std::move(*finding));
+  };
+  std::vector<Finding> saturated = findSaturation(threads, activity, findings);
+  add(findGcPressure(health, activity));
+  std::ranges::move(saturated, std::back_inserter(findings));
+  add(findStuckHook(activity));
+  // Many a server's main returns at once, which says nothing of why it crashed.
+  if (activity.exiting.empty() && !hasCrashed()) add(findLingeringThreads(threads));
 }
 
 void Diagnosis::findTests() {
@@ -81,9 +99,7 @@ void Diagnosis::findSynchronizers(bool scanHeap) {
 
 bool Diagnosis::isIncomplete() const {
   const auto image = dump.image();
-  return !runtime || (image && image->isTruncated()) ||
-         std::any_of(threads.begin(), threads.end(),
-                     [](JavaThread thread) { return thread.stack().end != StackEnd::Complete; });
+  return !runtime || (image && image->isTruncated()) || activity.hasBrokenStack;
 }
 
 std::vector<JavaThread> Diagnosis::involvedThreads() const {

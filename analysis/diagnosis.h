@@ -14,12 +14,18 @@ namespace jdump::analysis {
 
 /// All that is concluded from a dump. It does not depend on which threads are shown.
 struct Diagnosis {
-  /// `scanHeap` finds the held java.util.concurrent locks that nobody waits for, too.
-  Diagnosis(Dump analysed, bool scanHeap);
+  struct Effort {
+    /// Finds the held java.util.concurrent locks that nobody waits for, too.
+    bool scansHeap = false;
+    /// Without it there is no activity or health, and no finding but the cycles.
+    bool walksAllStacks = true;
+  };
+
+  Diagnosis(Dump analysed, Effort effort);
 
   /// It was dying, and not of a signal from outside.
   bool hasCrashed() const { return crash && crash->cause != Crash::Cause::External; }
-  /// The core is truncated, has no readable JVM, or has a stack that breaks off. Walks them all.
+  /// The core is truncated, has no readable JVM, or has a stack that breaks off.
   bool isIncomplete() const;
   /// The threads in findings, and then those behind them.
   std::vector<JavaThread> involvedThreads() const;
@@ -44,6 +50,9 @@ struct Diagnosis {
   std::vector<std::string> tests;
   /// The one that is to blame, if that can be told.
   std::optional<std::string> test;
+  Activity activity;
+  Health health;
+  /// The worst kind first.
   std::vector<Finding> findings;
   std::vector<ContendedLock> contendedLocks;
   /// The threads of which it is not known what they wait for, and which may hide a cycle.
@@ -55,6 +64,7 @@ struct Diagnosis {
 
  private:
   void findSynchronizers(bool scanHeap);
+  void findOtherHangs();
   void findTests();
 
   std::unordered_map<JavaThread, std::vector<JavaObject>> synchronizers_;

@@ -65,12 +65,8 @@ class Finder {
       }
       const JavaThread thread = finding.threads.emplace_back(graph_.thread(node));
       for (const Dependency& dependency : graph_.dependencies(node)) {
-        if (!members.contains(graph_.nodeOf(dependency.on))) continue;
-        const JavaStack stack =
-            thread.stack({.nativeFrames = dependency.kind == Dependency::Kind::NativeMutex});
-        const NativeFrame* caller = newestOutsideSystem(stack);
-        finding.edges.push_back({thread, dependency, waitingPlace(stack), takingPlace(dependency),
-                                 caller != nullptr ? std::optional(*caller) : std::nullopt});
+        if (members.contains(graph_.nodeOf(dependency.on)))
+          finding.edges.push_back(edgeOf(thread, dependency));
       }
     }
     if (!finding.pools.empty()) finding.threads.clear();
@@ -100,8 +96,17 @@ class Finder {
 
 }  // namespace
 
+Edge edgeOf(JavaThread thread, const Dependency& dependency) {
+  const JavaStack stack =
+      thread.stack({.nativeFrames = dependency.kind == Dependency::Kind::NativeMutex});
+  const NativeFrame* caller = newestOutsideSystem(stack);
+  return {thread, dependency, waitingPlace(stack), takingPlace(dependency),
+          caller != nullptr ? std::optional(*caller) : std::nullopt};
+}
+
 std::string_view nameOf(Finding::Kind kind) {
-  constexpr std::array kNames{"deadlock", "starvation", "timed_cycle"};
+  constexpr std::array kNames{"deadlock",    "starvation", "timed_cycle",
+                              "gc_pressure", "saturation", "shutdown"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/activity.h"
+#include "jdump/health.h"
 #include "jdump/java_thread.h"
 
 namespace jdump::analysis {
@@ -29,20 +31,50 @@ struct FullPool {
   std::vector<JavaThread> waiters;
 };
 
+/// A pool whose workers are all busy while tasks queue.
+struct Saturation {
+  const ThreadPool* pool = nullptr;
+  /// What its workers' names have in common, such as "exec-*".
+  std::string name;
+  bool carriesVirtualThreads = false;
+};
+
+enum class ShutdownWait { ForHook, ForNonDaemonThreads };
+
+struct GcPressure {
+  /// The share of the time that collections took, from 0 to 1.
+  double share = 0;
+  /// The share is that of the latest full collections, and not of the VM's whole life.
+  bool isRecent = false;
+  /// The heap, or its old generation.
+  HeapUse fullest;
+  bool isOldGeneration = false;
+};
+
 struct Finding {
   /// The worst first.
-  enum class Kind { Deadlock, Starvation, TimedCycle };
-  static constexpr std::array kKinds{Kind::Deadlock, Kind::Starvation, Kind::TimedCycle};
+  enum class Kind { Deadlock, Starvation, TimedCycle, GcPressure, Saturation, Shutdown };
+  static constexpr std::array kKinds{Kind::Deadlock,   Kind::Starvation, Kind::TimedCycle,
+                                     Kind::GcPressure, Kind::Saturation, Kind::Shutdown};
+
+  bool isCycle() const { return kind <= Kind::TimedCycle; }
 
   Kind kind = Kind::Deadlock;
-  /// Those in the cycle, or the occupants of the pools that it passes through.
+  /// Those in the cycle, the occupants of the pools, or those that keep the VM alive.
   std::vector<JavaThread> threads = {};
   /// Those stuck behind them.
   std::vector<JavaThread> blocked = {};
   std::vector<Edge> edges = {};
   std::vector<FullPool> pools = {};
+  /// Where its threads are, unless it is a cycle.
+  std::vector<ThreadsAtPlace> places = {};
+  std::optional<Saturation> saturation = {};
+  std::optional<ShutdownWait> shutdown = {};
+  std::optional<GcPressure> gcPressure = {};
   std::string signature = {};
 };
+
+Edge edgeOf(JavaThread thread, const Dependency& dependency);
 
 /// As in JSON and --fail-on.
 std::string_view nameOf(Finding::Kind kind);

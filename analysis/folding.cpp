@@ -1,5 +1,7 @@
 #include "analysis/folding.h"
 
+#include "analysis/activity.h"
+
 #include <map>
 #include <tuple>
 
@@ -8,14 +10,16 @@ namespace {
 
 using Key = std::vector<std::uint64_t>;
 
-Key keyOf(JavaThread thread, const JavaStack& stack) {
+Key keyOf(JavaThread thread, const JavaStack& stack, const std::optional<SocketWait>& socket) {
   const auto pinning = thread.pinning();
   Key key{thread.state().valueOr(ThreadState()).bits(),
           thread.isVirtual() ? 1U : 0U,
           thread.isNative() ? 1U : 0U,
           thread.carrier() ? 1U : 0U,
           thread.poolWait() ? 1U : 0U,
-          pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0};
+          pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0,
+          socket && socket->timeout ? static_cast<std::uint64_t>(socket->timeout->count())
+                                    : UINT64_MAX};
   for (const StackFrame& frame : stack.frames) {
     // Hidden frames are not shown, and each lambda has its own.
     if (frame.location.method.isHidden() && frame.locks.empty()) continue;
@@ -48,8 +52,10 @@ std::vector<std::optional<JavaObject>> lockedObjects(const JavaStack& stack) {
   return objects;
 }
 
-void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
+void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack, const SocketWait& socket) {
   group.threads.push_back(thread);
+  if (group.socket && group.socket->peer != socket.peer) group.socket->peer.reset();
+  if (group.socket && group.socket->localPort != socket.localPort) group.socket->localPort.reset();
   if (!group.dependencies.empty() && group.dependencies != thread.dependencies())
     group.dependencies.clear();
   const auto first = lockedObjects(group.stack);
@@ -82,16 +88,20 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
   std::map<Key, std::size_t> indexes;
   for (const JavaThread thread : threads) {
     JavaStack stack = walk(thread);
+    const auto socket = socketWaitIn(thread, stack);
     if (thread.problems().empty() && !standsAlone(thread)) {
-      const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack), groups.size());
+      const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack, socket), groups.size());
       if (!isNew) {
-        join(groups[entry->second], thread, stack);
+        join(groups[entry->second], thread, stack, socket.value_or(SocketWait()));
         continue;
       }
     }
     const std::size_t locks = lockedObjects(stack).size();
-    groups.push_back(
-        {{thread}, std::move(stack), std::vector<bool>(locks, true), thread.dependencies()});
+    groups.push_back({{thread},
+                      std::move(stack),
+                      std::vector<bool>(locks, true),
+                      thread.dependencies(),
+                      socket});
   }
   return groups;
 }

@@ -6,11 +6,14 @@
 namespace jdump::analysis {
 namespace {
 
+bool isOutside(JavaMethod method, Prefixes prefixes) {
+  return !method.isHidden() && !isIn(method, prefixes) &&
+         method.declaringClass().name().find("$Proxy") == std::string::npos;
+}
+
 std::optional<JavaLocation> newestOutside(const JavaStack& stack, Prefixes prefixes) {
   for (const StackFrame& frame : stack.frames) {
-    const JavaMethod method = frame.location.method;
-    const bool isProxy = method.declaringClass().name().find("$Proxy") != std::string::npos;
-    if (!method.isHidden() && !isProxy && !isIn(method, prefixes)) return frame.location;
+    if (isOutside(frame.location.method, prefixes)) return frame.location;
   }
   return std::nullopt;
 }
@@ -54,6 +57,11 @@ std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
   return stack.frames.front().location;
 }
 
+bool isApplication(JavaMethod method) {
+  return isOutside(method, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "com.ibm.lang.",
+                            "com.ibm.oti.", "openj9."});
+}
+
 std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack) {
   // The last three, like com.sun.jna, pass on the native calls of any application.
   return newestOutside(stack, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "com.kenai.jffi.",
@@ -63,6 +71,58 @@ std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack) {
 std::optional<JavaLocation> applicationPlace(const JavaStack& stack) {
   const auto place = newestApplicationFrame(stack);
   return place ? place : waitingPlace(stack);
+}
+
+std::optional<JavaLocation> ownPlace(const JavaStack& stack) {
+  const auto place = newestOutside(stack, {"java.",
+                                           "javax.",
+                                           "jakarta.",
+                                           "jdk.",
+                                           "sun.",
+                                           "com.sun.",
+                                           "com.ibm.oti.",
+                                           "com.ibm.db2.",
+                                           "openj9.",
+                                           "org.apache.",
+                                           "org.springframework.",
+                                           "org.eclipse.jetty.",
+                                           "org.glassfish.",
+                                           "org.jboss.",
+                                           "io.undertow.",
+                                           "io.netty.",
+                                           "io.grpc.",
+                                           "io.vertx.",
+                                           "reactor.",
+                                           "org.hibernate.",
+                                           "org.jooq.",
+                                           "com.zaxxer.",
+                                           "com.mchange.",
+                                           "org.postgresql.",
+                                           "com.mysql.",
+                                           "org.mariadb.",
+                                           "oracle.",
+                                           "com.microsoft.sqlserver.",
+                                           "com.mongodb.",
+                                           "redis.clients.",
+                                           "io.lettuce.",
+                                           "okhttp3.",
+                                           "okio.",
+                                           "feign.",
+                                           "com.amazonaws.",
+                                           "software.amazon.",
+                                           "com.google.common.",
+                                           "com.fasterxml.",
+                                           "ch.qos.logback.",
+                                           "org.slf4j.",
+                                           "kotlin.",
+                                           "kotlinx.",
+                                           "scala.",
+                                           "clojure.",
+                                           "groovy.",
+                                           "org.codehaus.groovy.",
+                                           "org.junit.",
+                                           "org.testng."});
+  return place ? place : applicationPlace(stack);
 }
 
 std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type) {

@@ -39,7 +39,8 @@ std::vector<ThreadGroup> groupForReading(const Diagnosis& diagnosis,
   };
   if (diagnosis.crashedThread) promote({&*diagnosis.crashedThread, 1}, true);
   for (const Finding& finding : leading(diagnosis.findings, kMostFindings)) {
-    promote(finding.threads, finding.pools.empty() && finding.threads.size() <= kMostInFinding);
+    promote(finding.threads,
+            finding.isCycle() && finding.pools.empty() && finding.threads.size() <= kMostInFinding);
     for (const FullPool& pool : finding.pools) {
       promote(pool.waiters, false);
     }

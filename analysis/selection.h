@@ -14,6 +14,7 @@ enum class View { Threads, Deadlocks, Info };
 constexpr std::size_t kMostFindings = 8;
 constexpr std::size_t kMostInFinding = 8;
 constexpr std::size_t kMostLocks = 4;
+constexpr std::size_t kMostPlaces = 5;
 
 template <typename T>
 std::span<const T> leading(const std::vector<T>& all, std::size_t most) {

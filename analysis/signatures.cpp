@@ -142,7 +142,13 @@ std::string plainFunctionName(std::string_view symbol) {
 
 std::string signatureOf(const Finding& finding) {
   std::set<std::string> names;
-  for (const JavaThread thread : finding.threads) {
+  if (finding.gcPressure) names.insert("Java heap");
+  // Where the odd worker of a full pool is differs from one moment to the next.
+  for (const ThreadsAtPlace& group : finding.places) {
+    if (names.empty() || !finding.saturation)
+      names.insert(group.place ? stableName(*group.place) : "?");
+  }
+  for (const JavaThread thread : finding.isCycle() ? finding.threads : std::vector<JavaThread>()) {
     const JavaStack stack = thread.stack({.nativeFrames = thread.isNative()});
     const auto place = applicationPlace(stack);
     const NativeFrame* caller = newestOutsideSystem(stack);

@@ -11,6 +11,7 @@
 #include "cli/progress.h"
 #include "cli/triage_inputs.h"
 #include "report/escaping.h"
+#include "report/heap.h"
 #include "report/phrases.h"
 
 namespace jdump::cli {
@@ -51,6 +52,22 @@ bool failsOnIncomplete(const Options& options) {
   throw std::runtime_error(options.paths.front().string() + ": " + report::describe(problem));
 }
 
+template <typename T>
+T orRefuse(const Options& options, Result<T> result) {
+  if (!result) refuseInput(options, result.problem());
+  return *std::move(result);
+}
+
+Dump openInput(const Options& options) {
+  return orRefuse(options, open(options.paths.front(), Progress().shownFor(options.open)));
+}
+
+void warnOf(std::span<const Problem> problems) {
+  for (const Problem& problem : problems) {
+    complain("warning: " + report::describe(problem));
+  }
+}
+
 /// Turns off what a slim core was made without.
 void keepToSlim(const Dump& dump, Options& options) {
   const SlimDetail has = dump.slimDetail().value_or(SlimDetail{true, true});
@@ -63,16 +80,15 @@ void keepToSlim(const Dump& dump, Options& options) {
 }
 
 ExitStatus analyse(Options options) {
-  const auto dump = open(options.paths.front(), Progress().shownFor(options.open));
-  if (!dump) refuseInput(options, dump.problem());
-  keepToSlim(*dump, options);
-  const analysis::Diagnosis diagnosis(*dump, options.locks);
+  const Dump dump = openInput(options);
+  keepToSlim(dump, options);
+  // jstack's layout has no place for what else the stacks would show.
+  const bool needsVerdict = options.write != report::writeJstack || !options.failOn.empty() ||
+                            options.view == analysis::View::Deadlocks;
+  const analysis::Diagnosis diagnosis(dump, {options.locks, needsVerdict});
   // The text report has the warnings too, and a terminal should not show them twice.
-  if (options.write != report::writeText || options.output || isatty(STDOUT_FILENO) == 0) {
-    for (const Problem& problem : diagnosis.problems) {
-      complain("warning: " + report::describe(problem));
-    }
-  }
+  if (options.write != report::writeText || options.output || isatty(STDOUT_FILENO) == 0)
+    warnOf(diagnosis.problems);
   if (options.write == report::writeJstack && options.detail.locals)
     complain("warning: jstack's layout has no place for locals; text and json show them");
   const report::Report content{
@@ -88,15 +104,34 @@ ExitStatus analyse(Options options) {
   return found || (failsOnIncomplete(options) && diagnosis.isIncomplete()) ? Found : Analysed;
 }
 
+ExitStatus countObjects(const Options& options) {
+  const Dump dump = openInput(options);
+  const Histogram histogram = orRefuse(options, orRefuse(options, dump.runtime()).histogram());
+  if (options.wantsJson) warnOf(histogram.problems);
+  deliver(options, [&](std::ostream& out) {
+    (options.wantsJson ? report::writeHistogramJson : report::writeHistogramText)(histogram, out);
+  });
+  return Analysed;
+}
+
+ExitStatus inspect(const Options& options) {
+  const Dump dump = openInput(options);
+  const auto inspection =
+      orRefuse(options, analysis::Inspection::of(dump, options.address, options.extent));
+  deliver(options, [&](std::ostream& out) {
+    (options.wantsJson ? report::writeInspectionJson : report::writeInspectionText)(inspection,
+                                                                                    out);
+  });
+  return Analysed;
+}
+
 ExitStatus writeSlim(Options options) {
   deliver(options, [&](std::ostream& out) {
     Progress progress;
     const auto use = [&](const Dump& dump) {
       progress.clear();
       keepToSlim(dump, options);
-      for (const Problem& problem : dump.problems()) {
-        complain("warning: " + report::describe(problem));
-      }
+      warnOf(dump.problems());
       report::rehearse(dump, {options.detail.locals, options.locks});
     };
     const auto problem = slim(options.paths.front(), progress.shownFor(options.open),
@@ -122,13 +157,25 @@ ExitStatus triage(const Options& options) {
   return found || (failsOnIncomplete(options) && result.isIncomplete) ? Found : Analysed;
 }
 
+ExitStatus obey(const Options& options) {
+  switch (options.command) {
+    case Options::Command::Triage:
+      return triage(options);
+    case Options::Command::Slim:
+      return writeSlim(options);
+    case Options::Command::Histogram:
+      return countObjects(options);
+    case Options::Command::Inspect:
+      return inspect(options);
+    default:
+      return analyse(options);
+  }
+}
+
 ExitStatus run(const std::vector<std::string>& arguments) {
   try {
     const auto parsed = parseOptions(arguments);
-    if (const auto* options = std::get_if<Options>(&parsed)) {
-      if (options->command == Options::Command::Slim) return writeSlim(*options);
-      return options->command == Options::Command::Triage ? triage(*options) : analyse(*options);
-    }
+    if (const auto* options = std::get_if<Options>(&parsed)) return obey(*options);
     std::cout << std::get<std::string>(parsed);
     return Analysed;
   } catch (const UsageError& error) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/program_options.hpp>
+#include <charconv>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -20,6 +21,7 @@ using Command = Options::Command;
 using Strings = std::vector<std::string>;
 
 constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
+       jdump-analyze inspect CORE ADDRESS [--depth N] [--elements N]
        jdump-analyze triage PATH... [OPTIONS]
        jdump-analyze slim CORE -o FILE [--locals] [--locks]
 
@@ -31,6 +33,8 @@ Commands:
   threads    the verdict, then every thread (the default)
   deadlocks  only the findings, and the threads in them
   info       the VM, its options and modules, and what the dump lacks
+  histogram  instances and bytes by class
+  inspect    an object's fields, or what else lies at an address
   triage     many dumps, folders or JSON reports, grouped by signature
   slim       a small core that gives the same report, to send to others
 
@@ -44,6 +48,8 @@ Examples:
   jdump-analyze core.1234
   jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
   jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
+  jdump-analyze histogram core.1234 | head -20
+  jdump-analyze inspect core.1234 0xffd25fb8 --depth 2
   coredumpctl dump java | jdump-analyze slim - -o ticket.core
   jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
 )";
@@ -62,8 +68,11 @@ po::options_description describeOptions() {
   add("thread", texts("GLOB"), "show only the threads whose names match");
   add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
   add("fail-on", texts("KIND,..."),
-      "exit with 1 on any of: deadlock, starvation, timed_cycle, crash, incomplete");
+      "exit with 1 on any of: deadlock, starvation, timed_cycle, gc_pressure, saturation, "
+      "shutdown, crash, incomplete");
   add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
+  add("depth", text("N"), "for inspect: how many levels of objects to open (1)");
+  add("elements", text("N"), "for inspect: how many elements of an array to show (20)");
   add("jdk", text("DIR"), "the JDK or JRE that the process ran, for what the core lacks");
   add("sysroot", text("DIR"), "a copy of the files of the machine that the process ran on");
   add("help,h", "show this text");
@@ -166,22 +175,46 @@ class Arguments {
   Strings operands_;
 };
 
+std::optional<std::uint64_t> numberIn(std::string_view text, int base) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+/// In any of the ways in which a report prints one, such as jstack's <0x00000000ffd25fb8>.
+Address addressIn(const std::string& given) {
+  std::string_view digits = given;
+  if (digits.starts_with('<') && digits.ends_with('>'))
+    digits = digits.substr(1, digits.size() - 2);
+  if (digits.starts_with("0x") || digits.starts_with("0X")) digits.remove_prefix(2);
+  if (const auto address = numberIn(digits, 16)) return *address;
+  throw UsageError(fmt::format("'{}' is not an address in hex, such as 0xffd25fb8", given));
+}
+
 void readOperands(Strings operands, Options& options) {
-  const std::map<std::string, View> commands{{"threads", View::Threads},
-                                             {"deadlocks", View::Deadlocks},
-                                             {"info", View::Info},
-                                             {"slim", View::Threads},
-                                             {"triage", View::Info}};
+  const std::map<std::string, std::pair<Command, View>> commands{
+      {"threads", {Command::Report, View::Threads}},
+      {"deadlocks", {Command::Report, View::Deadlocks}},
+      {"info", {Command::Report, View::Info}},
+      {"histogram", {Command::Histogram, View::Info}},
+      {"inspect", {Command::Inspect, View::Info}},
+      {"slim", {Command::Slim, View::Threads}},
+      {"triage", {Command::Triage, View::Info}}};
   std::error_code ignored;
+  const bool isLoneFile =
+      operands.size() == 1 && std::filesystem::is_regular_file(operands.front(), ignored);
   const bool hasCommand =
-      !operands.empty() &&
+      !operands.empty() && !isLoneFile &&
       (commands.contains(operands.front()) ||
        (operands.size() > 1 && !std::filesystem::exists(operands.front(), ignored)));
   if (hasCommand) {
-    options.view = choose("command", operands.front(), commands);
-    if (operands.front() == "triage") options.command = Command::Triage;
-    if (operands.front() == "slim") options.command = Command::Slim;
+    std::tie(options.command, options.view) = choose("command", operands.front(), commands);
     operands.erase(operands.begin());
+  }
+  if (options.command == Command::Inspect) {
+    if (operands.size() != 2) throw UsageError("name a core and an address in it");
+    options.address = addressIn(operands.back());
+    operands.pop_back();
   }
   if (operands.empty())
     throw UsageError(options.command == Command::Triage ? "name the dumps or folders to read"
@@ -206,6 +239,27 @@ void readTriageOptions(const Arguments& given, Options& options) {
        {"json", report::writeTriageJson},
        {"junit", report::writeTriageJunit},
        {"markdown", report::writeTriageMarkdown}});
+}
+
+std::size_t countIn(const Arguments& given, const std::string& name, std::size_t usual,
+                    std::size_t least, std::size_t most) {
+  const auto text = given.text(name);
+  const auto number = text ? numberIn(*text, 10) : usual;
+  if (!number || *number < least || *number > most)
+    throw UsageError(fmt::format("--{} takes a number from {} to {}", name, least, most));
+  return *number;
+}
+
+void readHeapOptions(const Arguments& given, Options& options) {
+  using analysis::Inspection;
+  refuse(given, {"mixed", "locals", "locks", "thread", "state", "fail-on", "known"},
+         "for a report on threads, and not for histogram or inspect");
+  options.wantsJson =
+      choose<bool>("format for histogram or inspect", given.text("format").value_or("text"),
+                   {{"text", false}, {"json", true}});
+  options.extent = {
+      countIn(given, "depth", options.extent.depth, 1, Inspection::kDeepest),
+      countIn(given, "elements", options.extent.elements, 0, Inspection::kMostEntries)};
 }
 
 void readReportOptions(const Arguments& given, Options& options) {
@@ -235,7 +289,12 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
   Options options;
   readOperands(given.operands(), options);
   options.open = {given.directory("sysroot"), given.directory("jdk")};
-  (options.command == Command::Triage ? readTriageOptions : readReportOptions)(given, options);
+  if (options.command != Command::Inspect) refuse(given, {"depth", "elements"}, "only for inspect");
+  if (options.command == Command::Histogram || options.command == Command::Inspect) {
+    readHeapOptions(given, options);
+  } else {
+    (options.command == Command::Triage ? readTriageOptions : readReportOptions)(given, options);
+  }
   if (given.text("output") != "-") options.output = given.text("output");
   if (options.command == Command::Slim) {
     refuse(given, {"format", "thread", "state", "fail-on", "known"},

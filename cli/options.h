@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "analysis/incidents.h"
+#include "analysis/inspection.h"
 #include "analysis/selection.h"
 #include "jdump/jdump.h"
 #include "report/report.h"
@@ -22,7 +23,7 @@ struct UsageError : std::runtime_error {
 };
 
 struct Options {
-  enum class Command { Report, Triage, Slim };
+  enum class Command { Report, Triage, Slim, Histogram, Inspect };
 
   Command command = Command::Report;
   /// One, unless it is a triage.
@@ -40,6 +41,11 @@ struct Options {
   bool locks = false;
   StackDetail detail = {};
   analysis::ThreadFilter filter;
+
+  /// For histogram and inspect.
+  bool wantsJson = false;
+  Address address = 0;
+  analysis::Inspection::Extent extent = {};
 };
 
 /// The options, or the text that --help or --version asks for. Throws UsageError.

@@ -97,7 +97,7 @@ Evidence readInput(const Input& input, const OpenOptions& where) {
             evidence.warnings.insert({path, problem.message});
           }
           evidence.incidents.push_back(
-              analysis::Incident::of(analysis::Diagnosis(*dump, false), path));
+              analysis::Incident::of(analysis::Diagnosis(*dump, {}), path));
         } else {
           evidence.unreadable.insert({path, report::describe(dump.problem())});
         }

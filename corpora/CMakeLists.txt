@@ -14,7 +14,8 @@ set(CMAKE_JAVA_INCLUDE_PATH junit4 junit-jupiter-api junit-jupiter-engine junit-
 list(TRANSFORM CMAKE_JAVA_INCLUDE_PATH REPLACE ".+" "/usr/share/java/\\0.jar")
 list(JOIN CMAKE_JAVA_INCLUDE_PATH "\n  " class_path)
 file(CONFIGURE OUTPUT manifest.txt CONTENT "Class-Path: ${class_path}\n")
-list(APPEND CMAKE_JAVA_COMPILE_FLAGS -Xlint:-path)
+list(APPEND CMAKE_JAVA_INCLUDE_PATH /usr/share/java/tomcat10-servlet-api.jar)
+list(APPEND CMAKE_JAVA_COMPILE_FLAGS -Xlint:-path,-classfile)
 file(GLOB frameworks CONFIGURE_DEPENDS frameworks/*.java)
 add_jar(frameworks_jar SOURCES ${frameworks} INCLUDE_JARS scenarios_jar OUTPUT_NAME frameworks
   MANIFEST ${CMAKE_CURRENT_BINARY_DIR}/manifest.txt)

@@ -79,7 +79,7 @@ std::vector<std::string> claimsOf(const std::filesystem::path& dump) {
   const auto opened = open(dump);
   if (!opened) return {};
   report::rehearse(*opened, {});
-  const analysis::Diagnosis diagnosis(*opened, false);
+  const analysis::Diagnosis diagnosis(*opened, {});
   std::vector<std::string> claims;
   for (const JavaThread thread : diagnosis.allThreads) {
     addClaims(thread, claims);

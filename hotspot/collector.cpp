@@ -26,9 +26,13 @@ bool mayBeFullCollection(const Vm& vm, Collector::Kind kind) {
     return false;
   if (kind == Collector::Kind::Shenandoah) return true;
   // Collector 0 is the young one. A young collection that fails ends before a full one begins.
-  const auto entered = perfCounter(vm, "sun.gc.collector.0.lastEntryTime");
-  const auto left = perfCounter(vm, "sun.gc.collector.0.lastExitTime");
-  return !entered || !left || *entered <= *left;
+  const auto isYoung = [&] {
+    PerfCounters counters(vm);
+    const auto entered = counters.number("sun.gc.collector.0.lastEntryTime");
+    const auto left = counters.number("sun.gc.collector.0.lastExitTime");
+    return entered && left && *entered > *left;
+  };
+  return !spi::ifReadable(isYoung).value_or(false);
 }
 
 }  // namespace

@@ -173,7 +173,7 @@ void CompiledFrame::describe(StackDetail detail, std::vector<StackFrame>& out) c
       frame.locks.push_back(lockOf(*monitor));
     }
     context_.scopes.addLockLines(*scope.method, frame);
-    if (detail.locals) addLocals(scope, frame);
+    if (detail.hasLocalsOf(frame.location.method)) addLocals(scope, frame);
   }
 }
 

@@ -74,7 +74,7 @@ std::vector<spi::Field> readFields(const Vm& vm, const Symbols& symbols, Address
     const auto text = [&](std::uint32_t index) {
       return info.isInjected ? symbols.builtIn(index) : symbols.inPool(pool, index);
     };
-    fields.push_back({text(info.nameIndex), text(info.descriptorIndex)[0],
+    fields.push_back({text(info.nameIndex), text(info.descriptorIndex),
                       (info.accessFlags & kStatic) != 0, info.offset});
   }
   return fields;

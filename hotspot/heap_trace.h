@@ -1,8 +1,12 @@
 #pragma once
 
-#include "hotspot/heap_walk.h"
+#include <functional>
+
+#include "hotspot/threads.h"
 
 namespace jdump::hotspot {
+
+using ObjectVisitor = std::function<void(Address object, const Klass& klass)>;
 
 /// Visits each object that can be reached from a class or a thread. This needs no knowledge of
 /// the heap's layout, so it serves every collector.

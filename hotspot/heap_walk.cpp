@@ -3,83 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "spi/limits.h"
+#include "hotspot/heap_spaces.h"
+#include "spi/failure.h"
 
 namespace jdump::hotspot {
 namespace {
-
-using Spaces = std::vector<spi::AddressRange>;
-
-spi::AddressRange usedPart(const Vm& vm, const std::string& type, Address space) {
-  return {vm.tables.member(type + "::_bottom").read(space),
-          vm.tables.member(type + "::_top").read(space)};
-}
-
-Spaces serialSpaces(const Vm& vm, Address heap) {
-  const VmTables& tables = vm.tables;
-  const auto generations = tables.findMember("GenCollectedHeap::_gens");
-  const Address young = generations ? vm.memory.word(generations->in(heap))
-                                    : tables.member("SerialHeap::_young_gen").read(heap);
-  const Address old = generations ? vm.memory.word(generations->in(heap) + kWordSize)
-                                  : tables.member("SerialHeap::_old_gen").read(heap);
-  Spaces spaces;
-  for (const Address space :
-       {tables.member("DefNewGeneration::_eden_space").read(young),
-        tables.member("DefNewGeneration::_from_space").read(young),
-        tables.member("DefNewGeneration::_to_space").read(young),
-        tables.member({"TenuredGeneration::_the_space", "OneContigSpaceCardGeneration::_the_space"})
-            .read(old)}) {
-    spaces.push_back(usedPart(vm, "ContiguousSpace", space));
-  }
-  return spaces;
-}
-
-Spaces parallelSpaces(const Vm& vm) {
-  const VmTables& tables = vm.tables;
-  const Address young = tables.member("ParallelScavengeHeap::_young_gen").read();
-  const Address old = tables.member("ParallelScavengeHeap::_old_gen").read();
-  Spaces spaces;
-  for (const Address space : {tables.member("PSYoungGen::_eden_space").read(young),
-                              tables.member("PSYoungGen::_from_space").read(young),
-                              tables.member("PSYoungGen::_to_space").read(young),
-                              tables.member("PSOldGen::_object_space").read(old)}) {
-    spaces.push_back(usedPart(vm, "MutableSpace", space));
-  }
-  return spaces;
-}
-
-Spaces g1Spaces(const Vm& vm, Address heap) {
-  const VmTables& tables = vm.tables;
-  const std::string type = tables.findSize("G1HeapRegion") ? "G1HeapRegion" : "HeapRegion";
-  const Address table =
-      tables.member(type + "Manager::_regions").in(tables.member("G1CollectedHeap::_hrm").in(heap));
-  const Address regions = tables.member("G1HeapRegionTable::_base").read(table);
-  const std::uint64_t count = tables.member("G1HeapRegionTable::_length").read(table);
-  if (count > spi::limits::kListLength) spi::corrupt("G1 claims to have {} regions", count);
-  Spaces spaces;
-  for (std::uint64_t i = 0; i < count; ++i) {
-    const Address region = vm.memory.word(regions + i * kWordSize);
-    if (region != 0) spaces.push_back(usedPart(vm, type, region));
-  }
-  return spaces;
-}
-
-Spaces usedSpaces(const Vm& vm, const Collector& collector) {
-  if (collector.isPausing) spi::unavailable("a collection was under way");
-  switch (collector.kind) {
-    case Collector::Kind::Serial:
-      return serialSpaces(vm, collector.heap);
-    case Collector::Kind::Parallel:
-      return parallelSpaces(vm);
-    case Collector::Kind::G1:
-      return g1Spaces(vm, collector.heap);
-    case Collector::Kind::Epsilon:
-      return {usedPart(vm, "ContiguousSpace",
-                       vm.tables.member("EpsilonHeap::_space").read(collector.heap))};
-    default:
-      spi::unavailable("the heap of {} cannot be walked", collector.name());
-  }
-}
 
 /// The unused end of each thread's allocation buffer, from where it begins to where it ends.
 std::map<Address, Address> allocationGaps(const Threads& threads) {
@@ -103,30 +31,132 @@ std::map<Address, Address> allocationGaps(const Threads& threads) {
   return gaps;
 }
 
+/// The one loop that may run billions of times. It takes the headers from lent memory, and asks the
+/// heap only about a class that it has not met.
+class Walker {
+ public:
+  Walker(const ObjectHeap& heap, const Interest& interest) : heap_(heap), interest_(interest) {}
+
+  /// Leaves `at` past the last object that begins before `end`, or where it throws.
+  void walk(Address& at, Address end) {
+    // A header, with an array's length, lies within three words.
+    constexpr std::size_t kHeaderRoom = 3 * kWordSize;
+    while (at < end) {
+      const auto lent = heap_.memory().lend(at);
+      if (lent.size() >= kHeaderRoom) {
+        walkLent(lent.data(), at, at + std::min(end - at, lent.size() - kHeaderRoom + 1));
+      } else {
+        const Address key = heap_.memory().word(at + header_.classOffset);
+        Kind& kind = kindOf(header_.classKey(key), at);
+        at += note(kind, at, heap_.sizeOf(at, *kind.klass));
+      }
+    }
+  }
+
+  void addTo(spi::Census& census) const {
+    for (const auto& [key, kind] : kinds_) {
+      if (kind.instances != 0) census.count(*kind.klass, kind.instances, kind.bytes);
+    }
+  }
+
+ private:
+  struct Kind {
+    std::uint64_t key = 0;
+    const Klass* klass = nullptr;
+    /// 0 if it differs between objects.
+    std::uint64_t size = 0;
+    bool isPicked = false;
+    std::uint64_t instances = 0;
+    std::uint64_t bytes = 0;
+  };
+
+  void walkLent(const std::byte* bytes, Address& at, Address end) {
+    const ObjectHeap::Header header = header_;
+    const auto keyAt = [&](const std::byte* object) {
+      return header.classKey(spi::lowBytes(object + header.classOffset));
+    };
+    for (const Address start = at; at < end;) {
+      const std::byte* object = bytes + (at - start);
+      Kind& kind = kindOf(keyAt(object), at);
+      if (kind.size == 0 || kind.isPicked) {
+        const std::uint64_t length = spi::lowBytes(object + header.lengthOffset, 4);
+        at += note(kind, at,
+                   kind.klass->isArray() ? heap_.sizeOfArray(*kind.klass, length)
+                                         : heap_.sizeOf(at, *kind.klass));
+        continue;
+      }
+      // In a run of one class, the processor can go ahead without waiting for each header.
+      const std::uint64_t key = kind.key;
+      const std::uint64_t size = kind.size;
+      const std::uint64_t room = end - at;
+      std::uint64_t run = size;
+      std::uint64_t instances = 1;
+      for (; run < room && keyAt(object + run) == key; run += size) {
+        ++instances;
+      }
+      kind.instances += instances;
+      kind.bytes += run;
+      at += run;
+    }
+  }
+
+  std::uint64_t note(Kind& kind, Address object, std::uint64_t size) const {
+    if (kind.isPicked) interest_.visit(object);
+    ++kind.instances;
+    kind.bytes += size;
+    return size;
+  }
+
+  Kind& kindOf(std::uint64_t key, Address object) {
+    constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
+    Kind*& recent = recent_[key * kSpread >> (64 - kRecentBits)];
+    if (recent == nullptr || recent->key != key) recent = &meet(key, object);
+    return *recent;
+  }
+
+  Kind& meet(std::uint64_t key, Address object) {
+    if (const auto known = kinds_.find(key); known != kinds_.end()) return known->second;
+    const Klass& klass = heap_.classOf(object);
+    return kinds_[key] = {key, &klass, heap_.hasFixedSize(klass) ? heap_.sizeOf(object, klass) : 0,
+                          interest_.picks && interest_.picks(klass)};
+  }
+
+  static constexpr unsigned kRecentBits = 12;
+
+  const ObjectHeap& heap_;
+  const Interest& interest_;
+  ObjectHeap::Header header_ = heap_.header();
+  std::unordered_map<std::uint64_t, Kind> kinds_;
+  std::array<Kind*, 1U << kRecentBits> recent_{};
+};
+
 }  // namespace
 
-void walkHeap(const Threads& threads, const ObjectVisitor& visit) {
-  const ObjectHeap& heap = threads.heap;
-  Spaces spaces = usedSpaces(threads.vm, heap.collector());
-  std::sort(spaces.begin(), spaces.end(),
-            [](const auto& a, const auto& b) { return a.begin < b.begin; });
+spi::Census walkHeap(const Threads& threads, const Interest& interest) {
+  const auto spaces = usedSpaces(threads.vm, threads.heap.collector());
   const auto gaps = allocationGaps(threads);
-  auto gap = gaps.begin();
+  Walker walker(threads.heap, interest);
+  spi::Census census;
   Address at = 0;
   for (const spi::AddressRange& space : spaces) {
     // A humongous object runs on through the regions after its own.
-    for (at = std::max(at, space.begin); at < space.end;) {
-      if (gap != gaps.end() && at >= gap->first) {
+    at = std::max(at, space.begin);
+    try {
+      for (auto gap = gaps.lower_bound(at); gap != gaps.end() && gap->first < space.end; ++gap) {
+        walker.walk(at, gap->first);
         if (at > gap->first)
           spi::corrupt("an object runs into unallocated memory at {:#x}", gap->first);
-        at = std::max(at, (gap++)->second);
-        continue;
+        at = std::max(at, gap->second);
       }
-      const Klass& klass = heap.classOf(at);
-      visit(at, klass);
-      at += heap.sizeOf(at, klass);
+      walker.walk(at, space.end);
+      if (at > spaces.back().end) spi::corrupt("an object runs past the end of the heap");
+    } catch (const spi::Failure& failure) {
+      census.skip(space.end - std::min(at, space.end), failure.problem());
+      at = space.end;
     }
   }
+  walker.addTo(census);
+  return census;
 }
 
 }  // namespace jdump::hotspot

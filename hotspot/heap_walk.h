@@ -3,13 +3,18 @@
 #include <functional>
 
 #include "hotspot/threads.h"
+#include "spi/census.h"
 
 namespace jdump::hotspot {
 
-using ObjectVisitor = std::function<void(Address object, const Klass& klass)>;
+/// The objects that a walk is to show one by one.
+struct Interest {
+  std::function<bool(const Klass&)> picks;
+  std::function<void(Address object)> visit;
+};
 
-/// Visits every object, dead ones too, in the order of their addresses. Throws, perhaps part of
-/// the way, if the collector leaves gaps between objects or was at work.
-void walkHeap(const Threads& threads, const ObjectVisitor& visit);
+/// Counts every object, dead ones too, in the order of their addresses. What is no object costs the
+/// rest of its space. Throws if the collector leaves gaps between objects.
+spi::Census walkHeap(const Threads& threads, const Interest& interest = {});
 
 }  // namespace jdump::hotspot

@@ -62,7 +62,7 @@ void InterpretedFrame::describe(StackDetail detail, std::vector<StackFrame>& out
                  // A running thread may be moving its lock records, or filling one in.
                  .locks = frame_.running ? std::vector<FrameLock>() : locks()});
   context_.scopes.addLockLines(method_, out.back());
-  if (detail.locals && !frame_.running) {
+  if (detail.hasLocalsOf(out.back().location.method) && !frame_.running) {
     context_.scopes.addLocals(method_, out.back(),
                               [&](const javalib::Variable& variable) { return local(variable); });
   }

@@ -6,16 +6,17 @@ namespace jdump::hotspot {
 namespace {
 
 constexpr std::string_view kMirrorClass = "java.lang.Class";
+constexpr std::string_view kChunkClass = "jdk.internal.vm.StackChunk";
 
 }  // namespace
 
 ObjectHeap::ObjectHeap(const Vm& vm) : vm_(vm) {
   if (!std::has_single_bit(alignment_)) spi::corrupt("the object alignment is {}", alignment_);
   if (vm.flags.isOn("UseCompactObjectHeaders")) {
-    classShiftInMark_ = vm.tables.constant("markWord::klass_shift") % 64;
+    header_ = {0, vm.tables.constant("markWord::klass_shift") % 64, UINT64_MAX, kWordSize};
+  } else if (narrowClasses_) {
+    header_ = {kWordSize, 0, UINT32_MAX, kWordSize + 4};
   }
-  const Address classBytes = narrowClasses_ ? 4 : kWordSize;
-  lengthOffset_ = kWordSize + (classShiftInMark_ ? 0 : classBytes);
 }
 
 ObjectHeap::Compression ObjectHeap::readCompression(std::string_view holder,
@@ -30,17 +31,16 @@ ObjectHeap::Compression ObjectHeap::readCompression(std::string_view holder,
 }
 
 Address ObjectHeap::klassAddress(Address object) const {
-  if (classShiftInMark_) return klasses_.expand(vm_.memory.word(object) >> *classShiftInMark_);
-  if (narrowClasses_) return klasses_.expand(vm_.memory.u32(object + kWordSize));
-  return vm_.memory.word(object + kWordSize);
+  const std::uint64_t key = header_.classKey(vm_.memory.unsignedAt(
+      object + header_.classOffset, header_.classMask == UINT32_MAX ? 4 : kWordSize));
+  return narrowClasses_ ? klasses_.expand(key) : key;
 }
 
 const Klass& ObjectHeap::classOf(Address object) const { return classes_.at(klassAddress(object)); }
 
 bool ObjectHeap::isObject(Address address) const {
   std::array<std::byte, 2 * kWordSize> header{};
-  return address % alignment_ == 0 && !vm_.memory.tryRead(address, header) &&
-         classes_.isKlass(klassAddress(address));
+  return address % alignment_ == 0 && !vm_.memory.tryRead(address, header) && hasClass(address);
 }
 
 Address ObjectHeap::referenceAt(Address slot) const {
@@ -69,20 +69,22 @@ Address ObjectHeap::fromNarrowRoot(std::uint32_t stored, const RootPlace& place)
 
 spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
   const Klass& klass = classOf(array);
-  const std::uint32_t length = vm_.memory.u32(array + lengthOffset_);
+  const std::uint32_t length = vm_.memory.u32(array + header_.lengthOffset);
   if (!klass.isArray() || length > INT32_MAX) spi::corrupt("there is no array at {:#x}", array);
   return {array + klass.arrayHeaderSize(), length, klass.elementSize()};
 }
 
+bool ObjectHeap::hasFixedSize(const Klass& klass) {
+  return !klass.isArray() && klass.name() != kMirrorClass && klass.name() != kChunkClass;
+}
+
 std::uint64_t ObjectHeap::sizeOf(Address object, const Klass& klass) const {
+  if (klass.isArray()) return sizeOfArray(klass, vm_.memory.u32(object + header_.lengthOffset));
   std::uint64_t size = 0;
-  if (klass.isArray()) {
-    const std::uint64_t length = vm_.memory.u32(object + lengthOffset_);
-    size = klass.arrayHeaderSize() + length * klass.elementSize();
-  } else if (klass.name() == kMirrorClass) {
+  if (klass.name() == kMirrorClass) {
     // It ends with its class's static fields.
     size = vm_.memory.u32(object + mirrorSizeOffset_.read()) * kWordSize;
-  } else if (klass.name() == "jdk.internal.vm.StackChunk") {
+  } else if (klass.name() == kChunkClass) {
     // It ends with a stack, and then a bit for each place there that could hold a reference.
     const auto words = static_cast<std::uint32_t>(spi::Object(*this, object).integer("size"));
     const std::uint64_t bits = std::uint64_t{words} * (narrowReferences_ ? 2 : 1);

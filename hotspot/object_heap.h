@@ -7,13 +7,23 @@
 #include "hotspot/collector.h"
 #include "hotspot/references.h"
 #include "hotspot/vm.h"
-#include "spi/objects.h"
+#include "spi/failure.h"
 
 namespace jdump::hotspot {
 
 /// Object headers and references, in every layout.
 class ObjectHeap final : public spi::Heap {
  public:
+  /// Where a header has what tells classes apart, and an array's length.
+  struct Header {
+    std::uint64_t classKey(std::uint64_t word) const { return word >> classShift & classMask; }
+
+    Address classOffset = kWordSize;
+    std::uint64_t classShift = 0;
+    std::uint64_t classMask = UINT64_MAX;
+    Address lengthOffset = 2 * kWordSize;
+  };
+
   explicit ObjectHeap(const Vm& vm);
 
   const spi::Memory& memory() const override { return vm_.memory; }
@@ -21,19 +31,27 @@ class ObjectHeap final : public spi::Heap {
   Address referenceAt(Address slot) const override;
   spi::ArrayShape arrayShape(Address array) const override;
   const Klass* findBootClass(std::string_view name) const override { return classes_.find(name); }
+  const Klass* representedBy(Address mirror) const override;
   JavaObject describe(Address object) const override;
 
   const Classes& classes() const { return classes_; }
   const Collector& collector() const { return collector_; }
+  const Header& header() const { return header_; }
   std::uint64_t alignment() const { return alignment_; }
   bool hasNarrowReferences() const { return narrowReferences_; }
 
   /// Whether an object's header lies there. Does not throw.
   bool isObject(Address address) const;
+  /// The same for a header of which only the class need be readable. It throws if that is not.
+  bool hasClass(Address object) const { return classes_.isKlass(klassAddress(object)); }
   /// In bytes.
   std::uint64_t sizeOf(Address object, const Klass& klass) const;
-  /// The class for which a java.lang.Class stands; null for a primitive type.
-  const Klass* representedBy(Address mirror) const;
+  std::uint64_t sizeOfArray(const Klass& klass, std::uint64_t length) const {
+    if (klass.arrayHeaderSize() == 0) spi::corrupt("{} has no header", klass.name());
+    return spi::alignUp(klass.arrayHeaderSize() + length * klass.elementSize(), alignment_);
+  }
+  static bool hasFixedSize(const Klass& klass);
+
   /// None if it has none yet, or if a lock has displaced it.
   std::optional<std::uint64_t> identityHash(Address object) const;
 
@@ -64,12 +82,11 @@ class ObjectHeap final : public spi::Heap {
   bool narrowReferences_ = vm_.flags.isOn("UseCompressedOops");
   bool narrowClasses_ =
       !vm_.flags.has("UseCompressedClassPointers") || vm_.flags.isOn("UseCompressedClassPointers");
-  /// With compact headers, where the class lies in the mark word.
-  std::optional<std::uint64_t> classShiftInMark_;
+  Header header_;
   Compression oops_ = readCompression("CompressedOops", "_narrow_oop");
   Compression klasses_ = readCompression("CompressedKlassPointers", "_narrow_klass");
   std::uint64_t alignment_ = vm_.flags.value("ObjectAlignmentInBytes", 4).value_or(kWordSize);
-  Address lengthOffset_ = 0;
+
   Member representedOffset_ = vm_.tables.member("java_lang_Class::_klass_offset");
   Member mirrorSizeOffset_ = vm_.tables.member("java_lang_Class::_oop_size_offset");
   Classes classes_{vm_, *this};

@@ -23,20 +23,25 @@ std::optional<JavaThread> liveOwnerOf(const Threads& threads, Address lock) {
   return thread.value_or(std::nullopt);
 }
 
+bool isOwnable(const Klass& klass) {
+  return klass.ancestor(javalib::kOwnableSynchronizer) != nullptr;
+}
+
 std::vector<Address> searchForOwnedLocks(const Threads& threads) {
-  std::unordered_map<const Klass*, bool> isOwnable;
   std::vector<Address> locks;
-  const auto consider = [&](Address object, const Klass& klass) {
-    const auto [known, isNew] = isOwnable.try_emplace(&klass);
-    if (isNew) known->second = klass.ancestor(javalib::kOwnableSynchronizer) != nullptr;
-    if (known->second && liveOwnerOf(threads, object)) locks.push_back(object);
+  const auto consider = [&](Address lock) {
+    if (liveOwnerOf(threads, lock)) locks.push_back(lock);
   };
   // The walk comes first because, like jstack, it also finds the locks that nothing refers to.
-  try {
-    walkHeap(threads, consider);
-  } catch (const spi::Failure&) {
+  const auto walksWhole = [&] { return !walkHeap(threads, {isOwnable, consider}).failure(); };
+  if (threads.heap.collector().isPausing || !spi::ifReadable(walksWhole).value_or(false)) {
     locks.clear();
-    traceHeap(threads, consider);
+    std::unordered_map<const Klass*, bool> ownable;
+    traceHeap(threads, [&](Address object, const Klass& klass) {
+      const auto [known, isNew] = ownable.try_emplace(&klass);
+      if (isNew) known->second = isOwnable(klass);
+      if (known->second) consider(object);
+    });
   }
   std::sort(locks.begin(), locks.end());
   return locks;

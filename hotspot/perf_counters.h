@@ -1,14 +1,29 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <string_view>
+#include <string>
+#include <unordered_map>
 
 #include "hotspot/vm.h"
 
 namespace jdump::hotspot {
 
-/// One of the numbers that jstat shows. None if the VM keeps none, or they were not dumped.
-std::optional<std::int64_t> perfCounter(const Vm& vm, std::string_view name);
+/// The numbers that jstat shows. These throw if the VM keeps none, or they were not dumped, and
+/// give none for a counter that it lacks.
+class PerfCounters {
+ public:
+  explicit PerfCounters(const Vm& vm) : vm_(vm) {}
+
+  std::optional<std::int64_t> number(const std::string& name);
+  std::optional<std::string> text(const std::string& name);
+
+ private:
+  std::optional<Address> dataOf(const std::string& name);
+
+  const Vm& vm_;
+  /// Those that have been passed so far, by name.
+  std::unordered_map<std::string, Address> entries_;
+  Address next_ = 0;
+};
 
 }  // namespace jdump::hotspot

@@ -2,11 +2,14 @@
 
 #include "hotspot/build_name.h"
 #include "hotspot/fatal_error.h"
+#include "hotspot/health.h"
+#include "hotspot/histogram.h"
 #include "hotspot/owned_synchronizers.h"
 #include "hotspot/safepoint.h"
 #include "hotspot/shared_archive.h"
 #include "hotspot/threads.h"
 #include "hotspot/vm_description.h"
+#include "javalib/inspection.h"
 
 namespace jdump::hotspot {
 namespace {
@@ -24,6 +27,23 @@ class Runtime final : public spi::Runtime {
 
   Result<std::optional<Safepoint>> safepoint() const override {
     return spi::attempt([&] { return readSafepoint(threads_); });
+  }
+
+  Health health() const override { return readHealth(*vm_, heap_.collector()); }
+
+  Result<Histogram> histogram() const override {
+    return spi::attempt([&] { return countObjects(threads_); });
+  }
+
+  Result<ObjectContents> inspect(Address object, std::size_t mostElements) const override {
+    return spi::attempt([&] {
+      if (heap_.collector().mayBeCompacting)
+        spi::unavailable("a collection may have been moving the objects");
+
+      if (object % heap_.alignment() != 0 || !heap_.hasClass(object))
+        spi::corrupt("there is no object at {:#x}", object);
+      return javalib::inspect(heap_, object, mostElements);
+    });
   }
 
   std::vector<Problem> problems() const override {

@@ -219,6 +219,25 @@ ReleaseRules::ForwardingTables ReleaseRules::forwardingTables(Address heap) cons
   return found;
 }
 
+// In words of a GCMemoryManager, past its pools: a count, a timer's sum, and the records of the
+// last collection and of the current one. Each of those begins with its number, start and end.
+ReleaseRules::CollectorRecord ReleaseRules::collectorRecord(const spi::Module& libjvm,
+                                                            bool isMajor) const {
+  if (feature_ != 8) spi::unavailable("only JDK 8's collector beans can be read");
+  const auto symbol = libjvm.internalSymbol(
+      fmt::format("_ZN13MemoryService17_{}_gc_managerE", isMajor ? "major" : "minor"));
+  const Address manager = memory_.word(symbol.value_or(0));
+  const auto word = [&](Address base, std::int64_t index) {
+    return memory_.word(spi::plusWords(base, index));
+  };
+  const Address last = word(manager, 20);
+  const CollectorRecord record{word(manager, 13), word(manager, 14), word(last, 2),
+                               word(word(manager, 22), 1)};
+  if (word(last, 0) != record.count || record.time > record.lastEnd)
+    spi::corrupt("there is no collector's record at {:#x}", manager);
+  return record;
+}
+
 ReleaseRules::SharedArchive ReleaseRules::unlistedSharedArchive(const spi::Module& libjvm) const {
   constexpr std::uint32_t kMagic = 0xf00baba2;
   constexpr Address kHeaderInInfo = 16;

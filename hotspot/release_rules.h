@@ -94,6 +94,17 @@ class ReleaseRules {
   /// For JDK 8, whose tables omit it. Takes the library's symbols.
   SharedArchive unlistedSharedArchive(const spi::Module& libjvm) const;
 
+  /// What stands behind a GarbageCollectorMXBean. Times are in nanoseconds since the VM's start.
+  struct CollectorRecord {
+    std::uint64_t count = 0;
+    std::uint64_t time = 0;
+    std::uint64_t lastEnd = 0;
+    /// 0 if none is under way.
+    std::uint64_t currentStart = 0;
+  };
+  /// For JDK 8, which does not have its counters dumped. Takes the library's symbols.
+  CollectorRecord collectorRecord(const spi::Module& libjvm, bool isMajor) const;
+
  private:
   std::optional<Address> findSuspendedOffset(Address thread) const;
   std::optional<Address> findInThread(Address thread,

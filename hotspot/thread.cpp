@@ -2,6 +2,7 @@
 
 #include "hotspot/mixed_stack.h"
 #include "javalib/blocked_stacks.h"
+#include "javalib/sockets.h"
 #include "spi/stack_walk.h"
 
 namespace jdump::hotspot {
@@ -30,7 +31,7 @@ std::optional<FrameCursor> Thread::openStackOf(Address javaThread,
 
 JavaStack Thread::stack(StackDetail detail) const {
   std::optional<FrameCursor> cursor;
-  JavaStack stack = spi::walkStack([&](JavaStack& walked) {
+  JavaStack stack = spi::walkStack(detail, [&](JavaStack& walked) {
     if (!cursor) {
       if (detail.nativeFrames && nativeThread() != nullptr)
         addTopNativeFrames(threads_.frames, *nativeThread(), walked);
@@ -143,7 +144,16 @@ bool Thread::isBlockedInSignalHandler() const {
 }
 
 std::optional<PoolWait> Thread::poolWait() const {
-  return threads_.pools.waitOf(JavaThread(*this));
+  return threads_.poolWaits.waitOf(JavaThread(*this));
+}
+
+const ThreadPool* Thread::pool() const {
+  return threads_.heap.collector().mayBeCompacting ? nullptr : threads_.pools.of(JavaThread(*this));
+}
+
+std::optional<SocketWait> Thread::socketWait() const {
+  if (threads_.heap.collector().mayBeCompacting) return std::nullopt;
+  return javalib::socketWaitOf(threads_.heap, JavaThread(*this));
 }
 
 }  // namespace jdump::hotspot

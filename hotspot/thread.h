@@ -16,6 +16,8 @@ class Thread : public backend::Thread {
   Result<std::optional<Blocker>> blocker() const final;
   std::vector<Dependency> dependencies() const final;
   std::optional<PoolWait> poolWait() const final;
+  const ThreadPool* pool() const final;
+  std::optional<SocketWait> socketWait() const final;
   bool isBlockedInSignalHandler() const final;
 
   void renumber(std::int64_t id) { facts_.id = id; }

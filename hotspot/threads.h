@@ -9,7 +9,8 @@
 #include "hotspot/frame.h"
 #include "hotspot/monitors.h"
 #include "hotspot/thread_list.h"
-#include "javalib/pools.h"
+#include "javalib/pool_waits.h"
+#include "javalib/thread_pools.h"
 #include "javalib/waits.h"
 
 namespace jdump::hotspot {
@@ -42,7 +43,8 @@ class Threads : public backend::Pinned {
   const Monitors monitors{vm, heap, list, [this] { return frozenLocks(); }};
   const ClassInitializations classInitializations{vm, heap, list, monitors};
   const javalib::Waits waits{heap, index_};
-  const javalib::Pools pools{heap, index_};
+  const javalib::PoolWaits poolWaits{heap, index_};
+  const javalib::ThreadPools pools{heap, index_};
 
  private:
   void add(Thread& thread);

@@ -29,7 +29,13 @@ class Layout {
     readDeclared();
     readAdded();
     placeStatics();
-    placeInstanceFields();
+    const bool isContended = (ddr_.member("J9ROMClass::extraModifiers").read(rom_) &
+                              ddr_.findConstant("J9AccClassIsContended").value_or(0)) != 0;
+    const Address line = isContended ? vm_.field("dCacheLineSize") : 0;
+    const Address size = line != 0 ? placeContendedFields(line) : placeInstanceFields();
+    if (size != vm_.referenceSize + of(type_, "totalInstanceSize"))
+      spi::unavailable("the layout of {} cannot be worked out",
+                       vm_.textAt(ddr_.member("J9ROMClass::className").in(rom_)));
     std::vector<spi::Field> named;
     for (Slot& slot : slots_) {
       if (!slot.field.name.empty()) named.push_back(std::move(slot.field));
@@ -45,7 +51,7 @@ class Layout {
   Slot slotOf(Address shape) const {
     const std::uint64_t modifiers = modifiers_.read(shape);
     const Area scalar = (modifiers & wideFlag_) != 0 ? Wide : Narrow;
-    return {{vm_.textAt(shape), vm_.textAt(shape + 4).c_str()[0], (modifiers & 0x8) != 0, 0},
+    return {{vm_.textAt(shape), vm_.textAt(shape + 4), (modifiers & 0x8) != 0, 0},
             (modifiers & referenceFlag_) != 0 ? Reference : scalar};
   }
 
@@ -125,7 +131,26 @@ class Layout {
     return nullptr;
   }
 
-  void placeInstanceFields() {
+  // The declared fields lie a cache line past all the others, which are left unplaced.
+  Address placeContendedFields(Address line) {
+    Address end = vm_.referenceSize + (startsAfresh() ? 0 : of(super_, "totalInstanceSize"));
+    for (Slot& slot : slots_) {
+      if (slot.isDeclared) continue;
+      end += sizeOf(slot);
+      slot.field.name.clear();
+    }
+    end = end / kWordSize * kWordSize + line;
+    for (const Area area : {Wide, Reference, Narrow}) {
+      for (Slot& slot : slots_) {
+        if (slot.isDeclared && !slot.field.isStatic && slot.area == area)
+          slot.field.offset = static_cast<std::uint32_t>(std::exchange(end, end + sizeOf(slot)));
+      }
+    }
+    return spi::alignUp(end, line);
+  }
+
+  /// Returns the size of an instance.
+  Address placeInstanceFields() {
     const Address header = vm_.referenceSize;
     Address end = header;
     std::optional<Address> gap;
@@ -146,9 +171,7 @@ class Layout {
         slot.field.offset = static_cast<std::uint32_t>(std::exchange(end, end + sizeOf(slot)));
       }
     }
-    if (spi::alignUp(end, kWordSize) != header + of(type_, "totalInstanceSize"))
-      spi::unavailable("the layout of {} cannot be worked out",
-                       vm_.textAt(ddr_.member("J9ROMClass::className").in(rom_)));
+    return spi::alignUp(end, kWordSize);
   }
 
   const Vm& vm_;

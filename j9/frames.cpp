@@ -31,7 +31,8 @@ void FrameDescriber::describe(const Frame& frame, bool isRunning, std::vector<St
       .pc = isInMethod ? std::optional(frame.pc) : std::nullopt,
       .locks = isDirectCall ? std::vector<FrameLock>() : takeLocks(frame)});
   addLockLines(method, described);
-  if (detail_.locals && isInMethod && !isRunning) addLocals(frame, described);
+  if (detail_.hasLocalsOf(described.location.method) && isInMethod && !isRunning)
+    addLocals(frame, described);
 }
 
 void FrameDescriber::describeCompiled(const Frame& frame, bool isRunning,
@@ -55,6 +56,8 @@ void FrameDescriber::describeCompiled(const Frame& frame, bool isRunning,
     }
     // The slots are in no order, so it takes a single one to know its line.
     if (described.locks.size() == 1) addLockLines(method, described);
+    if (kind == FrameKind::Compiled && detail_.hasLocalsOf(described.location.method))
+      addReceiver(frame, method, described);
   }
 }
 
@@ -83,9 +86,7 @@ std::vector<FrameLock> FrameDescriber::takeLocks(const Frame& frame) {
   return locks;
 }
 
-// Locals run downwards, and a wide one has its value in the second of its slots.
-void FrameDescriber::addLocals(const Frame& frame, StackFrame& described) const {
-  const Method& method = *frame.method;
+const javalib::Variables* FrameDescriber::variablesOf(const Method& method) const {
   if (!method.variables) {
     method.variables = spi::ifReadable([&] {
       auto named = method.debugInfo != 0 ? readVariables(context_.vm, method.debugInfo)
@@ -93,8 +94,33 @@ void FrameDescriber::addLocals(const Frame& frame, StackFrame& described) const 
       return javalib::Variables(std::move(named), JavaMethod(method.record), method.isStatic);
     });
   }
-  if (!method.variables) return;
-  method.variables->addTo(described, [&](const javalib::Variable& variable) {
+  return method.variables ? &*method.variables : nullptr;
+}
+
+// The JIT does not say which variable a slot holds, but a receiver that is live is where it was
+// passed.
+void FrameDescriber::addReceiver(const Frame& frame, const Method& method,
+                                 StackFrame& described) const {
+  const std::int64_t offset = method.argumentWords * std::int64_t{kWordSize};
+  const auto& live = frame.site->references;
+  if (method.isStatic || method.record.isNative ||
+      std::count(live.begin(), live.end(), offset) == 0)
+    return;
+  const javalib::Variables* variables = variablesOf(method);
+  if (variables == nullptr) return;
+  variables->addTo(described, [&](const javalib::Variable& variable) {
+    if (variable.slot != 0) spi::unavailable("compiled code does not record its variables");
+    return javalib::withValue(heap_, variable,
+                              context_.vm.memory.word(frame.base + static_cast<Address>(offset)));
+  });
+}
+
+// Locals run downwards, and a wide one has its value in the second of its slots.
+void FrameDescriber::addLocals(const Frame& frame, StackFrame& described) const {
+  const Method& method = *frame.method;
+  const javalib::Variables* variables = variablesOf(method);
+  if (variables == nullptr) return;
+  variables->addTo(described, [&](const javalib::Variable& variable) {
     if (variable.isReference() &&
         !isReadLater(method.code, method.handlers, frame.pc - method.bytecodes, variable.slot))
       return javalib::withoutValue(variable, LocalVariable::Status::OptimizedOut);

@@ -20,7 +20,9 @@ class FrameDescriber {
  private:
   void describeCompiled(const Frame& frame, bool isRunning, std::vector<StackFrame>& out) const;
   std::vector<FrameLock> takeLocks(const Frame& frame);
+  const javalib::Variables* variablesOf(const Method& method) const;
   void addLocals(const Frame& frame, StackFrame& described) const;
+  void addReceiver(const Frame& frame, const Method& method, StackFrame& described) const;
 
   const FrameContext& context_;
   const ObjectHeap& heap_;

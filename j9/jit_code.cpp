@@ -31,6 +31,8 @@ class Atlas {
     Position position;
     /// A bit for each slot that holds a locked object; 0 if none does.
     Address monitors = 0;
+    /// A bit for each slot that holds a live reference.
+    Address references = 0;
   };
 
   Atlas(const Vm& vm, Address atlas) : vm_(vm), atlas_(atlas) {}
@@ -46,7 +48,8 @@ class Atlas {
     Address next = ownMask() + mapBytes_;
     for (std::uint64_t left = field("numberOfMaps").read(atlas_);
          left > 0 && memory.unsignedAt(next, offsetSize) <= offset; --left) {
-      found = Map{Position(memory.u32(next + offsetSize)), found ? found->monitors : 0};
+      found = Map{Position(memory.u32(next + offsetSize)), found ? found->monitors : 0,
+                  found ? found->references : 0};
       next += offsetSize + 4;
       if (found->position.lacksSlots) continue;
       // Two words for registers, any internal pointers, and the slots, whose last bit announces
@@ -54,6 +57,7 @@ class Atlas {
       const bool listsPointers =
           hasInternalPointers && (memory.u32(next + 4) & rules::kMapHasInternalPointers) != 0;
       next += 8 + (listsPointers ? Address{1} + memory.u8(next + 8) : 0) + mapBytes_;
+      found->references = next - mapBytes_;
       found->monitors = memory.u8(next - 1) >= 0x80 ? std::exchange(next, next + mapBytes_) : 0;
     }
     return found;
@@ -155,8 +159,8 @@ JitSite JitCode::decode(Address metadata, Address pc) const {
   const auto field = [&](std::string_view name) {
     return vm_.ddr.member(fmt::format("J9JITExceptionTable::{}", name)).read(metadata);
   };
-  JitSite site{static_cast<std::int64_t>(field("totalFrameSize")),
-               {{field("ramMethod"), std::nullopt, {}}}};
+  JitSite site{.frameWords = static_cast<std::int64_t>(field("totalFrameSize")),
+               .scopes = {{field("ramMethod"), std::nullopt, {}}}};
   if (field("gcStackAtlas") == 0 || (field("flags") & kStub) != 0) return site;
   const Atlas atlas(vm_, field("gcStackAtlas"));
   const std::size_t offsetSize = (field("flags") & kWideOffsets) != 0 ? 4 : 2;
@@ -165,6 +169,9 @@ JitSite JitCode::decode(Address metadata, Address pc) const {
   if (!map) map = atlas.find(offset, offsetSize);
   if (!map) return site;
 
+  site.references = spi::ifReadable([&] {
+                      return atlas.slotsIn(map->references, map->references);
+                    }).value_or(std::vector<std::int64_t>());
   site.scopes.clear();
   Position position = map->position;
   while (position.call >= 0) {

@@ -20,6 +20,8 @@ struct JitSite {
 
   /// From the stack pointer to the return address.
   std::int64_t frameWords = 0;
+  /// Where the frame keeps the references that its code still needs, from its return address.
+  std::vector<std::int64_t> references = {};
   /// Innermost first.
   std::vector<Scope> scopes;
 };

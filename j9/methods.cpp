@@ -56,6 +56,7 @@ Method Methods::decode(Address address) const {
                 .isSynchronized = (modifiers & kSynchronized) != 0,
                 .localWords = static_cast<std::int64_t>(field("argCount") + field("tempCount")) +
                               (keepsObject ? 1 : 0),
+                .argumentWords = static_cast<std::int64_t>(field("argCount")),
                 .bytecodes = bytecodes,
                 .code = vm_.memory.text(
                     bytecodes, field("bytecodeSizeLow") | field("bytecodeSizeHigh") << 16)};

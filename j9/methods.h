@@ -20,6 +20,7 @@ struct Method {
   bool isSynchronized = false;
   /// The words of an interpreted frame from its first argument down to its saved state.
   std::int64_t localWords = 0;
+  std::int64_t argumentWords = 0;
   Address bytecodes = 0;
   std::string code = {};
   std::vector<javalib::ExceptionHandler> handlers = {};

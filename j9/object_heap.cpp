@@ -8,6 +8,12 @@ const Class& ObjectHeap::classOf(Address object) const {
   return classes_.at(vm_.memory.unsignedAt(object, vm_.referenceSize) & ~rules::kFlagBits);
 }
 
+bool ObjectHeap::hasClass(Address object) const {
+  const std::uint64_t header = vm_.memory.unsignedAt(object, vm_.referenceSize);
+  return object % kWordSize == 0 && (header & rules::kHole) == 0 &&
+         spi::ifReadable([&] { return &classOf(object); });
+}
+
 // The balanced collector keeps a large array in leaves, with its length in the next word, or else
 // outside the heap, with a pointer to it at the end of every array's header.
 spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
@@ -24,15 +30,15 @@ spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
   return {hasPointer ? vm_.memory.word(data - kWordSize) : data, length, elementSize};
 }
 
-const Class& ObjectHeap::representedBy(Address mirror) const {
-  return classes_.at(static_cast<Address>(spi::Object(*this, mirror).integer("vmRef")));
+const Class* ObjectHeap::representedBy(Address mirror) const {
+  return &classes_.at(static_cast<Address>(spi::Object(*this, mirror).integer("vmRef")));
 }
 
 JavaObject ObjectHeap::describe(Address object) const {
   const auto* type = spi::ifReadable([&] { return &classOf(object).record(); }).value_or(nullptr);
   if (type == nullptr || type->name != "java.lang.Class") return {object, type, nullptr};
   return {object, type,
-          spi::ifReadable([&] { return &representedBy(object).record(); }).value_or(nullptr)};
+          spi::ifReadable([&] { return &representedBy(object)->record(); }).value_or(nullptr)};
 }
 
 }  // namespace jdump::j9

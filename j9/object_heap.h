@@ -18,11 +18,13 @@ class ObjectHeap final : public spi::Heap {
   const Class* findBootClass(std::string_view name) const override {
     return classes_.findBoot(name);
   }
+  const Class* representedBy(Address mirror) const override;
   JavaObject describe(Address object) const override;
 
+  /// Whether an object's header lies there. Throws if that cannot be read.
+  bool hasClass(Address object) const;
   const Classes& classes() const { return classes_; }
-  /// The class for which a java.lang.Class stands.
-  const Class& representedBy(Address mirror) const;
+
   Address mirrorOf(const Class& type) const {
     return vm_.ddr.member("J9Class::classObject").read(type.address());
   }

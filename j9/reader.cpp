@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "j9/dump_event.h"
+#include "j9/health.h"
+#include "j9/heap_walk.h"
 #include "j9/owned_synchronizers.h"
 #include "j9/release_rules.h"
 #include "j9/threads.h"
 #include "j9/vm_description.h"
+#include "javalib/inspection.h"
 
 namespace jdump::j9 {
 namespace {
@@ -35,6 +38,19 @@ class Runtime final : public spi::Runtime {
 
   Result<std::optional<Safepoint>> safepoint() const override {
     return spi::attempt([&] { return readExclusiveAccess(); });
+  }
+
+  Health health() const override { return readHealth(*vm_); }
+
+  Result<Histogram> histogram() const override {
+    return spi::attempt([&] { return countObjects(threads_); });
+  }
+
+  Result<ObjectContents> inspect(Address object, std::size_t mostElements) const override {
+    return spi::attempt([&] {
+      if (!heap_.hasClass(object)) spi::corrupt("there is no object at {:#x}", object);
+      return javalib::inspect(heap_, object, mostElements);
+    });
   }
 
   std::optional<std::int32_t> failingThread() const override {

@@ -5,6 +5,7 @@
 #include "j9/release_rules.h"
 #include "j9/running_thread.h"
 #include "javalib/blocked_stacks.h"
+#include "javalib/sockets.h"
 #include "javalib/virtual_threads.h"
 #include "spi/stack_walk.h"
 
@@ -116,7 +117,7 @@ JavaStack Thread::stack(StackDetail detail) const {
   std::optional<FrameDescriber> describer;
   std::vector<std::size_t> callIns;
   bool isRunning = false;
-  JavaStack stack = spi::walkStack([&](JavaStack& walked) {
+  JavaStack stack = spi::walkStack(detail, [&](JavaStack& walked) {
     if (!cursor) {
       const auto saved = savedStack();
       if (!saved) return false;
@@ -177,7 +178,7 @@ std::optional<Dependency> Thread::classInitializationWait() const {
       return std::nullopt;
     const Address mirror = lock.referenceAddress("theClass");
     const Address status = threads_.vm.ddr.member("J9Class::initializeStatus")
-                               .read(heap.representedBy(mirror).address());
+                               .read(heap.representedBy(mirror)->address());
     const auto initializer = threads_.running(status & ~rules::kFlagBits);
     if (!initializer) return std::nullopt;
     return Dependency{Dependency::Kind::ClassInitialization, *initializer, heap.describe(mirror)};
@@ -197,6 +198,10 @@ std::optional<Pinning> Thread::pinning() const {
   const bool monitorsPin = !threads_.vm.ddr.findMember("J9VMContinuation::monitorEnterRecords");
   return javalib::findPinning(JavaThread(*this), classInitializationWait().has_value(),
                               monitorsPin);
+}
+
+std::optional<SocketWait> Thread::socketWait() const {
+  return javalib::socketWaitOf(threads_.heap, JavaThread(*this));
 }
 
 bool Thread::isBlockedInSignalHandler() const {

@@ -27,8 +27,10 @@ class Thread final : public backend::Thread {
   Result<std::optional<Blocker>> blocker() const override;
   std::vector<Dependency> dependencies() const override;
   std::optional<PoolWait> poolWait() const override {
-    return threads_.pools.waitOf(JavaThread(*this));
+    return threads_.poolWaits.waitOf(JavaThread(*this));
   }
+  const ThreadPool* pool() const override { return threads_.pools.of(JavaThread(*this)); }
+  std::optional<SocketWait> socketWait() const override;
   bool isBlockedInSignalHandler() const override;
 
   void renumber(std::int64_t id) { facts_.id = id; }

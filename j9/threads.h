@@ -8,7 +8,8 @@
 #include "j9/frame_cursor.h"
 #include "j9/monitors.h"
 #include "j9/thread_list.h"
-#include "javalib/pools.h"
+#include "javalib/pool_waits.h"
+#include "javalib/thread_pools.h"
 #include "javalib/waits.h"
 #include "spi/process.h"
 
@@ -39,7 +40,8 @@ class Threads : public backend::Pinned {
   const ThreadList list{vm};
   const Monitors monitors{vm, heap};
   const javalib::Waits waits{heap, index};
-  const javalib::Pools pools{heap, index};
+  const javalib::PoolWaits poolWaits{heap, index};
+  const javalib::ThreadPools pools{heap, index};
 
  private:
   void addVirtualThreads();

@@ -79,6 +79,26 @@ Objects queuedItems(const spi::Object& queue) {
   spi::unavailable("the contents of a {} cannot be read", queue.view().name());
 }
 
+std::optional<std::uint64_t> queueLength(const spi::Object& queue) {
+  const auto counted = [](std::int64_t count) { return std::max<std::int64_t>(count, 0); };
+  if (const auto list = asConcurrent(queue, "LinkedBlockingQueue"))
+    return counted(list->required("count").integer("value"));
+  for (const std::string_view name : {"LinkedBlockingDeque", "ArrayBlockingQueue"}) {
+    if (const auto list = asConcurrent(queue, name)) return counted(list->integer("count"));
+  }
+  if (const auto heap = asConcurrent(queue, "PriorityBlockingQueue"))
+    return counted(heap->integer("size"));
+  if (asConcurrent(queue, "SynchronousQueue")) return 0;
+  const auto transfers = asConcurrent(queue, "LinkedTransferQueue");
+  if (!transfers) return std::nullopt;
+  // Its other nodes stand for takers, or for items that have been taken.
+  const Objects nodes = chain(transfers->reference("head"), "next");
+  return std::count_if(nodes.begin(), nodes.end(), [](const spi::Object& node) {
+    const Address item = node.referenceAddress("item");
+    return node.integer("isData") != 0 && item != 0 && item != node.address();
+  });
+}
+
 // A subclass may refuse what it has room for, to make its pool grow.
 bool isUnbounded(const spi::Object& queue) {
   if (!queue.view().name().starts_with("java.util.concurrent.") || queue.has("items")) return false;

@@ -15,6 +15,10 @@ std::vector<spi::Object> chain(std::optional<spi::Object> first, std::string_vie
 std::vector<spi::Object> setMembers(const spi::Object& set);
 /// Of a BlockingQueue. Throws if it is none of the JDK's.
 std::vector<spi::Object> queuedItems(const spi::Object& queue);
+/// Of a BlockingQueue, without reading its items. None if it is none of the JDK's, or if its items
+/// are delayed.
+std::optional<std::uint64_t> queueLength(const spi::Object& queue);
+
 bool isUnbounded(const spi::Object& queue);
 
 }  // namespace jdump::javalib

@@ -116,7 +116,7 @@ ThreadState VirtualThreadObject::unmountedState() const {
   const std::int64_t state = thread_.integer("state") & ~kHeldBack;
   const Address statics = thread_.view().staticBase();
   for (const spi::Field& field : thread_.view().declaredFields()) {
-    if (!field.isStatic || field.type != 'I') continue;
+    if (!field.isStatic || field.type() != 'I') continue;
     if (thread_.heap().memory().i32(statics + field.offset) != state) continue;
     if (const auto bits = bitsOfState(field.name)) return ThreadState(*bits);
   }

@@ -2,7 +2,7 @@
 #include "javalib/blocked_stacks.h"
 
 #include "javalib/locks.h"
-#include "javalib/pools.h"
+#include "javalib/pool_waits.h"
 #include "javalib/virtual_threads.h"
 
 namespace jdump::javalib {

@@ -39,6 +39,7 @@ struct ImageFacts {
   std::optional<std::int32_t> processId;
   std::uint64_t missingBytes = 0;
   bool isTruncated = false;
+  std::optional<std::chrono::microseconds> cpuTime;
   std::vector<ImageThread> threads;
   std::vector<ImageModule> modules;
 };
@@ -77,6 +78,8 @@ class Thread : public Pinned {
   virtual Result<std::optional<Blocker>> blocker() const = 0;
   virtual std::vector<Dependency> dependencies() const { return {}; }
   virtual std::optional<PoolWait> poolWait() const { return std::nullopt; }
+  virtual const ThreadPool* pool() const { return nullptr; }
+  virtual std::optional<SocketWait> socketWait() const { return std::nullopt; }
   virtual bool isBlockedInSignalHandler() const { return false; }
 };
 
@@ -86,6 +89,9 @@ class Runtime : public Pinned {
   virtual std::span<const JavaThread> threads() const = 0;
   virtual Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const = 0;
   virtual Result<std::optional<Safepoint>> safepoint() const = 0;
+  virtual Health health() const = 0;
+  virtual Result<Histogram> histogram() const = 0;
+  virtual Result<ObjectContents> inspect(Address object, std::size_t mostElements) const = 0;
   virtual std::vector<Problem> problems() const = 0;
 };
 

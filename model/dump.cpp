@@ -22,6 +22,7 @@ std::string_view Image::architecture() const { return image_->facts().architectu
 std::optional<std::int32_t> Image::processId() const { return image_->facts().processId; }
 std::uint64_t Image::missingBytes() const { return image_->facts().missingBytes; }
 bool Image::isTruncated() const { return image_->facts().isTruncated; }
+std::optional<std::chrono::microseconds> Image::cpuTime() const { return image_->facts().cpuTime; }
 std::span<const ImageThread> Image::threads() const { return image_->facts().threads; }
 std::span<const ImageModule> Image::modules() const { return image_->facts().modules; }
 

@@ -30,6 +30,13 @@ const RuntimeDescription& JavaRuntime::description() const { return runtime_->de
 std::span<const JavaThread> JavaRuntime::threads() const { return runtime_->threads(); }
 Result<std::optional<Safepoint>> JavaRuntime::safepoint() const { return runtime_->safepoint(); }
 
+Health JavaRuntime::health() const { return runtime_->health(); }
+Result<Histogram> JavaRuntime::histogram() const { return runtime_->histogram(); }
+
+Result<ObjectContents> JavaRuntime::inspect(Address object, std::size_t mostElements) const {
+  return runtime_->inspect(object, mostElements);
+}
+
 Result<std::vector<OwnedSynchronizer>> JavaRuntime::ownedSynchronizers() const {
   return runtime_->ownedSynchronizers();
 }

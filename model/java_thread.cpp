@@ -33,6 +33,14 @@ JavaStack JavaThread::stack(StackDetail detail) const { return thread_->stack(de
 Result<std::optional<Blocker>> JavaThread::blocker() const { return thread_->blocker(); }
 std::vector<Dependency> JavaThread::dependencies() const { return thread_->dependencies(); }
 
+const ThreadPool* JavaThread::pool() const { return thread_->pool(); }
+std::optional<SocketWait> JavaThread::socketWait() const { return thread_->socketWait(); }
+
+std::optional<std::chrono::microseconds> JavaThread::cpuTime() const {
+  const ImageThread* native = thread_->facts().imageThread;
+  return native != nullptr ? native->cpuTime : std::nullopt;
+}
+
 std::optional<JavaThread> JavaThread::carrier() const {
   return isVirtual() ? thread_->facts().partner : std::nullopt;
 }

@@ -1,5 +1,8 @@
 #include "readers/core_notes.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "readers/mapped_file.h"
@@ -17,12 +20,21 @@ std::int32_t intAt(elf::Bytes bytes, std::uint64_t offset) {
   return static_cast<std::int32_t>(spi::littleEndian(clip(bytes, offset, 4)));
 }
 
+// Two timevals, for user and system time.
+std::chrono::microseconds cpuTimeIn(elf::Bytes status) {
+  constexpr std::uint64_t kFirstTimeWord = 6;
+  const auto part = [&](std::uint64_t word) {
+    return std::int64_t{intAt(status, (kFirstTimeWord + word) * kWordSize)};
+  };
+  return std::chrono::seconds(part(0) + part(2)) + std::chrono::microseconds(part(1) + part(3));
+}
+
 std::optional<ImageThread> readStatus(elf::Bytes note, const spi::Architecture& architecture) {
   constexpr std::uint64_t kThreadIdOffset = 32;
   constexpr std::uint64_t kFirstRegisterWord = 14;
   const auto slots = architecture.statusRegisters;
   if (note.size() < (kFirstRegisterWord + slots.size()) * kWordSize) return std::nullopt;
-  ImageThread thread{intAt(note, kThreadIdOffset), {}};
+  ImageThread thread{intAt(note, kThreadIdOffset), {}, cpuTimeIn(note)};
   thread.registers.reserve(slots.size());
   for (std::size_t i = 0; i < slots.size(); ++i) {
     thread.registers.push_back({std::string(slots[i].name), wordAt(note, kFirstRegisterWord + i)});
@@ -60,13 +72,25 @@ std::optional<Address> findVdso(elf::Bytes auxiliaryVector) {
 
 }  // namespace
 
+// gcore leaves the times zero, and the kernel gives the first thread those of the whole process.
+void CoreNotes::settleCpuTimes() {
+  const bool areRecorded = std::any_of(threads.begin(), threads.end(), [](const auto& thread) {
+    return thread.cpuTime != std::chrono::microseconds();
+  });
+  for (ImageThread& thread : threads) {
+    if (!areRecorded || !processId) thread.cpuTime.reset();
+    if (thread.id == processId) cpuTime = std::exchange(thread.cpuTime, std::nullopt);
+  }
+}
+
 void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture) {
   constexpr std::uint64_t kProcessIdOffset = 24;
   if (note.owner == SlimContents::kOwner) slim = SlimContents::decode(note.content);
   if (note.owner != "CORE") return;
   switch (note.type) {
     case llvm::ELF::NT_PRSTATUS:
-      if (auto thread = readStatus(note.content, architecture)) threads.push_back(*thread);
+      if (auto thread = readStatus(note.content, architecture))
+        threads.push_back(std::move(*thread));
       break;
     case llvm::ELF::NT_PRPSINFO:
       processId = intAt(note.content, kProcessIdOffset);

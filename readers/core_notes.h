@@ -23,8 +23,11 @@ struct FileMapping {
 /// What Linux and gcore say of a process in a core's notes.
 struct CoreNotes {
   void add(const elf::Note& note, const spi::Architecture& architecture);
+  /// For when all have been added.
+  void settleCpuTimes();
 
   std::optional<std::int32_t> processId;
+  std::optional<std::chrono::microseconds> cpuTime;
   /// The thread that took the signal is first.
   std::vector<ImageThread> threads;
   std::vector<FileMapping> files;

@@ -61,6 +61,7 @@ CoreNotes readCoreNotes(std::span<const elf::Note> all, const spi::Architecture&
   for (const elf::Note& note : all) {
     notes.add(note, architecture);
   }
+  notes.settleCpuTimes();
   if (notes.slim) {
     notes.files.clear();
   } else if (notes.files.empty()) {
@@ -83,6 +84,7 @@ class ElfCore final : public Core {
     if (recordingAfter != nullptr) answers_ = *recordingAfter;
     facts_.architecture = architecture_.name;
     facts_.processId = notes_.processId;
+    facts_.cpuTime = notes_.cpuTime;
     facts_.missingBytes = missingBytes();
     facts_.isTruncated = facts_.missingBytes != 0;
     facts_.threads = std::move(notes_.threads);
@@ -116,10 +118,14 @@ class ElfCore final : public Core {
   std::vector<Address> search(const std::string& name,
                               const std::function<std::vector<Address>()>& run) const override {
     if (!answers_.searches.contains(name)) {
-      if (notes_.slim) throw spi::Failure(leftOutOfSlim("what it takes to find " + name));
+      requireWhole("what it takes to find " + name);
       answers_.searches.emplace(name, spi::attempt(run));
     }
     return spi::orThrow(answers_.searches.at(name));
+  }
+
+  void requireWhole(std::string_view wanted) const override {
+    if (notes_.slim) throw spi::Failure(leftOutOfSlim(wanted));
   }
 
   const Answers& answers() const override { return answers_; }
@@ -145,10 +151,12 @@ class ElfCore final : public Core {
     wasForked_ = true;
     notes_.signal.reset();
     facts_.processId = processId;
+    facts_.cpuTime.reset();
     facts_.threads.resize(std::min<std::size_t>(facts_.threads.size(), 1));
     threadsById_.clear();
     for (ImageThread& thread : facts_.threads) {
       thread.id = threadId;
+      thread.cpuTime.reset();
       threadsById_.emplace(threadId, &thread);
     }
   }

@@ -16,6 +16,7 @@ class ProcessMemory final : public spi::Memory {
 
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
   Problem explain(const spi::Fault& fault) const override;
+  std::span<const std::byte> lend(Address address) const override { return core_.lend(address); }
 
   std::deque<BackingFile>& files() { return files_; }
   BackingFile* fileAt(Address address) const;

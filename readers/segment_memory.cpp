@@ -37,6 +37,12 @@ const SegmentMemory::Extent* SegmentMemory::find(Address address) const {
   return recent_ = &*std::prev(above);
 }
 
+std::span<const std::byte> SegmentMemory::lend(Address address) const {
+  const Extent* extent = find(address);
+  return extent != nullptr ? clip(extent->bytes, address - extent->range.begin, UINT64_MAX)
+                           : elf::Bytes();
+}
+
 std::optional<spi::Fault> SegmentMemory::tryRead(Address address, std::span<std::byte> out) const {
   while (!out.empty()) {
     const Extent* extent = find(address);

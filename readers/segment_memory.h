@@ -13,6 +13,7 @@ class SegmentMemory final : public spi::Memory {
   SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments);
 
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
+  std::span<const std::byte> lend(Address address) const override;
   std::vector<spi::AddressRange> held() const;
 
  private:

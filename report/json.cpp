@@ -2,7 +2,8 @@
 
 #include "analysis/incidents.h"
 #include "analysis/places.h"
-#include "report/json_writer.h"
+#include "report/json_model.h"
+#include "report/phrases.h"
 #include "report/reasons.h"
 #include "report/report.h"
 
@@ -14,90 +15,20 @@ using analysis::Diagnosis;
 using analysis::Edge;
 using analysis::Finding;
 
-template <typename Enum, std::size_t N>
-std::string_view pick(Enum value, const std::array<std::string_view, N>& names) {
-  return names.at(static_cast<std::size_t>(value));
-}
-
-std::string_view nameOf(ProblemKind kind) {
-  return pick<ProblemKind, 3>(kind, {"unavailable", "corrupt", "limit"});
-}
-std::string_view nameOf(FrameTrust trust) {
-  return pick<FrameTrust, 5>(trust, {"exact", "approximate", "cfi", "frame_pointer", "scan"});
-}
-std::string_view nameOf(NativeFrame::Kind kind) {
-  return pick<NativeFrame::Kind, 3>(kind, {"native", "stub", "signal"});
-}
-std::string_view nameOf(Crash::Cause cause) {
-  return pick<Crash::Cause, 6>(cause, {"fault", "abort", "vm_error", "oom", "external", "unknown"});
-}
-std::string_view nameOf(FrameKind kind) {
-  return pick<FrameKind, 4>(kind, {"interpreted", "compiled", "inlined", "native_method"});
-}
-std::string_view nameOf(Tier tier) {
-  return pick<Tier, 4>(tier, {"interpreter", "native_wrapper", "baseline", "optimizing"});
-}
-std::string_view nameOf(StackEnd end) {
-  return pick<StackEnd, 5>(end, {"complete", "unreadable", "corrupt", "no_registers", "limit"});
-}
-std::string_view nameOf(LockRelation relation) {
-  return pick<LockRelation, 5>(
-      relation, {"locked", "waiting_to_lock", "waiting_on", "parked_on", "eliminated"});
-}
-std::string_view nameOf(Dependency::Kind kind) {
-  return pick<Dependency::Kind, 8>(
-      kind, {"monitor", "ownable_synchronizer", "class_initialization", "join", "future",
-             "read_lock", "queued_behind", "native_mutex"});
-}
-std::string_view nameOf(PoolWait::Kind kind) {
-  return pick<PoolWait::Kind, 2>(kind, {"carriers", "executor"});
-}
-std::string_view nameOf(ContendedLock::Kind kind) {
-  return pick<ContendedLock::Kind, 4>(
-      kind, {"monitor", "ownable_synchronizer", "class_initialization", "native_mutex"});
-}
-std::string_view nameOf(Pinning::Reason reason) {
-  return pick<Pinning::Reason, 4>(reason,
-                                  {"monitor", "native_frame", "class_initialization", "unknown"});
-}
-std::string_view nameOf(LocalVariable::Status status) {
-  return pick<LocalVariable::Status, 6>(
-      status,
-      {"known", "null", "optimized_out", "scalar_replaced", "zero_or_dropped", "unreadable"});
-}
-
-template <typename T>
-std::optional<T> known(const Result<T>& result) {
-  return result ? std::optional<T>(*result) : std::nullopt;
-}
-
-/// `get` of the value, if there is one.
-template <typename T>
-auto part(const std::optional<T>& whole, const auto& get) {
-  using Part = std::remove_cvref_t<std::invoke_result_t<decltype(get), const T&>>;
-  return whole ? std::optional<Part>(std::invoke(get, *whole)) : std::nullopt;
-}
-
-std::optional<Hex> hex(std::optional<Address> address) {
-  return part(address, [](Address value) { return Hex{value}; });
-}
-
 /// A thread with all that is known of it, where others are only an id.
 struct WholeThread {
   JavaThread thread;
 };
 
-class Document : public JsonWriter<Document> {
+class Document : public ModelWriter<Document> {
  public:
   Document(const Report& report, std::ostream& out)
-      : JsonWriter(out), diagnosis_(report.diagnosis), detail_(report.detail) {}
+      : ModelWriter(out), diagnosis_(report.diagnosis), detail_(report.detail) {}
 
  private:
   friend JsonWriter<Document>;
-  using JsonWriter::value;
-
-  void value(JavaThread thread) { value(thread.id()); }
-  void value(JavaClass type) { value(type.name()); }
+  using ModelWriter::members;
+  using ModelWriter::value;
 
   void members(const Report& report) {
     key("schema", 1);
@@ -111,6 +42,8 @@ class Document : public JsonWriter<Document> {
     key("running_tests", diagnosis_.tests);
     key("findings", diagnosis_.findings);
     key("contended_locks", diagnosis_.contendedLocks);
+    key("activity", diagnosis_.activity);
+    key("health", diagnosis_.health);
     std::vector<WholeThread> threads;
     threads.reserve(report.threads.size());
     for (const JavaThread thread : report.threads) {
@@ -124,6 +57,7 @@ class Document : public JsonWriter<Document> {
     key("arch", image.architecture());
     key("pid", image.processId());
     key("truncated", image.isTruncated());
+    key("cpu_ms", image.cpuTime());
     key("modules", image.modules());
   }
 
@@ -193,27 +127,77 @@ class Document : public JsonWriter<Document> {
     frame.java != nullptr ? members(*frame.java) : members(*frame.native);
   }
 
-  void members(const NativeFrame& frame) {
-    key("kind", nameOf(frame.kind));
-    key("symbol", frame.location.function);
-    key("module", analysis::moduleName(frame));
-    key("offset", hex(frame.offset));
-    key("file", frame.location.file);
-    key("line", frame.location.line);
-    key("inlined", frame.location.isInlined);
-    key("pc", hex(frame.pc));
-    key("trust", nameOf(frame.trust));
-    key("caller_unknown", frame.callerUnknown);
-  }
-
   void members(const Finding& finding) {
     key("kind", analysis::nameOf(finding.kind));
     key("threads", finding.threads);
     key("blocked", finding.blocked);
     key("edges", finding.edges);
     key("pools", finding.pools);
+    key("places", finding.places);
+    key("pool", finding.saturation);
+    key("waits_for", part(finding.shutdown, [](auto wait) { return nameOf(wait); }));
+    key("gc", finding.gcPressure);
     key("signature", finding.signature);
     key("signature_version", analysis::kSignatureVersion);
+  }
+
+  void members(const analysis::Saturation& saturation) {
+    const ThreadPool& pool = *saturation.pool;
+    key("kind", saturation.carriesVirtualThreads ? "carriers" : nameOf(pool.kind));
+    key("name", saturation.name);
+    members(pool.object);
+    key("size", pool.workers.size());
+    key("limit", pool.limit);
+    key("queue", pool.queue);
+    key("queued", pool.queuedTasks);
+  }
+
+  void members(const analysis::GcPressure& pressure) {
+    key("time_share", pressure.share);
+    key("period", std::string_view(pressure.isRecent ? "recent" : "lifetime"));
+    key("space", std::string_view(pressure.isOldGeneration ? "old_generation" : "heap"));
+    members(pressure.fullest);
+  }
+
+  void members(const analysis::Activity& activity) {
+    key("busy", activity.busy);
+    key("idle", activity.idle);
+    key("system", activity.system);
+  }
+
+  void members(const analysis::ThreadsAtPlace& group) {
+    key("at", group.place);
+    key("threads", group.threads);
+  }
+
+  void members(const Health& health) {
+    key("start_time", part(health.startTime, dateText));
+    key("uptime_ms", health.uptime);
+    key("heap", health.heap);
+    key("old_generation", health.oldGeneration);
+    key("collections", known(health.collections));
+  }
+
+  void members(const HeapUse& use) {
+    key("used_bytes", use.usedBytes);
+    key("max_bytes", use.maxBytes);
+    key("current", use.isCurrent);
+  }
+
+  void members(const CollectionCount& collections) {
+    key("name", collections.name);
+    key("full", collections.isFull);
+    key("count", collections.count);
+    key("time_ms", collections.time);
+    key("under_way", collections.currentStart.has_value());
+  }
+
+  void members(const SocketWait& wait) {
+    key("operation", nameOf(wait.operation));
+    key("peer", wait.peer);
+    key("host", wait.host);
+    key("local_port", std::optional<std::uint32_t>(wait.localPort));
+    key("timeout_ms", wait.timeout);
   }
 
   void members(const Dependency& dependency) {
@@ -271,12 +255,6 @@ class Document : public JsonWriter<Document> {
     key("truncated", local.truncated);
   }
 
-  void members(const JavaObject& object) {
-    key("address", Hex{object.address()});
-    key("class", object.javaClass());
-    key("represents", object.representedClass());
-  }
-
   void members(const Blocker& blocker) {
     members(blocker.object);
     key("owner", blocker.owner);
@@ -286,17 +264,6 @@ class Document : public JsonWriter<Document> {
   void members(const StackSection& section) {
     key("base", Hex{section.base});
     key("size", section.size);
-  }
-
-  void members(const JavaLocation& location) {
-    key("class", location.method.declaringClass());
-    key("method", location.method.name());
-    const std::string& descriptor = location.method.descriptor();
-    key("descriptor",
-        descriptor.empty() ? std::nullopt : std::optional<std::string_view>(descriptor));
-    key("file", location.method.sourceFile());
-    key("line", location.line);
-    key("bci", location.bci);
   }
 
   void members(const StackFrame& frame) {
@@ -322,12 +289,6 @@ class Document : public JsonWriter<Document> {
     }
     key("relation", nameOf(lock.relation));
     key("line", lock.line);
-  }
-
-  void members(const Problem& problem) {
-    key("kind", nameOf(problem.kind));
-    key("message", problem.message);
-    key("hint", problem.hint.empty() ? std::nullopt : std::optional(problem.hint));
   }
 
   void members(const WholeThread& whole) {
@@ -357,7 +318,8 @@ class Document : public JsonWriter<Document> {
     key("waits_for", thread.dependencies());
     key("waits_for_pool", thread.poolWait());
     key("in_signal_handler", thread.isBlockedInSignalHandler());
-    key("io", std::nullopt);
+    key("io", analysis::socketWaitIn(thread, stack));
+    key("cpu_ms", thread.cpuTime());
     key("synchronizers", diagnosis_.knowsAllSynchronizers
                              ? std::optional(diagnosis_.synchronizersOf(thread))
                              : std::nullopt);

@@ -4,6 +4,7 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <chrono>
 #include <concepts>
 #include <optional>
 #include <ostream>
@@ -43,6 +44,12 @@ class JsonWriter {
   void value(std::signed_integral auto number) { writer_.Int64(number); }
   void value(std::uint32_t number) { writer_.Uint(number); }
   void value(std::uint64_t number) { writer_.Uint64(number); }
+  void value(double number) { writer_.Double(number); }
+  /// In whole milliseconds.
+  template <typename Count, typename Period>
+  void value(std::chrono::duration<Count, Period> time) {
+    value(std::chrono::duration_cast<std::chrono::milliseconds>(time).count());
+  }
   void value(Hex address) { value(fmt::format("{:#x}", address.value)); }
   void value(const std::string& text) { value(std::string_view(text)); }
 

@@ -1,5 +1,6 @@
 #include "report/phrases.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "analysis/places.h"
@@ -13,6 +14,31 @@ std::string Pen::paint(std::string_view code, std::string_view text) const {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string sizeText(std::uint64_t bytes) {
+  constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1024 && unit + 1 < kUnits.size(); ++unit) {
+    amount /= 1024;
+  }
+  return fmt::format("{:.{}f} {}", amount, unit != 0 && amount < 100 ? 1 : 0, kUnits.at(unit));
+}
+
+std::string durationText(std::chrono::nanoseconds time) {
+  const std::int64_t millis = std::chrono::duration_cast<std::chrono::milliseconds>(time).count();
+  const std::int64_t minutes = millis / 60'000;
+  if (millis < 1000) return fmt::format("{} ms", millis);
+  if (minutes == 0) return fmt::format("{:.3g} s", static_cast<double>(millis) / 1000);
+  if (minutes < 60) return fmt::format("{} min {} s", minutes, millis / 1000 % 60);
+  const std::int64_t hours = minutes / 60;
+  return hours < 24 ? fmt::format("{} h {} min", hours, minutes % 60)
+                    : fmt::format("{} d {} h", hours / 24, hours % 24);
+}
+
+std::string dateText(std::chrono::system_clock::time_point time) {
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(time));
 }
 
 std::string quoted(JavaThread thread) {

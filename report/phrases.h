@@ -31,8 +31,18 @@ enum class Names { Short, Full };
 /// How many threads the verdict names in one list.
 constexpr std::size_t kMostNames = 4;
 
+constexpr std::string_view kHistogramHint =
+    "To see what fills the heap: jdump-analyze histogram CORE";
+
 /// "1 thread", "2 threads".
 std::string counted(std::size_t count, std::string_view noun);
+/// "96 MiB", "1.5 GiB".
+std::string sizeText(std::uint64_t bytes);
+/// "180 ms", "2.5 s", "3 h 20 min".
+std::string durationText(std::chrono::nanoseconds time);
+/// In ISO 8601, to the second.
+std::string dateText(std::chrono::system_clock::time_point time);
+
 /// Its name in quotes, or "#31" if it has none.
 std::string quoted(JavaThread thread);
 /// The first few, and how many more there are.

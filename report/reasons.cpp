@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "report/escaping.h"
 #include "report/phrases.h"
 
 namespace jdump::report {
@@ -37,6 +38,35 @@ std::string reasonFor(const PoolWait& wait) {
   if (wait.kind == PoolWait::Kind::Carrier) return "could run, but no carrier is free";
   return withTimeout("waits for a task that is queued in a full " + typeOf(wait.pool, Names::Short),
                      wait.timed);
+}
+
+std::string reasonFor(const SocketWait& wait) {
+  static constexpr std::array kVerbs{"reading from ", "writing to ", "connecting to ",
+                                     "accepting on "};
+  std::string text = kVerbs.at(static_cast<std::size_t>(wait.operation));
+  if (wait.peer) {
+    text += printable(wait.host ? fmt::format("{} ({})", *wait.peer, *wait.host) : *wait.peer);
+  } else {
+    text += wait.localPort ? fmt::format("local port {}", *wait.localPort) : "a socket";
+  }
+  if (!wait.timeout) return text + ", with an unknown timeout";
+  return text + (wait.timeout->count() == 0 ? ", with no timeout"
+                                            : ", with a timeout of " + durationText(*wait.timeout));
+}
+
+std::string reasonFor(const analysis::Doing& doing) {
+  static constexpr std::array kVerbs{"running",
+                                     "in native code",
+                                     "",
+                                     "blocked",
+                                     "parked",
+                                     "waiting",
+                                     "sleeping",
+                                     "idle, waiting for work",
+                                     "in an unknown state"};
+  if (doing.socket) return reasonFor(*doing.socket);
+  const std::string verb = kVerbs.at(static_cast<std::size_t>(doing.kind));
+  return doing.type ? verb + " on " + nameOf(*doing.type, Names::Short) : verb;
 }
 
 std::string reasonFor(const Pinning& pinning) {

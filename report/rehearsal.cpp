@@ -5,7 +5,7 @@ namespace jdump::report {
 void rehearse(const Dump& dump, SlimDetail detail) {
   std::ostream nowhere(nullptr);
   const auto writeAll = [&](bool locks) {
-    const analysis::Diagnosis diagnosis(dump, locks);
+    const analysis::Diagnosis diagnosis(dump, {.scansHeap = locks});
     const StackDetail most{.locals = detail.locals, .nativeFrames = true};
     // A thread's own facts are all in the JSON, whichever threads a filter leaves.
     const Report report{diagnosis, analysis::View::Threads, diagnosis.allThreads, most};

@@ -67,6 +67,7 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
     const auto own = analysis::newestApplicationFrame(stack);
     if (own && own->method != newest.method) row("for", describe(*own, Names::Full));
   }
+  if (analysis::isHeapShortage(crash)) out << "  " << kHistogramHint << '\n';
   writeRegisters(crash.registers, out);
 }
 

@@ -126,11 +126,12 @@ std::vector<JavaThread> threadsToShow(const Finding& finding) {
 }  // namespace
 
 std::string_view titleOf(Finding::Kind kind) {
-  static constexpr std::array kTitles{"DEADLOCK", "STARVATION", "TIMED CYCLE"};
+  static constexpr std::array kTitles{"DEADLOCK",    "STARVATION", "TIMED CYCLE",
+                                      "GC PRESSURE", "SATURATION", "SHUTDOWN"};
   return kTitles.at(static_cast<std::size_t>(kind));
 }
 
-void writeFinding(const Finding& finding, std::ostream& out) {
+void writeCycle(const Finding& finding, std::ostream& out) {
   for (const FullPool& pool : finding.pools) {
     out << "  " << summaryOf(pool) << '\n';
   }

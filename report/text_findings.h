@@ -9,6 +9,6 @@ namespace jdump::report {
 
 std::string_view titleOf(analysis::Finding::Kind kind);
 /// What each of its threads has and wants, and who is stuck behind them.
-void writeFinding(const analysis::Finding& finding, std::ostream& out);
+void writeCycle(const analysis::Finding& finding, std::ostream& out);
 
 }  // namespace jdump::report

@@ -70,7 +70,7 @@ class GroupWriter {
     } else {
       out_ << pen_.strong(counted(group_.threads.size(), noun()));
     }
-    out_ << (first_.isNative() ? "" : "  " + describe(first_.state())) << '\n';
+    out_ << (first_.isNative() ? "" : "  " + describe(first_.state())) << cpuTime() << '\n';
     if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, withPartner) << '\n';
     writeCircumstances(isCrashed);
     for (const Problem& problem : first_.problems()) {
@@ -109,6 +109,15 @@ class GroupWriter {
  private:
   bool isSingle() const { return group_.threads.size() == 1; }
 
+  std::string cpuTime() const {
+    std::chrono::microseconds total{};
+    for (const JavaThread thread : group_.threads) {
+      total += thread.cpuTime().value_or(std::chrono::microseconds());
+    }
+    if (total < std::chrono::milliseconds(1)) return "";
+    return pen_.faint("  cpu " + durationText(total) + (isSingle() ? "" : " in all"));
+  }
+
   std::string_view noun() const {
     if (first_.isNative()) return "native thread";
     return first_.isVirtual() ? "virtual thread" : "thread";
@@ -139,6 +148,7 @@ class GroupWriter {
       line("is blocked inside a signal handler");
     if (const auto pinning = first_.pinning()) line(reasonFor(*pinning));
     if (const auto wait = first_.poolWait()) line(reasonFor(*wait));
+    if (group_.socket) line(reasonFor(*group_.socket));
     for (const Dependency& wait : analysis::leading(group_.dependencies, kMostWaits)) {
       const bool isAtFrame = blocker_ && blocker_->owner == wait.on &&
                              (wait.kind == Dependency::Kind::Monitor ||

@@ -12,6 +12,8 @@
 #include "report/escaping.h"
 #include "report/text_crash.h"
 #include "report/text_findings.h"
+#include "report/text_hangs.h"
+#include "report/text_health.h"
 
 namespace jdump::report {
 namespace {
@@ -28,7 +30,7 @@ class Verdict {
   Verdict(const Diagnosis& diagnosis, const Pen& pen, std::ostream& out)
       : diagnosis_(diagnosis), pen_(pen), out_(out) {}
 
-  void write() {
+  void write(bool wholeHealth) {
     if (diagnosis_.hasCrashed())
       out_ << pen_.alarm("CRASH") << "  " << crashHeadline(diagnosis_) << '\n';
     if (!diagnosis_.hasCrashed() || !diagnosis_.findings.empty()) out_ << headline() << '\n';
@@ -41,9 +43,15 @@ class Verdict {
       out_ << pen_.warning("Blocked inside a signal handler: " + quoted(stuck, kMostNames)) << '\n';
     if (diagnosis_.hasCrashed()) writeCrash(diagnosis_, out_);
     writeFindings();
-    if (diagnosis_.findings.empty() && !diagnosis_.hasCrashed()) writeContention();
+    const bool hasCycle = !diagnosis_.findings.empty() && diagnosis_.findings.front().isCycle();
+    if (!hasCycle && !diagnosis_.hasCrashed()) writeContention();
     out_ << '\n';
     if (!diagnosis_.threads.empty()) writeThreadCounts();
+    // A log of a crash has only one stack.
+    if (!diagnosis_.threads.empty() && diagnosis_.dump.kind() != DumpKind::ErrorLog)
+      writeActivity(diagnosis_.activity, out_);
+    if (diagnosis_.dump.kind() == DumpKind::Core && diagnosis_.runtime)
+      writeHealth(diagnosis_, wholeHealth, out_);
     writeIdentity();
   }
 
@@ -53,6 +61,8 @@ class Verdict {
       return pen_.alarm("NO JVM COULD BE READ");
     if (diagnosis_.findings.empty()) return pen_.strong("NO DEADLOCK FOUND") + "  " + contention();
     const Finding::Kind worst = diagnosis_.findings.front().kind;
+    if (!diagnosis_.findings.front().isCycle())
+      return pen_.alarm(titleOf(worst)) + "  " + gistOf(diagnosis_.findings.front());
     std::size_t cycles = 0;
     std::size_t inside = 0;
     std::unordered_set<JavaThread> behind;
@@ -121,11 +131,15 @@ class Verdict {
     const auto& findings = diagnosis_.findings;
     for (const Finding& finding : leading(findings, kMostFindings)) {
       out_ << '\n';
-      if (findings.size() > 1) {
-        out_ << pen_.strong(titleOf(finding.kind)) << " of "
-             << counted(finding.threads.size(), "thread") << '\n';
+      // The headline has been that of the first.
+      const bool isHeadline = &finding == findings.data() && !finding.isCycle();
+      if (findings.size() > 1 && !isHeadline) {
+        out_ << pen_.strong(titleOf(finding.kind))
+             << (finding.isCycle() ? " of " + counted(finding.threads.size(), "thread")
+                                   : "  " + gistOf(finding))
+             << '\n';
       }
-      writeFinding(finding, out_);
+      finding.isCycle() ? writeCycle(finding, out_) : writeHang(finding, out_);
     }
     if (findings.size() > kMostFindings)
       out_ << "\nand " << counted(findings.size() - kMostFindings, "more finding") << '\n';
@@ -223,8 +237,8 @@ class Verdict {
 
 }  // namespace
 
-void writeVerdict(const Diagnosis& diagnosis, const Pen& pen, std::ostream& out) {
-  Verdict(diagnosis, pen, out).write();
+void writeVerdict(const Diagnosis& diagnosis, bool wholeHealth, const Pen& pen, std::ostream& out) {
+  Verdict(diagnosis, pen, out).write(wholeHealth);
 }
 
 }  // namespace jdump::report

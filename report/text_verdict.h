@@ -6,6 +6,8 @@
 namespace jdump::report {
 
 /// The first screen of a text report: what is wrong, and who is to blame.
-void writeVerdict(const analysis::Diagnosis& diagnosis, const Pen& pen, std::ostream& out);
+/// `wholeHealth` lists each kind of collection, and says what is not known.
+void writeVerdict(const analysis::Diagnosis& diagnosis, bool wholeHealth, const Pen& pen,
+                  std::ostream& out);
 
 }  // namespace jdump::report

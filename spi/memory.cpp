@@ -54,6 +54,11 @@ std::string Memory::text(Address address, std::size_t size) const {
 }
 
 std::string Memory::cString(Address address, char last) const {
+  const auto lent = lend(address);
+  const std::string_view held(reinterpret_cast<const char*>(lent.data()),
+                              std::min(lent.size(), limits::kStringLength));
+  if (const std::size_t end = held.find('\0'); last == '\0' && end != std::string_view::npos)
+    return std::string(held.substr(0, end));
   std::string out;
   for (std::uint8_t byte = 0; !out.ends_with(last) && (byte = u8(address + out.size())) != 0;) {
     if (out.size() == limits::kStringLength) {
@@ -64,13 +69,20 @@ std::string Memory::cString(Address address, char last) const {
   return out;
 }
 
-std::uint64_t Memory::unsignedAt(Address address, std::size_t size) const {
+std::uint64_t Memory::readUnsigned(Address address, std::size_t size) const {
+  if (const auto value = tryUnsigned(address, size)) return *value;
   std::array<std::byte, kWordSize> bytes{};
   read(address, std::span(bytes).first(size));
   return littleEndian(bytes);
 }
 
 std::optional<std::uint64_t> Memory::tryUnsigned(Address address, std::size_t size) const {
+  if (lentWord(address) == nullptr) {
+    const Address number = address / kPageSize;
+    const auto page = lend(number * kPageSize);
+    if (page.size() >= kPageSize) pages_[number % pages_.size()] = {number, page.data()};
+  }
+  if (const std::byte* word = lentWord(address)) return lowBytes(word, size);
   std::array<std::byte, kWordSize> bytes{};
   if (tryRead(address, std::span(bytes).first(size))) return std::nullopt;
   return littleEndian(bytes);

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <endian.h>
+
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +42,13 @@ constexpr std::int64_t signExtended(std::uint64_t value, std::size_t bits) {
 
 std::uint64_t littleEndian(std::span<const std::byte> bytes);
 
+/// The number in the first `size` bytes of a word, all of which must be readable.
+inline std::uint64_t lowBytes(const std::byte* word, std::size_t size = kWordSize) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, word, sizeof value);
+  return le64toh(value) & UINT64_MAX >> (64 - 8 * size);
+}
+
 enum class FaultCause { Unmapped, NotDumped, CutOff, FileMissing, FileMismatched };
 
 struct Fault {
@@ -51,6 +62,9 @@ class Memory : public backend::Pinned {
   /// The one primitive: fills all of `out`, or says where and why it could not.
   virtual std::optional<Fault> tryRead(Address address, std::span<std::byte> out) const = 0;
   virtual Problem explain(const Fault& fault) const;
+  /// A short cut to the same bytes, from the address on, as far as they lie in one piece. It may
+  /// always be empty, and is so where reads are recorded.
+  virtual std::span<const std::byte> lend(Address /*address*/) const { return {}; }
 
   // The rest throws Failure, unless it is named "try".
   void read(Address address, std::span<std::byte> out) const;
@@ -58,7 +72,10 @@ class Memory : public backend::Pinned {
   std::string text(Address address, std::size_t size) const;
   /// Reads no further than the first `last`, which it keeps.
   std::string cString(Address address, char last = '\0') const;
-  std::uint64_t unsignedAt(Address address, std::size_t size) const;
+  std::uint64_t unsignedAt(Address address, std::size_t size) const {
+    const std::byte* word = lentWord(address);
+    return word != nullptr ? lowBytes(word, size) : readUnsigned(address, size);
+  }
   std::optional<std::uint64_t> tryUnsigned(Address address, std::size_t size) const;
 
   std::uint8_t u8(Address address) const {
@@ -73,6 +90,25 @@ class Memory : public backend::Pinned {
   std::int32_t i32(Address address) const { return static_cast<std::int32_t>(u32(address)); }
   Address word(Address address) const { return unsignedAt(address, kWordSize); }
   std::optional<Address> tryWord(Address address) const { return tryUnsigned(address, kWordSize); }
+
+ private:
+  static constexpr Address kPageSize = 4096;
+  struct LentPage {
+    Address number = UINT64_MAX;
+    const std::byte* bytes = nullptr;
+  };
+
+  /// Null unless a whole word there is on a page that has been lent lately.
+  const std::byte* lentWord(Address address) const {
+    const LentPage& page = pages_[address / kPageSize % pages_.size()];
+    const bool isThere =
+        page.number == address / kPageSize && address % kPageSize <= kPageSize - kWordSize;
+    return isThere ? page.bytes + address % kPageSize : nullptr;
+  }
+
+  std::uint64_t readUnsigned(Address address, std::size_t size) const;
+
+  mutable std::array<LentPage, 256> pages_{};
 };
 
 }  // namespace jdump::spi

@@ -52,7 +52,7 @@ std::int64_t Object::integer(std::string_view field) const {
   const Field& found = fieldNamed(field);
   const Address at = address_ + found.offset;
   const Memory& memory = heap_->memory();
-  switch (found.type) {
+  switch (found.type()) {
     case 'Z':
     case 'B':
       return static_cast<std::int8_t>(memory.u8(at));

@@ -15,13 +15,13 @@ namespace jdump::spi {
 
 struct Field {
   std::string name;
-  /// The first character of its descriptor.
-  char type = 'I';
+  std::string descriptor;
   bool isStatic = false;
   /// From the object's address, or from its class's static base.
   std::uint32_t offset = 0;
 
-  bool isReference() const { return type == 'L' || type == '['; }
+  char type() const { return descriptor[0]; }
+  bool isReference() const { return type() == 'L' || type() == '['; }
 };
 
 class Class : public backend::Pinned {
@@ -55,6 +55,8 @@ class Heap : public backend::Pinned {
   virtual ArrayShape arrayShape(Address array) const = 0;
   /// Null if the bootstrap loader has not loaded it.
   virtual const Class* findBootClass(std::string_view name) const = 0;
+  /// The class for which a java.lang.Class stands; null for a primitive type.
+  virtual const Class* representedBy(Address mirror) const = 0;
   /// Does not throw: what cannot be trusted is left out.
   virtual JavaObject describe(Address object) const = 0;
 };

@@ -64,6 +64,8 @@ class Process : public backend::Image {
   /// and not what it read.
   virtual std::vector<Address> search(const std::string& name,
                                       const std::function<std::vector<Address>()>& run) const = 0;
+  /// Throws, for the lack of what is named, if it is a slim core.
+  virtual void requireWhole(std::string_view wanted) const = 0;
   /// Null if none is loaded there.
   virtual const Module* moduleAt(Address address) const = 0;
   /// The signal with which the core was written. The thread that took it is the first.

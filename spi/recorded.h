@@ -63,6 +63,11 @@ class RecordedRuntime : public backend::Runtime {
   Result<std::optional<Safepoint>> safepoint() const override {
     return lacking("it is not read from a log");
   }
+  Health health() const override { return {}; }
+  Result<Histogram> histogram() const override { return lacking("a log has no heap"); }
+  Result<ObjectContents> inspect(Address /*object*/, std::size_t /*mostElements*/) const override {
+    return lacking("a log has no heap");
+  }
   std::vector<Problem> problems() const override { return {}; }
 
  protected:

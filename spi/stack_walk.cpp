@@ -19,10 +19,14 @@ StackEnd endFor(ProblemKind kind) {
 
 }  // namespace
 
-JavaStack walkStack(const std::function<bool(JavaStack&)>& step) {
+JavaStack walkStack(StackDetail detail, const std::function<bool(JavaStack&)>& step) {
   JavaStack stack;
   try {
     for (std::size_t steps = 1; step(stack); ++steps) {
+      if (stack.frames.size() >= detail.mostFrames) {
+        stack.end = StackEnd::Limit;
+        break;
+      }
       if (std::max(steps, stack.frames.size()) >= limits::kFrames) {
         overLimit("the stack has more than {} frames", limits::kFrames);
       }

@@ -8,6 +8,6 @@ namespace jdump::spi {
 
 /// The loop of every VM's stack walk. `step` adds the Java frames of one physical frame, and
 /// returns false at the bottom. If it throws, the stack keeps what it has and says why it ended.
-JavaStack walkStack(const std::function<bool(JavaStack&)>& step);
+JavaStack walkStack(StackDetail detail, const std::function<bool(JavaStack&)>& step);
 
 }  // namespace jdump::spi

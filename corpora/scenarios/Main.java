@@ -15,18 +15,48 @@ public final class Main {
 
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         for (String command; (command = commands.readLine()) != null; ) {
-            if (command.equals("record")) {
-                Oracle.write("live.json");
-            } else if (command.equals("stall")) {
-                Stall.begin();
-            } else if (command.equals("crash")) {
-                Crash.begin();
-            } else {
-                Collector.start(command);
+            if (command.equals("end-main")) {
+                leaveWatcher(commands);
+                return;
             }
+            obey(command);
             System.out.println("ok");
         }
         // make-core has gone, and a deadlocked JVM must not outlive it.
         Runtime.getRuntime().halt(1);
+    }
+
+    private static void obey(String command) throws Exception {
+        switch (command) {
+            case "record":
+                Oracle.write("live.json");
+                break;
+            case "stall":
+                Stall.begin();
+                break;
+            case "crash":
+                Crash.begin();
+                break;
+            case "exit":
+                Lingering.exit();
+                break;
+            case "thrash":
+                FullHeap.thrash();
+                break;
+            default:
+                Collector.start(command);
+        }
+    }
+
+    private static void leaveWatcher(BufferedReader commands) {
+        Thread main = Thread.currentThread();
+        Thread watcher = new Thread(() -> Stage.play(() -> {
+            Lingering.awaitEndOf(main);
+            System.out.println("ok");
+            commands.readLine();
+            Runtime.getRuntime().halt(1);
+        }), "watcher");
+        watcher.setDaemon(true);
+        watcher.start();
     }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** 100,000 virtual threads in three places. It uses no JVMTI, which changes how they mount. */
 final class ManyVirtualThreads {
-    private static final int THREADS = 100_000;
+    private static final int THREADS = Integer.getInteger("threads", 100_000);
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static final Semaphore CONNECTIONS = new Semaphore(0);
     static ExecutorService executor;

@@ -86,7 +86,8 @@ TEST_F(ErrorLog, CutOrScrambledStillHasASignature) {
       text[title + random() % (text.size() - title)] =
           static_cast<char>(random() % 4 == 0 ? '\n' : random());
     }
-    EXPECT_NE(analysis::Diagnosis(*open(save(text)), true).crashSignature->text, "") << round;
+    EXPECT_NE(analysis::Diagnosis(*open(save(text)), {.scansHeap = true}).crashSignature->text, "")
+        << round;
   }
 }
 

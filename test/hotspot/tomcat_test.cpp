@@ -1,5 +1,6 @@
 // A real application that knows nothing of the scenarios.
-#include <gtest/gtest.h>
+#include <fmt/format.h>
+#include <gmock/gmock.h>
 
 #include <algorithm>
 
@@ -16,11 +17,44 @@ bool isIdle(const Strings& lines) {
   });
 }
 
-TEST(Tomcat, UnderLoadAgreesWithJstackOnItsIdleThreads) {
-  const ScratchFolder folder(buildFolder());
-  const Outcome made =
-      run({sourceFolder() / "corpora/tomcat-core", findJdk(17).value().home, folder.path()});
-  ASSERT_EQ(made.status, 0) << made.err;
+class Tomcat : public testing::Test {
+ protected:
+  void takeCore(const std::string& state) const {
+    const Outcome made = run({sourceFolder() / "corpora/tomcat-core", findJdk(17).value().home,
+                              folder.path(), state, buildFolder()});
+    if (made.status != 0) throw std::runtime_error(made.err);
+  }
+
+  ScratchFolder folder{buildFolder()};
+};
+
+TEST_F(Tomcat, ThatIsIdleHasNoFindingAndNoBusyThread) {
+  takeCore("idle");
+  const Json report = jsonReport(folder / "core");
+  EXPECT_EQ(report["findings"].text(), "[]");
+  EXPECT_EQ(report["activity"]["busy"].text(), "[]");
+}
+
+TEST_F(Tomcat, ThatWaitsOnASilentBackendIsExplainedOnTheFirstScreen) {
+  takeCore("stuck");
+  const std::string log = readFile(folder / "tomcat.log");
+  const int port = std::stoi(log.substr(log.find("asking port ") + 12));
+  const Strings lines = linesOf(analyze({folder / "core"}).out);
+  EXPECT_THAT(
+      Strings(lines.begin(), lines.begin() + 5),
+      testing::ElementsAre(
+          "SATURATION  every worker of \"busy-*\" is busy, 4 in all, and 6 tasks are queued",
+          testing::_, "",
+          testing::MatchesRegex("  The pool is ThreadPoolExecutor 0x[0-9a-f]+, of at most 4 "
+                                "workers; its queue is TaskQueue 0x.*"),
+          fmt::format("  4 threads at OrderServlet.loadOrder(OrderServlet.java:{}): reading from "
+                      "127.0.0.1:{} (localhost), with no timeout",
+                      sourceLine("frameworks/OrderServlet.java", "int loadOrder", "read()"),
+                      port)));
+}
+
+TEST_F(Tomcat, UnderLoadAgreesWithJstackOnItsIdleThreads) {
+  takeCore("loaded");
 
   const Json report = jsonReport(folder / "core");
   EXPECT_EQ(report.texts({"findings", "problems"}), "[] []");

@@ -75,7 +75,7 @@ class J9Frames : public testing::Test {
     const j9::FrameContext context(image.vm(), image.heap().classes());
     j9::FrameCursor cursor(context, context.stateOfThread(thread));
     j9::FrameDescriber describer(context, image.heap(), slot(kStackWords), records, {});
-    const JavaStack walked = spi::walkStack([&](JavaStack& so) {
+    const JavaStack walked = spi::walkStack({}, [&](JavaStack& so) {
       const auto frame = cursor.next();
       if (frame) describer.describe(*frame, false, so.frames);
       return frame.has_value();

@@ -165,7 +165,8 @@ TEST_F(Javacore, CutOrScrambledIsStillRead) {
       text[title + random() % (text.size() - title)] =
           static_cast<char>(random() % 4 == 0 ? '\n' : random());
     }
-    EXPECT_LE(analysis::Diagnosis(*open(save(text)), true).threads.size(), 2U) << round;
+    EXPECT_LE(analysis::Diagnosis(*open(save(text)), {.scansHeap = true}).threads.size(), 2U)
+        << round;
   }
 }
 

@@ -18,15 +18,6 @@ std::string outputOf(const Strings& command) {
   return outcome.out;
 }
 
-Json validOutput(const Strings& arguments, const std::string& schema) {
-  Json report = Json::parse(
-      outputOf(Strings{buildFolder() / "jdump-analyze"} + arguments + Strings{"--format", "json"}));
-  const std::string violation =
-      report.violationOf(Json::parse(readFile(sourceFolder() / "docs" / schema)));
-  if (!violation.empty()) throw std::runtime_error("the report breaks the schema: " + violation);
-  return report;
-}
-
 }  // namespace
 
 Strings operator+(Strings first, const Strings& second) {
@@ -116,12 +107,21 @@ Outcome analyze(const Strings& arguments) {
   return run(Strings{buildFolder() / "jdump-analyze"} + arguments);
 }
 
+Json validJson(const Strings& arguments, const std::string& schema) {
+  Json report = Json::parse(
+      outputOf(Strings{buildFolder() / "jdump-analyze"} + arguments + Strings{"--format", "json"}));
+  const std::string violation =
+      report.violationOf(Json::parse(readFile(sourceFolder() / "docs" / schema)));
+  if (!violation.empty()) throw std::runtime_error("the report breaks the schema: " + violation);
+  return report;
+}
+
 Json jsonReport(const fs::path& core, const Strings& arguments) {
-  return validOutput(arguments + Strings{core}, "report.schema.json");
+  return validJson(arguments + Strings{core}, "report.schema.json");
 }
 
 Json jsonTriage(const Strings& arguments) {
-  return validOutput(Strings{"triage"} + arguments, "triage.schema.json");
+  return validJson(Strings{"triage"} + arguments, "triage.schema.json");
 }
 
 std::string sourceLine(const std::string& file, std::string_view landmark, std::string_view text) {

@@ -78,7 +78,8 @@ std::string sourceLine(const std::string& file, std::string_view landmark, std::
 
 /// Runs jdump-analyze.
 Outcome analyze(const Strings& arguments);
-/// Throws unless the run succeeds and the report keeps to the schema.
+/// These throw unless the run succeeds and its output keeps to the schema in docs/.
+Json validJson(const Strings& arguments, const std::string& schema);
 Json jsonReport(const std::filesystem::path& core, const Strings& arguments = {});
 Json jsonTriage(const Strings& arguments);
 

@@ -209,7 +209,10 @@ const std::set<std::string>& findingsOfHang(const std::string& scenario) {
        {"deadlock: monitor-first mutex-first []", "deadlock: profiled []",
         "deadlock: <native thread> with-native-thread []",
         "timed_cycle: timed-monitor-first timed-mutex-first []"}},
-      {"NearMisses", {}},
+      // These pools are full, but no cycle passes through them.
+      {"NearMisses",
+       {"saturation: backend-0 []", "saturation: half-busy-0 half-busy-1 []",
+        "saturation: promised-0 []"}},
       {"VirtualDeadlocks",
        {"deadlock: platform v-holder []", "deadlock: v-lock-0 v-lock-1 []",
         "deadlock: v-monitor-0 v-monitor-1 []", "deadlock: v-init-left v-init-right []",
@@ -220,7 +223,7 @@ const std::set<std::string>& findingsOfHang(const std::string& scenario) {
       {"NearMisses$Virtual", {}},
       {"PinnedCarriers", {"starvation: pinned-0 pinned-1 [holder never-started]"}},
       {"PinnedCarriers$FreeLock", {"starvation: pinned-0 pinned-1 [next-in-line]"}},
-      {"PinnedCarriers$NearMiss", {}}};
+      {"PinnedCarriers$NearMiss", {"saturation: pinned-0 pinned-1 [holder never-started]"}}};
   return kFindings.at(scenario);
 }
 

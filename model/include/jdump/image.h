@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -25,6 +26,8 @@ struct Register final {
 struct ImageThread final {
   std::int32_t id = 0;
   std::vector<Register> registers;
+  /// Only the kernel's cores record it, and not for the first thread of the process.
+  std::optional<std::chrono::microseconds> cpuTime = {};
 };
 
 /// An executable or shared library that the process had mapped.
@@ -45,6 +48,8 @@ class Image final {
   /// How much shorter a core is than its own headers say.
   std::uint64_t missingBytes() const;
   bool isTruncated() const;
+  /// Of the whole process. Only the kernel's cores record it.
+  std::optional<std::chrono::microseconds> cpuTime() const;
   std::span<const ImageThread> threads() const;
   std::span<const ImageModule> modules() const;
   Result<std::vector<std::byte>> read(Address address, std::size_t size) const;

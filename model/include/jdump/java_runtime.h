@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "jdump/health.h"
+#include "jdump/heap.h"
 #include "jdump/java_thread.h"
 #include "jdump/java_types.h"
 #include "jdump/result.h"
@@ -64,6 +66,11 @@ class JavaRuntime final {
   Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const;
   /// None if the VM was running freely.
   Result<std::optional<Safepoint>> safepoint() const;
+  Health health() const;
+  /// Scans the heap, at each call.
+  Result<Histogram> histogram() const;
+  /// Fails if no object lies there. Of an array it gives the first `mostElements`.
+  Result<ObjectContents> inspect(Address object, std::size_t mostElements) const;
 
  private:
   const backend::Runtime* runtime_;

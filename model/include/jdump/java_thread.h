@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -23,6 +24,7 @@ class Thread;
 struct Blocker;
 struct Dependency;
 struct PoolWait;
+struct ThreadPool;
 
 /// Why a virtual thread keeps its carrier while it waits.
 struct Pinning final {
@@ -30,6 +32,22 @@ struct Pinning final {
 
   Reason reason = Reason::Unknown;
   std::optional<JavaLocation> place;
+};
+
+/// A call on a socket that has yet to return.
+struct SocketWait final {
+  enum class Operation { Read, Write, Connect, Accept };
+
+  Operation operation = Operation::Read;
+  /// "127.0.0.1:5432", "[::1]:80", or the bytes of a path. None if there is none to be found.
+  std::optional<std::string> peer = {};
+  /// The name by which the peer's address was looked up.
+  std::optional<std::string> host = {};
+  std::optional<std::uint16_t> localPort = {};
+  /// Zero if the call has no timeout, and none if that is not known.
+  std::optional<std::chrono::milliseconds> timeout = {};
+
+  friend bool operator==(const SocketWait&, const SocketWait&) = default;
 };
 
 /// Valid, with all that it returns, while its Dump lives.
@@ -77,6 +95,12 @@ class JavaThread final {
   /// The full pool of which any one worker must come free before this thread can go on.
   std::optional<PoolWait> poolWait() const;
 
+  /// The executor or ForkJoinPool whose worker it is; null if there is none that can be read.
+  const ThreadPool* pool() const;
+  /// None unless it is blocked on a socket. Walks its newest frames.
+  std::optional<SocketWait> socketWait() const;
+  /// None for a virtual thread, and where the dump does not record it, as gcore's does not.
+  std::optional<std::chrono::microseconds> cpuTime() const;
   /// It is in a system call that a signal handler made. Unwinds its newest frames.
   bool isBlockedInSignalHandler() const;
 
@@ -131,6 +155,22 @@ struct PoolWait final {
   /// The pool's workers, or the virtual threads on its carriers.
   std::span<const JavaThread> occupants;
   bool timed = false;
+};
+
+struct ThreadPool final {
+  enum class Kind { Executor, ForkJoin };
+
+  Kind kind;
+  JavaObject object;
+  std::vector<JavaThread> workers = {};
+  /// Those that are running a task.
+  std::vector<JavaThread> busy = {};
+  /// An executor's largest size, or a ForkJoinPool's parallelism.
+  std::uint64_t limit = 0;
+  /// None for a ForkJoinPool, which has many.
+  std::optional<JavaObject> queue = {};
+  /// None for a queue that is not the JDK's, or whose tasks may not be due yet.
+  std::optional<std::uint64_t> queuedTasks = {};
 };
 
 }  // namespace jdump

@@ -69,6 +69,14 @@ struct LocalVariable final {
 struct StackDetail final {
   bool locals = false;
   bool nativeFrames = false;
+  /// Picks the methods whose frames have their locals even without `locals`.
+  bool (*localsOf)(JavaMethod) = nullptr;
+  /// The walk may stop, with StackEnd::Limit, once it has this many Java frames.
+  std::size_t mostFrames = SIZE_MAX;
+
+  bool hasLocalsOf(JavaMethod method) const {
+    return locals || (localsOf != nullptr && localsOf(method));
+  }
 };
 
 enum class FrameKind { Interpreted, Compiled, Inlined, NativeMethod };

@@ -13,9 +13,9 @@ namespace jdump::javalib {
 std::optional<spi::Object> unfinishedTask(const spi::Object& object);
 
 /// The pools that have no free worker and will start no more, and who waits for them.
-class Pools {
+class PoolWaits {
  public:
-  Pools(const spi::Heap& heap, const ThreadIndex& threads) : heap_(heap), threads_(threads) {}
+  PoolWaits(const spi::Heap& heap, const ThreadIndex& threads) : heap_(heap), threads_(threads) {}
 
   /// Does not throw: what cannot be read gives none.
   std::optional<PoolWait> waitOf(JavaThread thread) const;

@@ -1,14 +1,14 @@
-#include "javalib/pools.h"
+#include "javalib/pool_waits.h"
 
 #include <algorithm>
 
 #include "javalib/collections.h"
+#include "javalib/thread_pools.h"
 #include "javalib/virtual_threads.h"
 
 namespace jdump::javalib {
 namespace {
 
-constexpr std::string_view kExecutor = "java.util.concurrent.ThreadPoolExecutor";
 constexpr std::string_view kSignaller = "java.util.concurrent.CompletableFuture$Signaller";
 
 /// What the threads that wait for a queued task's outcome are parked on.
@@ -26,18 +26,6 @@ std::vector<spi::Object> blockersFor(const spi::Object& task) {
   return dependents;
 }
 
-/// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool.
-std::optional<JavaObject> executorOf(JavaThread worker) {
-  for (const StackFrame& frame : worker.stack({.locals = true}).frames) {
-    const JavaMethod method = frame.location.method;
-    if (method.name() == "runWorker" && method.declaringClass().name() == kExecutor &&
-        frame.locals && !frame.locals->empty()) {
-      return frame.locals->front().object;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::optional<spi::Object> unfinishedTask(const spi::Object& object) {
@@ -45,7 +33,7 @@ std::optional<spi::Object> unfinishedTask(const spi::Object& object) {
   return task && task->integer("state") == 0 ? task : std::nullopt;
 }
 
-std::optional<PoolWait> Pools::waitOf(JavaThread thread) const {
+std::optional<PoolWait> PoolWaits::waitOf(JavaThread thread) const {
   const auto state = thread.state();
   if (!state) return std::nullopt;
   const bool needsCarrier = thread.isVirtual() && !thread.carrier() &&
@@ -56,7 +44,7 @@ std::optional<PoolWait> Pools::waitOf(JavaThread thread) const {
       .value_or(std::nullopt);
 }
 
-std::optional<PoolWait> Pools::forCarrier(JavaThread thread) const {
+std::optional<PoolWait> PoolWaits::forCarrier(JavaThread thread) const {
   const spi::Object scheduler =
       VirtualThreadObject({heap_, thread.object()->address()}).scheduler();
   const auto [entry, isNew] = occupants_.try_emplace(scheduler.address());
@@ -67,7 +55,7 @@ std::optional<PoolWait> Pools::forCarrier(JavaThread thread) const {
 
 // The pool wakes or starts a carrier only while it counts fewer active ones than its parallelism.
 // One that blocks in a way that the JDK makes up for does not count, so spares may stand idle.
-Pools::Occupants Pools::carriedThreads(const spi::Object& scheduler) const {
+PoolWaits::Occupants PoolWaits::carriedThreads(const spi::Object& scheduler) const {
   constexpr int kActiveCountShift = 48;
   const spi::Object pool = scheduler.expect("java.util.concurrent.ForkJoinPool");
   const std::int64_t active = pool.integer("ctl") >> kActiveCountShift;
@@ -85,14 +73,14 @@ Pools::Occupants Pools::carriedThreads(const spi::Object& scheduler) const {
   return std::ssize(carried) >= active ? carried : Occupants();
 }
 
-bool Pools::awaitsTask(const std::optional<Blocker>& blocker) const {
+bool PoolWaits::awaitsTask(const std::optional<Blocker>& blocker) const {
   if (!blocker || blocker->kind != Blocker::Kind::Park) return false;
   const spi::Object object(heap_, blocker->object.address());
   const auto task = unfinishedTask(object);
   return task ? !task->reference("runner") : object.view().name() == kSignaller;
 }
 
-std::optional<PoolWait> Pools::forTask(JavaThread thread) const {
+std::optional<PoolWait> PoolWaits::forTask(JavaThread thread) const {
   const auto blocker = thread.blocker().valueOr(std::nullopt);
   if (!awaitsTask(blocker)) return std::nullopt;
   if (!executorsByBlocker_) {
@@ -111,12 +99,12 @@ std::optional<PoolWait> Pools::forTask(JavaThread thread) const {
                   thread.state()->has(ThreadState::WaitingWithTimeout)};
 }
 
-void Pools::readExecutorOf(JavaThread worker) const {
-  const auto object = executorOf(worker);
+void PoolWaits::readExecutorOf(JavaThread worker) const {
+  const auto object = executorOf(heap_, worker);
   if (!object) return;
   const auto [entry, isNew] = occupants_.try_emplace(object->address());
   if (!isNew) return;
-  const spi::Object executor = spi::Object(heap_, object->address()).expect(kExecutor);
+  const spi::Object& executor = *object;
   entry->second = workers(executor);
   if (entry->second.empty()) return;
   for (const spi::Object& task : queuedItems(executor.required("workQueue"))) {
@@ -127,7 +115,7 @@ void Pools::readExecutorOf(JavaThread worker) const {
 }
 
 // Beyond its core size, an executor grows only when its queue refuses a task.
-Pools::Occupants Pools::workers(const spi::Object& executor) const {
+PoolWaits::Occupants PoolWaits::workers(const spi::Object& executor) const {
   Occupants threads;
   for (const spi::Object& worker : setMembers(executor.required("workers"))) {
     const auto thread = threads_.inField(worker, "thread");

@@ -1,0 +1,39 @@
+package scenarios;
+
+/** A heap that is nearly full, and at rest until make-core says "thrash". */
+final class FullHeap {
+    static final class Entry {
+        Entry next;
+        final long[] payload;
+
+        Entry(Entry next, int words) {
+            this.next = next;
+            payload = new long[words];
+        }
+    }
+
+    private static Entry cache;
+
+    static void start() throws Exception {
+        Runtime runtime = Runtime.getRuntime();
+        while (runtime.totalMemory() - runtime.freeMemory() < 0.93 * runtime.maxMemory()) {
+            cache = new Entry(cache, 500);
+        }
+    }
+
+    /** A leak in a program that lives through its OutOfMemoryErrors. */
+    static void thrash() {
+        new Thread(() -> {
+            Stage.play(() -> Thread.sleep(100));
+            while (true) {
+                try {
+                    cache = new Entry(cache, 1);
+                } catch (OutOfMemoryError full) {
+                    for (int i = 0; i < 1000; i++) {
+                        cache = cache.next;
+                    }
+                }
+            }
+        }, "leaker").start();
+    }
+}

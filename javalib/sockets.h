@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "jdump/java_thread.h"
+#include "spi/objects.h"
+
+namespace jdump::javalib {
+
+/// None unless the thread is blocked in one of the JDK's sockets. Does not throw: what cannot be
+/// read is left out.
+std::optional<SocketWait> socketWaitOf(const spi::Heap& heap, JavaThread thread);
+
+}  // namespace jdump::javalib

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jdump/result.h"
+
+namespace jdump {
+
+/// One kind of garbage collection. Times are since the VM's start.
+struct CollectionCount final {
+  /// As the VM calls it, such as "G1 full collection pauses".
+  std::string name;
+  /// Those that have ended.
+  std::uint64_t count = 0;
+  std::chrono::nanoseconds time{};
+  std::optional<std::chrono::nanoseconds> lastEnd = {};
+  /// When the one that was under way began.
+  std::optional<std::chrono::nanoseconds> currentStart = {};
+  /// It stops the program to collect the whole heap.
+  bool isFull = false;
+};
+
+struct HeapUse final {
+  /// With garbage that has yet to be collected.
+  std::uint64_t usedBytes = 0;
+  std::uint64_t maxBytes = 0;
+  /// False if it is as the VM last counted it, such as after a collection.
+  bool isCurrent = true;
+};
+
+/// What the VM has counted. What its release does not record is left out.
+struct Health final {
+  std::optional<std::chrono::system_clock::time_point> startTime = {};
+  std::optional<std::chrono::nanoseconds> uptime = {};
+  std::optional<HeapUse> heap = {};
+  /// None if it has no limit of its own.
+  std::optional<HeapUse> oldGeneration = {};
+  Result<std::vector<CollectionCount>> collections =
+      Problem{ProblemKind::Unavailable, "they are not read from a log", ""};
+};
+
+}  // namespace jdump

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jdump/java_types.h"
+#include "jdump/result.h"
+
+namespace jdump {
+
+struct ClassCount final {
+  JavaClass type;
+  std::uint64_t instances = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct Histogram final {
+  enum class Scope {
+    All,        ///< Every object in the heap, with garbage that has yet to be collected.
+    Reachable,  ///< Those that threads and classes lead to.
+  };
+
+  Scope scope = Scope::All;
+  /// The one with the most bytes first.
+  std::vector<ClassCount> classes = {};
+  /// The part of the used heap that could not be read.
+  std::uint64_t skippedBytes = 0;
+  /// Why the counts may be off.
+  std::vector<Problem> problems = {};
+};
+
+/// A field of an object, or an element of an array. With no text, object or problem, it is null.
+struct JavaField final {
+  /// "next", or for an element "[3]".
+  std::string name;
+  /// As it is declared, such as "long" or "java.lang.String[]".
+  std::string type;
+  /// None for an element.
+  std::optional<JavaClass> declaringClass = {};
+  bool isStatic = false;
+  /// Of a primitive or a String.
+  std::optional<std::string> text = {};
+  /// The String is longer than its text here.
+  bool truncated = false;
+  std::optional<JavaObject> object = {};
+  std::optional<Problem> problem = {};
+};
+
+struct ObjectContents final {
+  JavaObject object;
+  /// For a String.
+  std::optional<std::string> text = {};
+  bool truncated = false;
+  /// For an array.
+  std::optional<std::uint32_t> length = {};
+  /// A superclass's come first. Those of a java.lang.Class end with its class's static fields.
+  std::vector<JavaField> fields = {};
+};
+
+}  // namespace jdump

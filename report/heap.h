@@ -1,0 +1,16 @@
+#pragma once
+
+#include <ostream>
+
+#include "analysis/inspection.h"
+
+// The reports on objects.
+namespace jdump::report {
+
+void writeHistogramText(const Histogram& histogram, std::ostream& out);
+void writeHistogramJson(const Histogram& histogram, std::ostream& out);
+
+void writeInspectionText(const analysis::Inspection& inspection, std::ostream& out);
+void writeInspectionJson(const analysis::Inspection& inspection, std::ostream& out);
+
+}  // namespace jdump::report

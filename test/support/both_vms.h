@@ -1,0 +1,31 @@
+#pragma once
+
+#include "test/j9/live.h"
+
+namespace jdump::test {
+
+/// The same on those releases of HotSpot and on each OpenJ9, with no record of its threads.
+inline std::vector<Recipe> onBothVms(const Recipe& recipe,
+                                     std::initializer_list<int> releases = {8, 17, 25}) {
+  std::vector<Recipe> recipes = onEveryJdk(recipe.lean().with({"--no-record"}));
+  std::erase_if(recipes, [&](const Recipe& each) {
+    return std::ranges::count(releases, each.jdk.release) == 0;
+  });
+  std::ranges::move(onEveryOpenJ9({recipe.with({"--no-record"})}), std::back_inserter(recipes));
+  return recipes;
+}
+
+/// Its core is made for one test.
+class OnBothVms : public WithOpenJ9 {
+ protected:
+  void TearDown() override {
+    if (core_) core_->discardUnlessFailed();
+  }
+
+  std::filesystem::path core() { return (core_ ? *core_ : core_.emplace(GetParam())).path(); }
+
+ private:
+  std::optional<Core> core_;
+};
+
+}  // namespace jdump::test
