@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(jdump VERSION 0.1.0 LANGUAGES C CXX)
+project(jdump VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Explains the core dump of a dead or hung JVM")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,6 +14,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${JDUMP_WERROR})
+# The same objects make the command and the shared library.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 # A bounds check that damage slips past should stop the program, not mislead it.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
@@ -22,7 +26,7 @@ include(cmake/Layers.cmake)
 
 jdump_layer(model)
 jdump_layer(spi USES model LIBRARIES ${ICU_LIBRARY})
-target_link_libraries(jdump_spi PUBLIC fmt::fmt ${RE2_LIBRARY})
+target_link_libraries(jdump_spi PUBLIC fmt::fmt-header-only ${RE2_LIBRARY})
 jdump_layer(readers USES spi LIBRARIES jdump_llvm PkgConfig::LIBDW ${ARCHIVE_LIBRARIES})
 # libdw brings in <elf.h>, whose macros clash with the names in LLVM's headers.
 set_source_files_properties(readers/cfi_unwinder.cpp readers/dwarf_file.cpp
@@ -31,13 +35,17 @@ jdump_layer(javalib USES spi)
 jdump_layer(hotspot USES spi javalib LIBRARIES Zydis::Zydis)
 jdump_layer(j9 USES spi javalib)
 jdump_layer(api USES readers hotspot j9)
-jdump_layer(analysis USES model LIBRARIES fmt::fmt ${RE2_LIBRARY})
-jdump_layer(report USES model analysis LIBRARIES fmt::fmt ${ICU_LIBRARY} ${PUGIXML_LIBRARY})
-jdump_layer(cli USES api report LIBRARIES fmt::fmt Boost::program_options Threads::Threads)
+jdump_layer(analysis USES model LIBRARIES fmt::fmt-header-only ${RE2_LIBRARY})
+jdump_layer(report USES model analysis LIBRARIES fmt::fmt-header-only ${ICU_LIBRARY} ${PUGIXML_LIBRARY})
+jdump_embed(jdump_report report/html/page.css report/html/page.js)
+jdump_layer(cli USES api report LIBRARIES jdump_llvm fmt::fmt-header-only Boost::program_options Threads::Threads)
 target_compile_definitions(jdump_cli PRIVATE JDUMP_VERSION="${PROJECT_VERSION}")
 
 add_executable(jdump-analyze cli/main.cpp)
 target_link_libraries(jdump-analyze PRIVATE jdump_cli)
+target_link_options(jdump-analyze PRIVATE -static-libstdc++ -static-libgcc)
+
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()
@@ -45,4 +53,5 @@ if(BUILD_TESTING)
   add_subdirectory(fuzz)
   add_subdirectory(test)
   add_subdirectory(bench)
+  add_subdirectory(example)
 endif()

@@ -68,7 +68,8 @@ bool isHeapShortage(const Crash& crash) {
 }
 
 CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)) {
-  if (!crash.thread) return;
+  // Any thread may take a signal from outside, so its frames are not worth their symbols.
+  if (!crash.thread || crash.cause == Crash::Cause::External) return;
   stack = crash.thread->stack({.nativeFrames = true});
   if (crash.cause == Crash::Cause::Unknown) return;
   const Frames frames = aboveJava(stack);
@@ -78,7 +79,7 @@ CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)
   std::size_t blamed = machinery;
   isBadCall = isFault && crash.pc && crash.pc == crash.faultAddress;
   if (isBadCall && blamed < frames.size() && frames[blamed].pc == crash.pc) ++blamed;
-  if (!isFault && crash.cause != Crash::Cause::External) {
+  if (!isFault) {
     // Inlined functions go with the one that holds them.
     for (std::size_t i = blamed;
          i < frames.size() && (frames[i].location.isInlined || endsTheProcess(frames[i])); ++i) {

@@ -15,20 +15,21 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
       crash(dump.crash()),
       problems(dump.problems().begin(), dump.problems().end()) {
   const auto readable = dump.runtime();
-  safepoint = readable ? readable->safepoint() : readable.problem();
+  if (effort.explains) safepoint = readable ? readable->safepoint() : readable.problem();
   if (readable) {
     runtime = *readable;
     threads = runtime->threads();
   }
   allThreads.assign(threads.begin(), threads.end());
   allThreads.insert(allThreads.end(), dump.nativeThreads().begin(), dump.nativeThreads().end());
-  if (crash) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
+  if (crash && effort.explains) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
   if (hasCrashed()) crashedThread = crash->thread;
   findings = findWaitCycles(allThreads);
   contendedLocks = findContendedLocks(threads);
   findSynchronizers(effort.scansHeap && runtime);
-  if (effort.walksAllStacks && runtime) findOtherHangs();
-  if (effort.walksAllStacks && (crash || !findings.empty())) findTests();
+  if (!effort.explains) return;
+  if (runtime) findOtherHangs();
+  if (crash || !findings.empty()) findTests();
   for (const JavaThread thread : threads) {
     if (!thread.blocker()) ++unknownWaits;
   }

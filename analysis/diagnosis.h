@@ -17,8 +17,8 @@ struct Diagnosis {
   struct Effort {
     /// Finds the held java.util.concurrent locks that nobody waits for, too.
     bool scansHeap = false;
-    /// Without it there is no activity or health, and no finding but the cycles.
-    bool walksAllStacks = true;
+    /// Without it there are only threads, locks and cycles, which take no walk of every stack.
+    bool explains = true;
   };
 
   Diagnosis(Dump analysed, Effort effort);
@@ -41,7 +41,7 @@ struct Diagnosis {
   /// Those, and then the native threads.
   std::vector<JavaThread> allThreads;
   std::optional<Crash> crash;
-  /// There is one if there is a crash.
+  /// There is one if a crash is explained.
   std::optional<CrashSite> crashSite;
   std::optional<Signature> crashSignature;
   /// None for a signal from outside.

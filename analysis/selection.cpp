@@ -5,6 +5,28 @@
 
 namespace jdump::analysis {
 
+// A few of a pool's occupants stand for all, and are followed by those that they wait for.
+std::vector<JavaThread> threadsToShow(const Finding& finding) {
+  constexpr std::size_t kMostOccupants = 2;
+  std::vector<JavaThread> shown;
+  const auto show = [&](JavaThread thread) {
+    if (shown.size() < kMostInFinding &&
+        std::find(shown.begin(), shown.end(), thread) == shown.end())
+      shown.push_back(thread);
+  };
+  for (const FullPool& pool : finding.pools) {
+    std::ranges::for_each(leading(pool.occupants, kMostOccupants), show);
+  }
+  if (finding.pools.empty()) std::ranges::for_each(finding.threads, show);
+  for (std::size_t next = 0; next < shown.size();) {
+    const JavaThread waiter = shown[next++];
+    for (const Edge& edge : finding.edges) {
+      if (edge.from == waiter) show(edge.dependency.on);
+    }
+  }
+  return shown;
+}
+
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
                                       const ThreadFilter& filter, StackDetail detail) {
   std::vector<JavaThread> threads;

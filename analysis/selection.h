@@ -21,6 +21,9 @@ std::span<const T> leading(const std::vector<T>& all, std::size_t most) {
   return std::span(all).first(std::min(all.size(), most));
 }
 
+/// The threads of a cycle that the verdict spells out.
+std::vector<JavaThread> threadsToShow(const Finding& finding);
+
 /// The threads that a report shows. Native ones come with native frames, or if the verdict names
 /// them.
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,

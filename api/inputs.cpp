@@ -34,7 +34,7 @@ std::optional<std::string> timeOf(std::optional<std::time_t> seconds) {
   return fmt::format("{:%FT%TZ}", time);
 }
 
-// A core's headers say how long it is, so that neither a bomb nor a foreign core is unpacked.
+// A core's headers say how long it is, so that a bomb is not unpacked.
 std::uint64_t mostToUnpack(DumpKind kind, elf::Bytes beginning) {
   constexpr std::uint64_t kRoomForSections = 16 << 20;
   if (kind != DumpKind::Core) return spi::limits::kLogSize;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "cli/arguments.h"
 #include "cli/options.h"
 #include "cli/output_file.h"
 #include "cli/progress.h"
@@ -79,13 +80,21 @@ void keepToSlim(const Dump& dump, Options& options) {
   limit(options.locks, has.locks, "--locks");
 }
 
+/// Taking a large dump apart takes a fifth of the time, and the process is about to end.
+template <typename T>
+const T& neverDestroyed(T* made) {
+  static const T* const kKept = made;
+  return *kKept;
+}
+
 ExitStatus analyse(Options options) {
   const Dump dump = openInput(options);
   keepToSlim(dump, options);
   // jstack's layout has no place for what else the stacks would show.
   const bool needsVerdict = options.write != report::writeJstack || !options.failOn.empty() ||
                             options.view == analysis::View::Deadlocks;
-  const analysis::Diagnosis diagnosis(dump, {options.locks, needsVerdict});
+  const auto& diagnosis =
+      neverDestroyed(new analysis::Diagnosis(dump, {options.locks, needsVerdict}));
   // The text report has the warnings too, and a terminal should not show them twice.
   if (options.write != report::writeText || options.output || isatty(STDOUT_FILENO) == 0)
     warnOf(diagnosis.problems);
@@ -99,6 +108,7 @@ ExitStatus analyse(Options options) {
       .isFiltered = !options.filter.isEmpty(),
       .color = !options.output && wantsColor()};
   deliver(options, [&](std::ostream& out) { options.write(content, out); });
+  if (options.failOn.empty()) return Analysed;
   const bool found = std::ranges::any_of(
       symptomsOf(diagnosis), [&](const auto& symptom) { return trips(options, symptom); });
   return found || (failsOnIncomplete(options) && diagnosis.isIncomplete()) ? Found : Analysed;

@@ -3,104 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/program_options.hpp>
 #include <charconv>
 #include <fstream>
 #include <map>
-#include <sstream>
 
+#include "cli/arguments.h"
 #include "report/triage.h"
 
 namespace jdump::cli {
 namespace {
 
-namespace po = boost::program_options;
 using analysis::Finding;
 using analysis::View;
 using Command = Options::Command;
-using Strings = std::vector<std::string>;
-
-constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
-       jdump-analyze inspect CORE ADDRESS [--depth N] [--elements N]
-       jdump-analyze triage PATH... [OPTIONS]
-       jdump-analyze slim CORE -o FILE [--locals] [--locks]
-
-Says what the threads of a dead or hung JVM were doing, from its core dump, its
-hs_err log or its javacore. A dump may be compressed or in an archive, and "-"
-is standard input.
-
-Commands:
-  threads    the verdict, then every thread (the default)
-  deadlocks  only the findings, and the threads in them
-  info       the VM, its options and modules, and what the dump lacks
-  histogram  instances and bytes by class
-  inspect    an object's fields, or what else lies at an address
-  triage     many dumps, folders or JSON reports, grouped by signature
-  slim       a small core that gives the same report, to send to others
-
-)";
-
-constexpr std::string_view kEpilogue = R"(
-Exit status: 0 analysed, 1 a --fail-on kind was found, 2 wrong usage,
-3 the input could not be analysed.
-
-Examples:
-  jdump-analyze core.1234
-  jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
-  jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
-  jdump-analyze histogram core.1234 | head -20
-  jdump-analyze inspect core.1234 0xffd25fb8 --depth 2
-  coredumpctl dump java | jdump-analyze slim - -o ticket.core
-  jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
-)";
-
-po::options_description describeOptions() {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
-  const auto texts = [](const char* name) { return po::value<Strings>()->value_name(name); };
-  po::options_description options("Options");
-  auto add = options.add_options();
-  add("format", text("NAME"),
-      "text (the default), json or jstack; for triage: text, json, junit or markdown");
-  add("output,o", text("FILE"), "write the report there");
-  add("mixed", "native frames between the Java ones, and the threads that are not Java's");
-  add("locals", "each frame's this, arguments and locals, which may be secrets");
-  add("locks", "also the held java.util.concurrent locks that nobody waits for; scans the heap");
-  add("thread", texts("GLOB"), "show only the threads whose names match");
-  add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
-  add("fail-on", texts("KIND,..."),
-      "exit with 1 on any of: deadlock, starvation, timed_cycle, gc_pressure, saturation, "
-      "shutdown, crash, incomplete");
-  add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
-  add("depth", text("N"), "for inspect: how many levels of objects to open (1)");
-  add("elements", text("N"), "for inspect: how many elements of an array to show (20)");
-  add("jdk", text("DIR"), "the JDK or JRE that the process ran, for what the core lacks");
-  add("sysroot", text("DIR"), "a copy of the files of the machine that the process ran on");
-  add("help,h", "show this text");
-  add("version", "show the version");
-  return options;
-}
-
-[[noreturn]] void reject(std::string_view what, std::string_view given, const auto& choices) {
-  throw UsageError(
-      fmt::format("'{}' is not a {}; choose from {}", given, what, fmt::join(choices, ", ")));
-}
-
-template <typename T>
-T choose(std::string_view what, const std::string& given, const std::map<std::string, T>& choices) {
-  if (const auto found = choices.find(given); found != choices.end()) return found->second;
-  Strings names;
-  for (const auto& choice : choices) {
-    names.push_back(choice.first);
-  }
-  reject(what, given, names);
-}
 
 std::string failureKind(const std::string& given) {
   std::set<std::string_view> kinds{analysis::kCrash, kIncomplete};
   for (const Finding::Kind finding : Finding::kKinds) {
     kinds.insert(nameOf(finding));
   }
-  if (!kinds.contains(given)) reject("kind for --fail-on", given, kinds);
+  if (!kinds.contains(given)) reject("kind for --fail-on", given, {kinds.begin(), kinds.end()});
   return given;
 }
 
@@ -122,58 +44,10 @@ std::string stateName(const std::string& given) {
   std::transform(name.begin(), name.end(), name.begin(),
                  [](unsigned char c) { return std::toupper(c); });
   const auto names = analysis::ThreadFilter::stateNames();
-  if (std::find(names.begin(), names.end(), name) == names.end()) reject("state", given, names);
+  if (std::find(names.begin(), names.end(), name) == names.end())
+    reject("state", given, {names.begin(), names.end()});
   return name;
 }
-
-class Arguments {
- public:
-  Arguments(const Strings& arguments, const po::options_description& options) {
-    const int style =
-        po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-    try {
-      const auto parsed = po::command_line_parser(arguments).options(options).style(style).run();
-      po::store(parsed, values_);
-      operands_ = po::collect_unrecognized(parsed.options, po::include_positional);
-    } catch (const po::error& error) {
-      throw UsageError(error.what());
-    }
-  }
-
-  const Strings& operands() const { return operands_; }
-  bool has(const std::string& name) const { return values_.count(name) != 0; }
-  Strings all(const std::string& name) const {
-    return has(name) ? values_[name].as<Strings>() : Strings();
-  }
-
-  std::optional<std::string> text(const std::string& name) const {
-    return has(name) ? std::optional(values_[name].as<std::string>()) : std::nullopt;
-  }
-
-  Strings commaSeparated(const std::string& name) const {
-    Strings items;
-    for (const std::string& list : all(name)) {
-      std::istringstream stream(list + ",");
-      for (std::string item; std::getline(stream, item, ',');) {
-        items.push_back(item);
-      }
-    }
-    return items;
-  }
-
-  std::optional<std::filesystem::path> directory(const std::string& name) const {
-    const auto path = text(name);
-    std::error_code ignored;
-    if (path && !std::filesystem::is_directory(*path, ignored)) {
-      throw UsageError(fmt::format("--{} {}: there is no such directory", name, *path));
-    }
-    return path;
-  }
-
- private:
-  po::variables_map values_;
-  Strings operands_;
-};
 
 std::optional<std::uint64_t> numberIn(std::string_view text, int base) {
   std::uint64_t number = 0;
@@ -224,15 +98,8 @@ void readOperands(Strings operands, Options& options) {
   options.paths.assign(operands.begin(), operands.end());
 }
 
-void refuse(const Arguments& given, const Strings& names, std::string_view why) {
-  for (const std::string& name : names) {
-    if (given.has(name)) throw UsageError(fmt::format("--{} is {}", name, why));
-  }
-}
-
 void readTriageOptions(const Arguments& given, Options& options) {
-  refuse(given, {"mixed", "locals", "locks", "thread", "state"},
-         "for one dump, and not for triage");
+  given.refuse({"mixed", "locals", "locks", "thread", "state"}, "for one dump, and not for triage");
   options.writeTriage = choose<decltype(options.writeTriage)>(
       "format for triage", given.text("format").value_or("text"),
       {{"text", report::writeTriageText},
@@ -252,8 +119,8 @@ std::size_t countIn(const Arguments& given, const std::string& name, std::size_t
 
 void readHeapOptions(const Arguments& given, Options& options) {
   using analysis::Inspection;
-  refuse(given, {"mixed", "locals", "locks", "thread", "state", "fail-on", "known"},
-         "for a report on threads, and not for histogram or inspect");
+  given.refuse({"mixed", "locals", "locks", "thread", "state", "fail-on", "known"},
+               "for a report on threads, and not for histogram or inspect");
   options.wantsJson =
       choose<bool>("format for histogram or inspect", given.text("format").value_or("text"),
                    {{"text", false}, {"json", true}});
@@ -263,9 +130,11 @@ void readHeapOptions(const Arguments& given, Options& options) {
 }
 
 void readReportOptions(const Arguments& given, Options& options) {
-  options.write = choose<decltype(options.write)>(
-      "format", given.text("format").value_or("text"),
-      {{"text", report::writeText}, {"json", report::writeJson}, {"jstack", report::writeJstack}});
+  options.write = choose<decltype(options.write)>("format", given.text("format").value_or("text"),
+                                                  {{"text", report::writeText},
+                                                   {"json", report::writeJson},
+                                                   {"jstack", report::writeJstack},
+                                                   {"html", report::writeHtml}});
   options.locks = given.has("locks");
   options.detail = {.locals = given.has("locals"), .nativeFrames = given.has("mixed")};
   options.filter.nameGlobs = given.all("thread");
@@ -277,19 +146,14 @@ void readReportOptions(const Arguments& given, Options& options) {
 }  // namespace
 
 std::variant<Options, std::string> parseOptions(const Strings& arguments) {
-  const po::options_description description = describeOptions();
-  const Arguments given(arguments, description);
+  const Arguments given(arguments);
   if (given.has("version")) return "jdump-analyze " JDUMP_VERSION "\n";
-  if (given.has("help")) {
-    std::ostringstream help;
-    help << kUsage << description << kEpilogue;
-    return help.str();
-  }
+  if (given.has("help")) return helpText();
 
   Options options;
   readOperands(given.operands(), options);
   options.open = {given.directory("sysroot"), given.directory("jdk")};
-  if (options.command != Command::Inspect) refuse(given, {"depth", "elements"}, "only for inspect");
+  if (options.command != Command::Inspect) given.refuse({"depth", "elements"}, "only for inspect");
   if (options.command == Command::Histogram || options.command == Command::Inspect) {
     readHeapOptions(given, options);
   } else {
@@ -297,8 +161,8 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
   }
   if (given.text("output") != "-") options.output = given.text("output");
   if (options.command == Command::Slim) {
-    refuse(given, {"format", "thread", "state", "fail-on", "known"},
-           "for a report, and not for slim");
+    given.refuse({"format", "thread", "state", "fail-on", "known"},
+                 "for a report, and not for slim");
     if (!given.has("output")) throw UsageError("name the slim core with -o FILE");
   }
   for (const auto& path : options.paths) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
-#include <stdexcept>
+
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,10 +17,6 @@
 namespace jdump::cli {
 
 constexpr std::string_view kIncomplete = "incomplete";
-
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct Options {
   enum class Command { Report, Triage, Slim, Histogram, Inspect };

@@ -16,6 +16,7 @@ foreach(name archive nettle zstd lz4 lzma bz2 z)
   list(APPEND ARCHIVE_LIBRARIES ${${name}_LIBRARY})
 endforeach()
 
+find_library(Terminfo_LIBRARIES libtinfo.a REQUIRED)
 find_package(LLVM 14 REQUIRED CONFIG HINTS /usr/lib/llvm-14)
 add_library(jdump_llvm INTERFACE)
 target_include_directories(jdump_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

@@ -1,6 +1,6 @@
 add_library(jdump_trials STATIC trials.cpp)
 target_include_directories(jdump_trials PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(jdump_trials PUBLIC jdump_api jdump_report fmt::fmt)
+target_link_libraries(jdump_trials PUBLIC jdump_api jdump_report fmt::fmt-header-only)
 
 add_executable(damage-trials damage_trials.cpp)
 target_link_libraries(damage-trials PRIVATE jdump_trials)

@@ -55,15 +55,12 @@ bool Classes::isKlass(Address address) const {
   return address % kWordSize == 0 && vm_.memory.tryWord(root_.in(address)) == objectKlass_;
 }
 
-const Klass& Classes::at(Address address, std::size_t depth) const {
-  if (const auto known = klasses_.find(address); known != klasses_.end()) return *known->second;
+std::unique_ptr<Klass> Classes::decode(Address address, std::size_t depth) const {
   if (root_.read(address) != objectKlass_ || depth > spi::limits::kDepth) {
     spi::corrupt("there is no class at {:#x}", address);
   }
   const Address super = super_.read(address);
-  auto klass =
-      std::make_unique<Klass>(*this, address, super != 0 ? &at(super, depth + 1) : nullptr);
-  return *(klasses_[address] = std::move(klass));
+  return std::make_unique<Klass>(*this, address, super != 0 ? &at(super, depth + 1) : nullptr);
 }
 
 std::optional<JavaModule> Classes::moduleOf(Address mirror) const {

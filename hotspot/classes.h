@@ -4,11 +4,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "hotspot/symbols.h"
 #include "hotspot/vm.h"
+#include "spi/address_map.h"
 #include "spi/objects.h"
 
 namespace jdump::hotspot {
@@ -68,7 +68,10 @@ class Classes {
  private:
   friend class Klass;
 
-  const Klass& at(Address address, std::size_t depth) const;
+  const Klass& at(Address address, std::size_t depth) const {
+    return *klasses_.at(address, [&] { return decode(address, depth); });
+  }
+  std::unique_ptr<Klass> decode(Address address, std::size_t depth) const;
   std::optional<JavaModule> moduleOf(Address mirror) const;
 
   const Vm& vm_;
@@ -84,7 +87,7 @@ class Classes {
           .member({"vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]",
                    "SystemDictionary::_well_known_klasses[SystemDictionary::Object_klass_knum]"})
           .read();
-  mutable std::unordered_map<Address, std::unique_ptr<Klass>> klasses_;
+  spi::AddressMap<std::unique_ptr<Klass>> klasses_;
   mutable std::map<Address, std::optional<JavaModule>> modules_;
   mutable std::vector<Address> loaded_;
 };

@@ -61,15 +61,13 @@ CodeBlob CodeCache::decode(Address blob) const {
           .frameComplete = code + static_cast<Address>(frameComplete_.readSigned(blob))};
 }
 
-const CodeBlob* CodeCache::find(Address pc) const {
-  if (const auto known = blobsByPc_.find(pc); known != blobsByPc_.end()) return known->second;
+const CodeBlob* CodeCache::search(Address pc) const {
   for (const Heap& heap : heaps_) {
     const auto address = heap.memory.contains(pc) ? blobAddress(heap, pc) : std::nullopt;
     if (!address) continue;
-    if (!blobs_.contains(*address)) blobs_.emplace(*address, decode(*address));
-    const CodeBlob& blob = blobs_.at(*address);
+    const CodeBlob& blob = blobs_.at(*address, [&] { return decode(*address); });
     // A call can be the last instruction.
-    if (pc >= blob.code.begin && pc <= blob.code.end) return blobsByPc_[pc] = &blob;
+    if (pc >= blob.code.begin && pc <= blob.code.end) return &blob;
   }
   return nullptr;
 }

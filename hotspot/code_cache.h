@@ -1,10 +1,10 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "hotspot/vm.h"
+#include "spi/address_map.h"
 
 namespace jdump::hotspot {
 
@@ -26,7 +26,9 @@ class CodeCache {
   explicit CodeCache(const Vm& vm);
 
   /// Null if the pc is not in generated code.
-  const CodeBlob* find(Address pc) const;
+  const CodeBlob* find(Address pc) const {
+    return blobsByPc_.at(pc, [&] { return search(pc); });
+  }
   /// Where a Java method returns to when the VM has called it.
   Address callStubReturn() const { return callStubReturn_; }
 
@@ -40,6 +42,7 @@ class CodeCache {
   Heap readHeap(Address heap) const;
   std::optional<Address> blobAddress(const Heap& heap, Address pc) const;
   CodeBlob decode(Address blob) const;
+  const CodeBlob* search(Address pc) const;
 
   const Vm& vm_;
   Address callStubReturn_ = vm_.tables.member("StubRoutines::_call_stub_return_address").read();
@@ -52,8 +55,8 @@ class CodeCache {
   bool codeIsOffset_ = vm_.tables.has("CodeBlob::_code_offset");
   Member code_ = vm_.tables.member({"CodeBlob::_code_offset", "CodeBlob::_code_begin"});
   std::vector<Heap> heaps_;
-  mutable std::unordered_map<Address, CodeBlob> blobs_;
-  mutable std::unordered_map<Address, const CodeBlob*> blobsByPc_;
+  spi::AddressMap<CodeBlob> blobs_;
+  spi::AddressMap<const CodeBlob*> blobsByPc_;
 };
 
 }  // namespace jdump::hotspot

@@ -3,13 +3,13 @@
 namespace jdump::hotspot {
 
 std::optional<Frame> anchoredFrame(const Vm& vm, Address anchor) {
-  const Address sp = vm.tables.member("JavaFrameAnchor::_last_Java_sp").read(anchor);
+  const Address sp = vm.anchoredSp.read(anchor);
   if (sp == 0) return std::nullopt;
-  const Address pc = vm.tables.member("JavaFrameAnchor::_last_Java_pc").read(anchor);
+  const Address pc = vm.anchoredPc.read(anchor);
   // The pc is often left to be taken from the return address of the call into the VM.
   return Frame{.pc = pc != 0 ? pc : vm.memory.word(sp - kWordSize),
                .sp = sp,
-               .fp = vm.tables.member("JavaFrameAnchor::_last_Java_fp").read(anchor)};
+               .fp = vm.anchoredFp.read(anchor)};
 }
 
 FrameCursor::FrameCursor(const FrameContext& context, Address continuation)

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "hotspot/classes.h"
 #include "hotspot/vm.h"
 #include "jdump/stack.h"
+#include "spi/address_map.h"
 
 namespace jdump::hotspot {
 
@@ -38,7 +38,9 @@ class Methods {
   Methods(const Vm& vm, const Classes& classes) : vm_(vm), classes_(classes) {}
 
   /// Throws if no Method lies there.
-  const Method& at(Address address) const;
+  const Method& at(Address address) const {
+    return methods_.at(address, [&] { return decode(address); });
+  }
 
  private:
   Method decode(Address address) const;
@@ -66,7 +68,7 @@ class Methods {
   Address headerSize_ = vm_.tables.size("ConstMethod");
   std::uint64_t hasLines_ = vm_.tables.constant(
       {"ConstMethodFlags::_misc_has_linenumber_table", "ConstMethod::_has_linenumber_table"});
-  mutable std::unordered_map<Address, Method> methods_;
+  spi::AddressMap<Method> methods_;
 };
 
 }  // namespace jdump::hotspot

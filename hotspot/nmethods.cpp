@@ -4,12 +4,6 @@
 
 namespace jdump::hotspot {
 
-const Nmethod& Nmethods::of(const CodeBlob& blob) const {
-  const auto known = nmethods_.find(blob.address);
-  return known != nmethods_.end() ? known->second
-                                  : nmethods_.emplace(blob.address, decode(blob)).first->second;
-}
-
 Nmethod Nmethods::decode(const CodeBlob& blob) const {
   constexpr std::uint64_t kOptimizingLevel = 4;
   const VmTables& tables = vm_.tables;
@@ -90,12 +84,12 @@ Address Nmethods::firstPcDescFrom(const Nmethod& nmethod, Address pc) const {
 }
 
 const Site* Nmethods::siteAt(const Nmethod& nmethod, Address pc) const {
-  if (const auto known = sitesByPc_.find(pc); known != sitesByPc_.end()) return known->second;
-  const Address pcDesc = firstPcDescFrom(nmethod, pc);
-  const bool isExact =
-      nmethod.pcDescs.contains(pcDesc) && nmethod.blob->code.begin + pcOffset_.read(pcDesc) == pc;
-  const Site* site = isExact ? siteOf(nmethod, pcDesc) : nullptr;
-  return sitesByPc_[pc] = site;
+  return sitesByPc_.at(pc, [&] {
+    const Address pcDesc = firstPcDescFrom(nmethod, pc);
+    const bool isExact =
+        nmethod.pcDescs.contains(pcDesc) && nmethod.blob->code.begin + pcOffset_.read(pcDesc) == pc;
+    return isExact ? siteOf(nmethod, pcDesc) : nullptr;
+  });
 }
 
 const Site* Nmethods::siteNear(const Nmethod& nmethod, Address pc) const {

@@ -8,6 +8,7 @@
 #include "hotspot/methods.h"
 #include "hotspot/scope_values.h"
 #include "hotspot/vm.h"
+#include "spi/address_map.h"
 
 namespace jdump::hotspot {
 
@@ -52,7 +53,9 @@ class Nmethods {
  public:
   Nmethods(const Vm& vm, const Methods& methods) : vm_(vm), methods_(methods) {}
 
-  const Nmethod& of(const CodeBlob& blob) const;
+  const Nmethod& of(const CodeBlob& blob) const {
+    return nmethods_.at(blob.address, [&] { return decode(blob); });
+  }
   /// Null if no debug information has that very pc.
   const Site* siteAt(const Nmethod& nmethod, Address pc) const;
   /// The first site at or after the pc, if there is one.
@@ -72,9 +75,9 @@ class Nmethods {
   Member scopeOffset_ = vm_.tables.member("PcDesc::_scope_decode_offset");
   Member objectsOffset_ = vm_.tables.member("PcDesc::_obj_decode_offset");
   Address pcDescSize_ = vm_.tables.size("PcDesc");
-  mutable std::unordered_map<Address, Nmethod> nmethods_;
+  spi::AddressMap<Nmethod> nmethods_;
   mutable std::unordered_map<Address, Site> sitesByPcDesc_;
-  mutable std::unordered_map<Address, const Site*> sitesByPc_;
+  spi::AddressMap<const Site*> sitesByPc_;
 };
 
 }  // namespace jdump::hotspot

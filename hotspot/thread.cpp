@@ -110,7 +110,8 @@ std::optional<Blocker> Thread::readBlocker(ThreadState state) const {
 Result<std::optional<Blocker>> Thread::blocker() const {
   const auto state = JavaThread(*this).state();
   if (!state) return state.problem();
-  return spi::attempt([&] { return readBlocker(*state); });
+  if (!blocker_) blocker_ = spi::attempt([&] { return readBlocker(*state); });
+  return *blocker_;
 }
 
 std::optional<Dependency> Thread::classInitializationWait() const {
@@ -128,10 +129,11 @@ std::optional<Dependency> Thread::classInitializationWait() const {
 }
 
 std::vector<Dependency> Thread::dependencies() const {
+  if (dependencies_) return *dependencies_;
   const auto forClass = classInitializationWait();
   auto all = forClass ? std::vector{*forClass} : threads_.waits.dependenciesOf(JavaThread(*this));
   threads_.vm.process.threads.addMutexWait(nativeThread(), all);
-  return all;
+  return dependencies_.emplace(std::move(all));
 }
 
 const ImageThread* Thread::nativeThread() const {

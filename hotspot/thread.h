@@ -47,6 +47,10 @@ class Thread : public backend::Thread {
   const ImageThread* nativeThread() const;
   std::optional<Blocker> readBlocker(ThreadState state) const;
   void settleNewestLock(StackFrame& top) const;
+
+  // Every analysis asks for these.
+  mutable std::optional<Result<std::optional<Blocker>>> blocker_;
+  mutable std::optional<std::vector<Dependency>> dependencies_;
 };
 
 }  // namespace jdump::hotspot

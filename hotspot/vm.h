@@ -21,6 +21,9 @@ struct Vm : backend::Pinned {
   const VmFlags flags{memory, tables};
   const ReleaseRules rules{memory, tables, flags, {libjvm.facts().base, libjvm.facts().end}};
   const FrameSlots slots = cpu.frameSlots(rules);
+  const Member anchoredSp = tables.member("JavaFrameAnchor::_last_Java_sp");
+  const Member anchoredPc = tables.member("JavaFrameAnchor::_last_Java_pc");
+  const Member anchoredFp = tables.member("JavaFrameAnchor::_last_Java_fp");
 };
 
 }  // namespace jdump::hotspot

@@ -20,7 +20,7 @@ VmFlags::VmFlags(const spi::Memory& memory, const VmTables& tables) : memory_(me
 }
 
 std::optional<std::uint64_t> VmFlags::value(std::string_view name, std::size_t size) const {
-  const auto found = addresses_.find(std::string(name));
+  const auto found = addresses_.find(name);
   if (found == addresses_.end() || found->second == 0) return std::nullopt;
   return memory_.unsignedAt(found->second, size);
 }

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "hotspot/vm_tables.h"
 
@@ -14,7 +13,7 @@ class VmFlags {
  public:
   VmFlags(const spi::Memory& memory, const VmTables& tables);
 
-  bool has(std::string_view name) const { return addresses_.contains(std::string(name)); }
+  bool has(std::string_view name) const { return addresses_.contains(name); }
   /// A flag that the release lacks is off.
   bool isOn(std::string_view name) const { return value(name, 1).value_or(0) != 0; }
   /// The first `size` bytes of the flag's variable.
@@ -22,7 +21,7 @@ class VmFlags {
 
  private:
   const spi::Memory& memory_;
-  std::unordered_map<std::string, Address> addresses_;
+  NameMap<Address> addresses_;
 };
 
 }  // namespace jdump::hotspot

@@ -98,6 +98,12 @@ Member VmTables::toMember(const Field& field) const {
 }
 
 std::optional<Member> VmTables::findMember(std::string_view name) const {
+  const auto known = members_.find(name);
+  return known != members_.end() ? known->second
+                                 : members_.emplace(name, searchForMember(name)).first->second;
+}
+
+std::optional<Member> VmTables::searchForMember(std::string_view name) const {
   const std::size_t split = name.rfind("::", name.find('['));
   std::string holder(name.substr(0, split));
   for (std::size_t depth = 0; depth < spi::limits::kDepth; ++depth) {
@@ -118,7 +124,7 @@ Member VmTables::member(Names names) const {
 }
 
 std::optional<std::uint64_t> VmTables::findSize(std::string_view type) const {
-  const auto found = types_.find(std::string(type));
+  const auto found = types_.find(type);
   return found != types_.end() ? std::optional(found->second.size) : std::nullopt;
 }
 
@@ -128,7 +134,7 @@ std::uint64_t VmTables::size(std::string_view type) const {
 }
 
 std::optional<std::uint64_t> VmTables::findConstant(std::string_view name) const {
-  const auto found = constants_.find(std::string(name));
+  const auto found = constants_.find(name);
   return found != constants_.end() ? std::optional(found->second) : std::nullopt;
 }
 

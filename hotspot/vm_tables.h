@@ -14,6 +14,14 @@ namespace jdump::hotspot {
 
 using spi::kWordSize;
 
+struct NameHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name
+};
+
+/// It can be asked with a string_view.
+template <typename Value>
+using NameMap = std::unordered_map<std::string, Value, NameHash, std::equal_to<>>;
+
 class Member : public spi::Member {
  public:
   Member(const spi::Memory& memory, Address offset, std::size_t size, bool isHandle)
@@ -60,11 +68,14 @@ class VmTables {
   };
 
   Member toMember(const Field& field) const;
+  std::optional<Member> searchForMember(std::string_view name) const;
 
   const spi::Memory& memory_;
-  std::unordered_map<std::string, Field> fields_;
-  std::unordered_map<std::string, Type> types_;
-  std::unordered_map<std::string, std::uint64_t> constants_;
+  NameMap<Field> fields_;
+  NameMap<Type> types_;
+  NameMap<std::uint64_t> constants_;
+  /// The answers so far.
+  mutable NameMap<std::optional<Member>> members_;
 };
 
 }  // namespace jdump::hotspot

@@ -13,8 +13,7 @@ std::span<const spi::Field> Class::declaredFields() const {
   return *fields_;
 }
 
-const Class& Classes::at(Address address, std::size_t depth) const {
-  if (const auto known = classes_.find(address); known != classes_.end()) return *known->second;
+std::unique_ptr<Class> Classes::decode(Address address, std::size_t depth) const {
   if (depth > spi::limits::kDepth ||
       vm_.memory.tryWord(eyecatcher_.in(address)) != rules::kClassEyecatcher)
     spi::corrupt("there is no class at {:#x}", address);
@@ -24,10 +23,7 @@ const Class& Classes::at(Address address, std::size_t depth) const {
           ? &at(vm_.memory.word(spi::plusWords(superclasses_.read(address), ancestors - 1)),
                 depth + 1)
           : nullptr;
-  return *classes_
-              .emplace(address,
-                       std::make_unique<Class>(vm_, address, nameOf(address, depth), super))
-              .first->second;
+  return std::make_unique<Class>(vm_, address, nameOf(address, depth), super);
 }
 
 // All arrays of references share one ROM class, named "[L".

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "j9/vm.h"
+#include "spi/address_map.h"
 #include "spi/objects.h"
 
 namespace jdump::j9 {
@@ -40,13 +41,16 @@ class Classes {
   explicit Classes(const Vm& vm) : vm_(vm) {}
 
   /// Throws if no J9Class lies there.
-  const Class& at(Address address, std::size_t depth = 0) const;
+  const Class& at(Address address, std::size_t depth = 0) const {
+    return *classes_.at(address, [&] { return decode(address, depth); });
+  }
   const Class* findBoot(std::string_view name) const;
   Address romOf(const Class& type) const { return rom_.read(type.address()); }
   /// It was made at run time, and stack traces leave it out.
   bool isHidden(Address rom) const { return (extraModifiers_.read(rom) & hidden_) != 0; }
 
  private:
+  std::unique_ptr<Class> decode(Address address, std::size_t depth) const;
   std::string nameOf(Address address, std::size_t depth) const;
 
   const Vm& vm_;
@@ -59,7 +63,7 @@ class Classes {
   std::uint64_t depthMask_ = vm_.ddr.constant("J9AccClassDepthMask");
   std::uint64_t hidden_ = vm_.ddr.constant("J9AccClassAnonClass") |
                           vm_.ddr.findConstant("J9AccClassHidden").value_or(0);
-  mutable std::unordered_map<Address, std::unique_ptr<Class>> classes_;
+  spi::AddressMap<std::unique_ptr<Class>> classes_;
   mutable std::unordered_map<std::string, Address> bootClasses_;
 };
 

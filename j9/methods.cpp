@@ -19,12 +19,6 @@ JavaLocation Method::at(std::optional<std::int64_t> bci) const {
   return location;
 }
 
-const Method& Methods::at(Address address) const {
-  const auto known = methods_.find(address);
-  return known != methods_.end() ? known->second
-                                 : methods_.emplace(address, decode(address)).first->second;
-}
-
 Method Methods::decode(Address address) const {
   constexpr std::uint64_t kStatic = 0x8;
   constexpr std::uint64_t kSynchronized = 0x20;

@@ -2,12 +2,12 @@
 
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "j9/classes.h"
 #include "j9/debug_info.h"
 #include "javalib/synchronized_blocks.h"
+#include "spi/address_map.h"
 
 namespace jdump::j9 {
 
@@ -37,7 +37,9 @@ class Methods {
   Methods(const Vm& vm, const Classes& classes) : vm_(vm), classes_(classes) {}
 
   /// Throws if no J9Method lies there.
-  const Method& at(Address address) const;
+  const Method& at(Address address) const {
+    return methods_.at(address, [&] { return decode(address); });
+  }
 
  private:
   Method decode(Address address) const;
@@ -46,7 +48,7 @@ class Methods {
 
   const Vm& vm_;
   const Classes& classes_;
-  mutable std::unordered_map<Address, Method> methods_;
+  spi::AddressMap<Method> methods_;
 };
 
 }  // namespace jdump::j9

@@ -119,7 +119,8 @@ class Document : public ModelWriter<Document> {
 
   void members(const Registers& registers) {
     for (const Register& each : registers.all) {
-      key(each.name.c_str(), Hex{each.value});
+      value(each.name);
+      value(Hex{each.value});
     }
   }
 

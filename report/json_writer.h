@@ -1,9 +1,10 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <optional>
@@ -34,8 +35,8 @@ class JsonWriter {
   }
 
  protected:
-  void key(const char* name, const auto& content) {
-    writer_.Key(name);
+  void key(std::string_view name, const auto& content) {
+    plain(name);
     format().value(content);
   }
 
@@ -54,6 +55,8 @@ class JsonWriter {
   void value(const std::string& text) { value(std::string_view(text)); }
 
   void value(std::string_view bytes) {
+    const auto isPlain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    if (std::all_of(bytes.begin(), bytes.end(), isPlain)) return plain(bytes);
     const std::string text = validUtf8(bytes);
     writer_.String(text.data(), static_cast<rapidjson::SizeType>(text.size()));
   }
@@ -89,6 +92,12 @@ class JsonWriter {
 
  private:
   Format& format() { return static_cast<Format&>(*this); }
+
+  /// Text with nothing to escape, which the writer would take one character at a time.
+  void plain(std::string_view text) {
+    writer_.RawValue("\"", 1, rapidjson::kStringType);
+    *std::copy(text.begin(), text.end(), buffer_.Push(text.size() + 1)) = '"';
+  }
 
   void flush() {
     out_ << std::string_view(buffer_.GetString(), buffer_.GetSize());

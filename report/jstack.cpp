@@ -1,9 +1,9 @@
 // The layout of `jstack -l`, for the tools that read it.
 #include <fmt/format.h>
 
-#include <unordered_map>
 #include <utility>
 
+#include "analysis/per_location.h"
 #include "report/escaping.h"
 #include "report/phrases.h"
 #include "report/reasons.h"
@@ -61,7 +61,7 @@ class Dumper {
     put("Full thread dump {} ({}):\n\n", vm.displayName, printable(vm.version.value_or("unknown")));
     for (const JavaThread thread : report.threads) {
       writeThread(thread);
-      flush();
+      if (buffer_.size() > kBufferBytes) flush();
     }
     std::size_t count = 0;
     for (const Finding& finding : diagnosis_.findings) {
@@ -74,9 +74,11 @@ class Dumper {
   }
 
  private:
+  static constexpr std::size_t kBufferBytes = 1 << 16;
+
   template <typename... Args>
   void put(fmt::format_string<Args...> format, Args&&... arguments) {
-    fmt::format_to(std::back_inserter(buffer_), format, std::forward<Args>(arguments)...);
+    fmt::format_to(fmt::appender(buffer_), format, std::forward<Args>(arguments)...);
   }
 
   void flush() {
@@ -117,19 +119,19 @@ class Dumper {
     put("{}\n", synchronizers.empty() ? "\t- None\n" : "");
   }
 
-  /// All of a frame's line but its line number.
-  const std::string& opening(const JavaMethod& method) {
-    const auto [entry, isNew] = openings_.try_emplace(method.id());
-    if (!isNew) return entry->second;
+  static std::string lineOf(const JavaLocation& location) {
+    const JavaMethod method = location.method;
     std::string module;
     if (const auto& named = method.declaringClass().module()) {
       module = named->name + (named->version ? "@" + *named->version : "") + "/";
     }
-    const std::string source =
+    std::string source =
         method.isNative() ? "Native Method" : method.sourceFile().value_or("Unknown Source");
-    return entry->second =
-               "\tat " + printable(fmt::format("{}.{}({}{}", method.declaringClass().name(),
-                                               method.name(), module, source));
+    if (location.line && method.sourceFile()) source += fmt::format(":{}", *location.line);
+    return "\tat " +
+           printable(fmt::format("{}.{}({}{})", method.declaringClass().name(), method.name(),
+                                 module, source)) +
+           "\n";
   }
 
   void writeFrames(const JavaStack& stack, std::optional<JavaClass> awaitedClass) {
@@ -139,10 +141,7 @@ class Dumper {
         continue;
       }
       const StackFrame& frame = *java;
-      const JavaLocation& location = frame.location;
-      buffer_.append(opening(location.method));
-      if (location.line && location.method.sourceFile()) put(":{}", *location.line);
-      put(")\n");
+      buffer_.append(lines_.at(frame.location, lineOf));
       if (const auto type = std::exchange(awaitedClass, std::nullopt))
         put("\t- waiting on the Class initialization monitor for {}\n", nameOf(type));
       for (const FrameLock& lock : frame.locks) {
@@ -203,7 +202,7 @@ class Dumper {
   StackDetail detail_;
   std::ostream& out_;
   fmt::memory_buffer buffer_;
-  std::unordered_map<Address, std::string> openings_;
+  analysis::PerLocation<std::string> lines_;
 };
 
 }  // namespace

@@ -8,10 +8,6 @@
 
 namespace jdump::report {
 
-std::string Pen::paint(std::string_view code, std::string_view text) const {
-  return color_ ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
-}
-
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -10,22 +10,6 @@
 // The pieces of the text report. What each returns is safe for a terminal.
 namespace jdump::report {
 
-/// Colours text, if the report is for a terminal.
-class Pen {
- public:
-  explicit Pen(bool color) : color_(color) {}
-
-  std::string alarm(std::string_view text) const { return paint("1;31", text); }
-  std::string warning(std::string_view text) const { return paint("33", text); }
-  std::string strong(std::string_view text) const { return paint("1", text); }
-  std::string faint(std::string_view text) const { return paint("2", text); }
-
- private:
-  std::string paint(std::string_view code, std::string_view text) const;
-
-  bool color_;
-};
-
 enum class Names { Short, Full };
 
 /// How many threads the verdict names in one list.

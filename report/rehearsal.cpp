@@ -9,7 +9,7 @@ void rehearse(const Dump& dump, SlimDetail detail) {
     const StackDetail most{.locals = detail.locals, .nativeFrames = true};
     // A thread's own facts are all in the JSON, whichever threads a filter leaves.
     const Report report{diagnosis, analysis::View::Threads, diagnosis.allThreads, most};
-    for (const auto write : {writeJson, writeText, writeJstack}) {
+    for (const auto write : {writeJson, writeText, writeJstack, writeHtml}) {
       write(report, nowhere);
     }
   };

@@ -20,6 +20,7 @@ struct Report {
 void writeText(const Report& report, std::ostream& out);
 void writeJson(const Report& report, std::ostream& out);
 void writeJstack(const Report& report, std::ostream& out);
+void writeHtml(const Report& report, std::ostream& out);
 
 /// Makes every report of the dump and keeps none, so that all that they need has been read.
 void rehearse(const Dump& dump, SlimDetail detail);

@@ -1,57 +1,49 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <utility>
-
-#include "report/escaping.h"
-#include "report/text_health.h"
+#include "report/phrases.h"
+#include "report/report.h"
 #include "report/text_threads.h"
 #include "report/text_verdict.h"
 
 namespace jdump::report {
 namespace {
 
-void writeInfo(const analysis::Diagnosis& diagnosis, std::ostream& out) {
+void writeRows(const Rows& rows, std::ostream& out) {
   out << '\n';
-  if (diagnosis.runtime) {
-    const RuntimeDescription& vm = diagnosis.runtime->description();
-    if (vm.collector) writeRow("Collector", printable(*vm.collector), out);
-    if (vm.maxHeapBytes && !diagnosis.health.heap)
-      writeRow("Heap", "at most " + sizeText(*vm.maxHeapBytes), out);
-    if (!diagnosis.safepoint)
-      writeRow("Safepoint", "unknown: " + describe(diagnosis.safepoint.problem()), out);
-    std::string_view label = "Options";
-    for (const std::string& option : vm.options) {
-      writeRow(std::exchange(label, ""), printable(option), out);
-    }
+  for (const auto& [label, text] : rows) {
+    out << fmt::format("{:<11}{}\n", label, text);
   }
-  if (const auto image = diagnosis.dump.image()) {
-    const std::size_t threads = image->threads().size();
-    writeRow("Process",
-             printable(image->architecture()) +
-                 (threads != 0 ? ", " + counted(threads, "native thread") : ""),
-             out);
-    std::string_view label = "Modules";
-    for (const ImageModule& module : image->modules()) {
-      writeRow(std::exchange(label, ""),
-               fmt::format("{:#014x}  {}", module.base, printable(module.path)), out);
-    }
+}
+
+void writeWith(const Pen& pen, const Report& report, std::ostream& out) {
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  VerdictText verdict(report, analysis::kMostFindings, pen);
+  const auto paragraph = [&](const std::string& lines) {
+    out << (lines.empty() ? "" : "\n") << lines;
+  };
+  out << verdict.headlines << verdict.process << verdict.warnings;
+  paragraph(verdict.crash);
+  for (const VerdictText::OfFinding& finding : verdict.findings) {
+    paragraph(finding.heading + finding.body);
+  }
+  paragraph(verdict.moreFindings);
+  paragraph(verdict.contention);
+  if (report.view == analysis::View::Threads && report.isFiltered)
+    verdict.rows.push_back(
+        {"Shown", counted(report.threads.size(), "thread") + ", by the filters"});
+  writeRows(verdict.rows, out);
+  if (report.view == analysis::View::Info) return writeRows(infoRows(diagnosis), out);
+  for (const analysis::ThreadGroup& group :
+       analysis::groupForReading(diagnosis, report.threads, report.detail)) {
+    out << '\n';
+    writeThreadGroup(report, group, pen, out);
   }
 }
 
 }  // namespace
 
 void writeText(const Report& report, std::ostream& out) {
-  const analysis::Diagnosis& diagnosis = report.diagnosis;
-  const Pen pen(report.color);
-  writeVerdict(diagnosis, report.view == analysis::View::Info, pen, out);
-  if (report.view == analysis::View::Info) return writeInfo(diagnosis, out);
-  if (report.view == analysis::View::Threads && report.isFiltered) {
-    writeRow("Shown", counted(report.threads.size(), "thread") + ", by the filters", out);
-  }
-  for (const analysis::ThreadGroup& group :
-       analysis::groupForReading(diagnosis, report.threads, report.detail)) {
-    writeThreadGroup(report, group, pen, out);
-  }
+  report.color ? writeWith(TerminalPen(), report, out) : writeWith(Pen(), report, out);
 }
 
 }  // namespace jdump::report

@@ -51,7 +51,6 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
   const auto row = [&](std::string_view label, const std::string& text) {
     out << fmt::format("  {:<11}{}\n", label, text);
   };
-  out << '\n';
   if (const auto blamed = diagnosis.crashSite->nativeFrame) {
     for (const NativeFrame& frame : std::span(stack.nativeFrames).subspan(*blamed)) {
       row(&frame == &stack.nativeFrames[*blamed] ? "in" : "inlined in",

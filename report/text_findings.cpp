@@ -101,28 +101,6 @@ std::string summaryOf(const FullPool& pool) {
                      describe(pool.object, Names::Short), pool.occupants.size());
 }
 
-/// A few of a pool's occupants stand for all, and are followed by those that they wait for.
-std::vector<JavaThread> threadsToShow(const Finding& finding) {
-  constexpr std::size_t kMostOccupants = 2;
-  std::vector<JavaThread> shown;
-  const auto show = [&](JavaThread thread) {
-    if (shown.size() < analysis::kMostInFinding &&
-        std::find(shown.begin(), shown.end(), thread) == shown.end())
-      shown.push_back(thread);
-  };
-  for (const FullPool& pool : finding.pools) {
-    std::ranges::for_each(analysis::leading(pool.occupants, kMostOccupants), show);
-  }
-  if (finding.pools.empty()) std::ranges::for_each(finding.threads, show);
-  for (std::size_t next = 0; next < shown.size();) {
-    const JavaThread waiter = shown[next++];
-    for (const Edge& edge : finding.edges) {
-      if (edge.from == waiter) show(edge.dependency.on);
-    }
-  }
-  return shown;
-}
-
 }  // namespace
 
 std::string_view titleOf(Finding::Kind kind) {
@@ -135,7 +113,7 @@ void writeCycle(const Finding& finding, std::ostream& out) {
   for (const FullPool& pool : finding.pools) {
     out << "  " << summaryOf(pool) << '\n';
   }
-  const std::vector<JavaThread> shown = threadsToShow(finding);
+  const std::vector<JavaThread> shown = analysis::threadsToShow(finding);
   std::vector<Row> rows;
   for (const JavaThread thread : shown) {
     addRows(finding, thread, rows);

@@ -6,7 +6,7 @@
 #include "report/escaping.h"
 #include "report/phrases.h"
 #include "report/reasons.h"
-#include "report/text_health.h"
+#include "report/text_rows.h"
 
 namespace jdump::report {
 namespace {
@@ -33,8 +33,8 @@ std::string detailOf(const analysis::Finding& finding) {
     return fmt::format(
         "{}\n  {}",
         finding.gcPressure->isRecent
-            ? "That is a full collection's usual length, against the gap before the one under way."
-            : "That is since the VM started.",
+            ? "The share is a full collection's usual length against the gap before this one."
+            : "The share is of all the time since the VM started.",
         kHistogramHint);
   }
   if (finding.saturation) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/escaping.h"
+#include "report/phrases.h"
 #include "report/reasons.h"
 #include "report/text_crash.h"
 
@@ -56,7 +57,6 @@ class GroupWriter {
 
   void writeHeading(bool isCrashed) {
     constexpr std::size_t kMostFolded = 20;
-    out_ << '\n';
     if (isSingle()) {
       out_ << pen_.strong(quoted(first_));
       if (first_.id() > 0 && !first_.name().empty()) out_ << " #" << first_.id();
@@ -109,6 +109,8 @@ class GroupWriter {
  private:
   bool isSingle() const { return group_.threads.size() == 1; }
 
+  std::string linked(JavaThread thread) const { return pen_.link(thread, quoted(thread)); }
+
   std::string cpuTime() const {
     std::chrono::microseconds total{};
     for (const JavaThread thread : group_.threads) {
@@ -141,9 +143,9 @@ class GroupWriter {
     constexpr std::size_t kMostWaits = 4;
     const auto line = [&](const std::string& text) { out_ << "  " << text << '\n'; };
     if (const auto carrier = first_.carrier(); carrier && isSingle())
-      line("mounted on " + quoted(*carrier));
+      line("mounted on " + linked(*carrier));
     if (const auto mounted = first_.mountedThread(); mounted && isSingle())
-      line("carries virtual thread " + quoted(*mounted));
+      line("carries virtual thread " + linked(*mounted));
     if (!group_.stack.nativeFrames.empty() && !isCrashed && first_.isBlockedInSignalHandler())
       line("is blocked inside a signal handler");
     if (const auto pinning = first_.pinning()) line(reasonFor(*pinning));
@@ -153,7 +155,7 @@ class GroupWriter {
       const bool isAtFrame = blocker_ && blocker_->owner == wait.on &&
                              (wait.kind == Dependency::Kind::Monitor ||
                               wait.kind == Dependency::Kind::OwnableSynchronizer);
-      if (!isAtFrame) line(reasonFor(wait));
+      if (!isAtFrame) line(pen_.link(wait.on, reasonFor(wait)));
     }
     if (group_.dependencies.size() > kMostWaits)
       line("and for " + counted(group_.dependencies.size() - kMostWaits, "more thread"));
@@ -189,8 +191,8 @@ class GroupWriter {
       verb = "has released, for wait(),";
     if (!isShared)
       return fmt::format("{} a {}, not the same in all", verb, typeOf(*lock.object, Names::Full));
-    std::string text = verb + " " + describe(*lock.object, Names::Full);
-    if (isBlocker && !isHeld && blocker_->owner) text += ", held by " + quoted(*blocker_->owner);
+    std::string text = verb + " " + pen_.link(*lock.object, describe(*lock.object, Names::Full));
+    if (isBlocker && !isHeld && blocker_->owner) text += ", held by " + linked(*blocker_->owner);
     if (isBlocker && !isHeld && blocker_->endedOwner)
       text += fmt::format(", held by \"{}\", which has ended", printable(*blocker_->endedOwner));
     return text;
@@ -219,7 +221,7 @@ void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group, 
       group.stack.end != StackEnd::Complete)
     writeRegisters((*native)->registers, out);
   for (const JavaObject& lock : diagnosis.synchronizersOf(group.threads.front())) {
-    out << "    holds " << describe(lock, Names::Full) << '\n';
+    out << "    holds " << pen.link(lock, describe(lock, Names::Full)) << '\n';
   }
 }
 

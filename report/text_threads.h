@@ -1,10 +1,11 @@
 #pragma once
 
-#include "report/phrases.h"
+#include "report/pen.h"
 #include "report/report.h"
 
 namespace jdump::report {
 
+/// Its first line is a heading.
 void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group, const Pen& pen,
                       std::ostream& out);
 

@@ -1,13 +1,39 @@
 #pragma once
 
-#include "report/phrases.h"
+#include <string>
+#include <vector>
+
+#include "report/pen.h"
 #include "report/report.h"
+#include "report/text_rows.h"
 
 namespace jdump::report {
 
-/// The first screen of a text report: what is wrong, and who is to blame.
-/// `wholeHealth` lists each kind of collection, and says what is not known.
-void writeVerdict(const analysis::Diagnosis& diagnosis, bool wholeHealth, const Pen& pen,
-                  std::ostream& out);
+/// The verdict's wording, which a terminal and a page each lay out. A part is whole lines, or
+/// empty.
+struct VerdictText {
+  struct OfFinding {
+    const analysis::Finding* finding;
+    /// Empty if the headline says it.
+    std::string heading;
+    std::string body;
+  };
+
+  VerdictText(const Report& report, std::size_t mostFindings, const Pen& pen);
+
+  std::string headlines;
+  std::string process;
+  std::string warnings;
+  std::string crash;
+  std::vector<OfFinding> findings;
+  /// How many are left out.
+  std::string moreFindings;
+  std::string contention;
+  Rows rows;
+};
+
+/// Who holds it, and what that thread is doing.
+std::string holderOf(const analysis::ContendedLock& lock, const Pen& pen);
+std::string describe(const analysis::ContendedLock& lock);
 
 }  // namespace jdump::report

@@ -11,6 +11,14 @@ const Class* Class::ancestor(std::string_view className) const {
 }
 
 const Field* Class::findField(std::string_view fieldName, bool isStatic) const {
+  if (isStatic) return searchForField(fieldName, true);
+  for (const auto& [known, field] : asked_) {
+    if (known == fieldName) return field;
+  }
+  return asked_.emplace_back(fieldName, searchForField(fieldName, false)).second;
+}
+
+const Field* Class::searchForField(std::string_view fieldName, bool isStatic) const {
   for (const Class* type = this; type != nullptr; type = type->superclass()) {
     for (const Field& field : type->declaredFields()) {
       if (field.isStatic == isStatic && field.name == fieldName) return &field;
@@ -34,7 +42,7 @@ std::optional<Object> Object::inStatic(const Heap& heap, std::string_view classN
 
 std::optional<Object> Object::as(std::string_view className) const {
   Object seen = *this;
-  seen.view_ = heap_->classOf(address_).ancestor(className);
+  seen.view_ = type_->ancestor(className);
   return seen.view_ != nullptr ? std::optional(seen) : std::nullopt;
 }
 

@@ -37,6 +37,12 @@ class Class : public backend::Pinned {
   const Class* ancestor(std::string_view className) const;
   /// Looks in superclasses too.
   const Field* findField(std::string_view fieldName, bool isStatic = false) const;
+
+ private:
+  const Field* searchForField(std::string_view fieldName, bool isStatic) const;
+
+  /// The few instance fields that have been asked for, with null for one that it lacks.
+  mutable std::vector<std::pair<std::string, const Field*>> asked_;
 };
 
 struct ArrayShape {
@@ -65,7 +71,7 @@ class Heap : public backend::Pinned {
 class Object {
  public:
   Object(const Heap& heap, Address address)
-      : heap_(&heap), address_(address), view_(&heap.classOf(address)) {}
+      : heap_(&heap), address_(address), type_(&heap.classOf(address)), view_(type_) {}
 
   /// None for address 0.
   static std::optional<Object> at(const Heap& heap, Address address);
@@ -96,6 +102,7 @@ class Object {
 
   const Heap* heap_;
   Address address_;
+  const Class* type_;
   const Class* view_;
 };
 

@@ -20,7 +20,9 @@ StackEnd endFor(ProblemKind kind) {
 }  // namespace
 
 JavaStack walkStack(StackDetail detail, const std::function<bool(JavaStack&)>& step) {
+  constexpr std::size_t kUsualDepth = 64;
   JavaStack stack;
+  stack.frames.reserve(kUsualDepth);
   try {
     for (std::size_t steps = 1; step(stack); ++steps) {
       if (stack.frames.size() >= detail.mostFrames) {

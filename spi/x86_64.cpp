@@ -8,24 +8,24 @@ namespace jdump::spi {
 
 namespace {
 
-std::uint64_t valueOf(const ImageThread& thread, std::string_view name) {
-  for (const jdump::Register& each : thread.registers) {
-    if (each.name == name) return each.value;
-  }
-  return 0;
+/// Where some registers are in a thread's status note.
+enum class StatusSlot { R10 = 7, Rdx = 12, Rsi = 13, Rdi = 14, OriginalRax = 15, FsBase = 21 };
+
+std::uint64_t valueOf(const ImageThread& thread, StatusSlot slot) {
+  return thread.registers.at(static_cast<std::size_t>(slot)).value;
 }
 
 std::optional<SystemCall> systemCall(const ImageThread& thread) {
-  const std::uint64_t number = valueOf(thread, "orig_rax");
+  const std::uint64_t number = valueOf(thread, StatusSlot::OriginalRax);
   if (static_cast<std::int64_t>(number) < 0) return std::nullopt;
   return SystemCall{number,
-                    {valueOf(thread, "rdi"), valueOf(thread, "rsi"), valueOf(thread, "rdx"),
-                     valueOf(thread, "r10")}};
+                    {valueOf(thread, StatusSlot::Rdi), valueOf(thread, StatusSlot::Rsi),
+                     valueOf(thread, StatusSlot::Rdx), valueOf(thread, StatusSlot::R10)}};
 }
 
 AddressRange threadRecord(const ImageThread& thread) {
   constexpr Address kSize = 2304;
-  return {valueOf(thread, "fs_base"), valueOf(thread, "fs_base") + kSize};
+  return {valueOf(thread, StatusSlot::FsBase), valueOf(thread, StatusSlot::FsBase) + kSize};
 }
 
 // A call is 0xe8 and a distance, or 0xff with 2 in the middle of the next byte and up to five more.

@@ -14,7 +14,7 @@ target_compile_definitions(jdump-tests PRIVATE
 target_link_libraries(jdump-tests PRIVATE
   jdump_command jdump_api jdump_hotspot jdump_j9 jdump_readers jdump_analysis jdump_trials
   GTest::gmock_main)
-add_dependencies(jdump-tests jdump-analyze corpora frameworks_jar)
+add_dependencies(jdump-tests jdump-analyze jdump manual corpora frameworks_jar)
 gtest_discover_tests(jdump-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME RunningStacks.Sample COMMAND ${PROJECT_SOURCE_DIR}/bench/running-stacks 10)

@@ -62,9 +62,8 @@ TEST_P(HealthyPools, AreNoFindingAndTheirIdleWorkersAreSetAside) {
   };
   const Json activity = report["activity"];
   EXPECT_THAT(namesOf(activity["idle"]), testing::UnorderedElementsAre("roomy-0", "forgotten-0"));
-  EXPECT_THAT(
-      namesOf(activity["system"]),
-      testing::Contains(testing::AnyOf("Signal Dispatcher", "Finalizer thread", "Finalizer")));
+  EXPECT_THAT(namesOf(activity["system"]),
+              testing::Contains(testing::AnyOf("Finalizer", "JIT-SamplerThread")));
   const Json largest = activity["busy"].items().at(0);
   EXPECT_EQ(largest["at"].texts({"class", "method"}), "scenarios.Stage parkForever");
   EXPECT_THAT(namesOf(largest["threads"]),

@@ -180,15 +180,15 @@ TEST(Inspect, KnowsEveryAddressThatAReportPrints) {
   for (const std::string format : {"text", "jstack"}) {
     const std::string report = analyze({"deadlocks", core.path(), "--format", format}).out;
     re2::StringPiece rest(report);
-    for (std::string address; RE2::FindAndConsume(&rest, "[ =<]0x0*([1-9a-f][0-9a-f]{7,})", &address);) {
+    for (std::string address;
+         RE2::FindAndConsume(&rest, "[ =<]0x0*([1-9a-f][0-9a-f]{7,})", &address);) {
       addresses.insert(address);
     }
   }
   const Json thread = jsonReport(core.path(), {"--mixed"})["threads"].itemWith("name", "transfer");
   for (const Json& address :
        {thread["jni_env"], thread["object"], thread["stack_sections"].items().at(0)["base"],
-        thread["frames"].items().at(0)["pc"],
-        thread["frames"].itemWith("kind", "interpreted")["pc"]}) {
+        thread["frames"].items().at(0)["pc"], thread["frames"].itemWith("method", "log")["pc"]}) {
     addresses.insert(address.text());
   }
   std::set<std::string> kinds;

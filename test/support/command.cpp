@@ -10,8 +10,7 @@
 
 namespace jdump::test {
 
-Outcome run(const std::vector<std::string>& command) {
-  const ScratchFolder streams;
+pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -28,6 +27,12 @@ Outcome run(const std::vector<std::string>& command) {
   const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), command[0]);
+  return child;
+}
+
+Outcome run(const std::vector<std::string>& command) {
+  const ScratchFolder streams;
+  const pid_t child = start(command, streams);
   int status = 0;
   waitpid(child, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),

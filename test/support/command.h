@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -31,5 +33,8 @@ class ScratchFolder {
  private:
   std::filesystem::path path_;
 };
+
+/// Leaves it running, with its output going to the files "out" and "err".
+pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams);
 
 }  // namespace jdump::test

@@ -1,0 +1,158 @@
+#include "cli/arguments.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/edit_distance.h>
+
+#include <boost/program_options.hpp>
+#include <sstream>
+
+namespace jdump::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
+       jdump-analyze inspect CORE ADDRESS [--depth N] [--elements N]
+       jdump-analyze triage PATH... [OPTIONS]
+       jdump-analyze slim CORE -o FILE [--locals] [--locks]
+
+Says what the threads of a dead or hung JVM were doing, from its core dump, its
+hs_err log or its javacore. A dump may be compressed or in an archive, and "-"
+is standard input.
+
+Commands:
+  threads    the verdict, then every thread (the default)
+  deadlocks  only the findings, and the threads in them
+  info       the VM, its options and modules, and what the dump lacks
+  histogram  instances and bytes by class
+  inspect    an object's fields, or what else lies at an address
+  triage     many dumps, folders or JSON reports, grouped by signature
+  slim       a small core that gives the same report, to send to others
+
+)";
+
+constexpr std::string_view kEpilogue = R"(
+Exit status: 0 analysed, 1 a --fail-on kind was found, 2 wrong usage,
+3 the input could not be analysed.
+
+Examples:
+  jdump-analyze core.1234
+  jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
+  jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
+  jdump-analyze core.1234 --format html -o report.html
+  jdump-analyze histogram core.1234 | head -20
+  jdump-analyze inspect core.1234 0xffd25fb8 --depth 2
+  coredumpctl dump java | jdump-analyze slim - -o ticket.core
+  jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
+)";
+
+po::options_description describeOptions() {
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  const auto texts = [](const char* name) { return po::value<Strings>()->value_name(name); };
+  po::options_description options("Options");
+  auto add = options.add_options();
+  add("format", text("NAME"),
+      "text (the default), json, jstack or html; for triage: text, json, junit or markdown");
+  add("output,o", text("FILE"), "write the report there");
+  add("mixed", "native frames between the Java ones, and the threads that are not Java's");
+  add("locals", "each frame's this, arguments and locals, which may be secrets");
+  add("locks", "also the held java.util.concurrent locks that nobody waits for; scans the heap");
+  add("thread", texts("GLOB"), "show only the threads whose names match");
+  add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
+  add("fail-on", texts("KIND,..."),
+      "exit with 1 on any of: deadlock, starvation, timed_cycle, gc_pressure, saturation, "
+      "shutdown, crash, incomplete");
+  add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
+  add("depth", text("N"), "for inspect: how many levels of objects to open (1)");
+  add("elements", text("N"), "for inspect: how many elements of an array to show (20)");
+  add("jdk", text("DIR"), "the JDK or JRE that the process ran, for what the core lacks");
+  add("sysroot", text("DIR"), "a copy of the files of the machine that the process ran on");
+  add("help,h", "show this text");
+  add("version", "show the version");
+  return options;
+}
+
+/// "; did you mean 'threads'?", or nothing if no choice is close.
+std::string suggestionFor(std::string_view given, const Strings& choices) {
+  constexpr std::size_t kShortestAbbreviation = 3;
+  std::string nearest;
+  std::size_t least = std::min<std::size_t>(given.size() / 2, 2) + 1;
+  for (const std::string& choice : choices) {
+    const bool abbreviates = given.find_first_not_of('-') + kShortestAbbreviation <= given.size() &&
+                             choice.starts_with(given);
+    const std::size_t distance = llvm::ComputeEditDistance<char>({given.data(), given.size()},
+                                                                 {choice.data(), choice.size()});
+    if (const std::size_t cost = abbreviates ? 1 : distance; cost < least) {
+      least = cost;
+      nearest = choice;
+    }
+  }
+  return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
+}
+
+}  // namespace
+
+std::string helpText() {
+  std::ostringstream help;
+  help << kUsage << describeOptions() << kEpilogue;
+  return help.str();
+}
+
+void reject(std::string_view what, std::string_view given, const Strings& choices) {
+  const std::string suggestion = suggestionFor(given, choices);
+  throw UsageError(fmt::format(
+      "'{}' is not a {}{}", given, what,
+      suggestion.empty() ? fmt::format("; choose from {}", fmt::join(choices, ", ")) : suggestion));
+}
+
+Arguments::Arguments(const Strings& words) {
+  const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+  const po::options_description options = describeOptions();
+  try {
+    const auto parsed = po::command_line_parser(words).options(options).style(style).run();
+    // It refuses an option that is repeated, and must not be.
+    po::variables_map checked;
+    po::store(parsed, checked);
+    for (const po::option& option : parsed.options) {
+      Strings& values = option.position_key >= 0 ? operands_ : values_[option.string_key];
+      values.insert(values.end(), option.value.begin(), option.value.end());
+    }
+  } catch (const po::unknown_option& error) {
+    Strings names;
+    for (const auto& option : options.options()) {
+      names.push_back("--" + option->long_name());
+    }
+    const std::string given = error.get_option_name();
+    throw UsageError(error.what() + suggestionFor(given.substr(0, given.find('=')), names));
+  } catch (const po::error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+Strings Arguments::commaSeparated(const std::string& name) const {
+  Strings items;
+  for (const std::string& list : all(name)) {
+    std::istringstream stream(list + ",");
+    for (std::string item; std::getline(stream, item, ',');) {
+      items.push_back(item);
+    }
+  }
+  return items;
+}
+
+std::optional<std::filesystem::path> Arguments::directory(const std::string& name) const {
+  const auto path = text(name);
+  std::error_code ignored;
+  if (path && !std::filesystem::is_directory(*path, ignored))
+    throw UsageError(fmt::format("--{} {}: there is no such directory", name, *path));
+  return path;
+}
+
+void Arguments::refuse(const Strings& names, std::string_view why) const {
+  for (const std::string& name : names) {
+    if (has(name)) throw UsageError(fmt::format("--{} is {}", name, why));
+  }
+}
+
+}  // namespace jdump::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <unordered_set>
+
+#include "report/pen.h"
+#include "report/report.h"
+
+namespace jdump::report {
+
+/// The page lists no more contended locks than this.
+constexpr std::size_t kMostLocksOnPage = 1000;
+
+/// Marks text with control characters, which no phrase has, for toHtml() to make elements of.
+class PagePen final : public Pen {
+ public:
+  /// It links only to what the report shows.
+  explicit PagePen(const Report& report);
+
+  std::string link(JavaThread thread, std::string text) const override;
+  std::string link(const JavaObject& lock, std::string text) const override;
+
+ private:
+  std::string paint(Style style, std::string_view text) const override;
+
+  std::unordered_set<JavaThread> threads_;
+  std::unordered_set<Address> locks_;
+};
+
+/// The only way by which text gets into the page.
+std::string toHtml(std::string_view marked);
+
+}  // namespace jdump::report

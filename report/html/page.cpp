@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include "report/html/graph.h"
+#include "report/html/thread_list.h"
+#include "report/phrases.h"
+#include "report/report.h"
+#include "report/text_verdict.h"
+
+namespace jdump::report {
+namespace {
+
+// CMake makes a string of each file.
+constexpr std::string_view kStyle =
+#include "page.css.inc"
+    ;
+constexpr std::string_view kScript =
+#include "page.js.inc"
+    ;
+
+void writeHead(const Report& report, std::ostream& out) {
+  const VerdictText plain(report, 0, Pen());
+  out << R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>)"
+      << toHtml(plain.headlines + "· " + plain.process) << "</title>\n<style>\n"
+      << kStyle << "</style></head>\n";
+}
+
+void writeElement(std::string_view opening, std::string_view marked, std::ostream& out) {
+  if (!marked.empty())
+    out << '<' << opening << '>' << toHtml(marked) << "</" << opening.substr(0, opening.find(' '))
+        << ">\n";
+}
+
+void writeRowTable(const Rows& rows, std::ostream& out) {
+  out << "<table class=\"rows\">\n";
+  for (const auto& [label, text] : rows) {
+    out << "<tr><th scope=\"row\">" << label << "</th><td>" << toHtml(text) << "</td></tr>\n";
+  }
+  out << "</table>\n";
+}
+
+void writeVerdictSection(const Report& report, const PagePen& pen, std::ostream& out) {
+  constexpr std::size_t kMostDrawn = 100;
+  const VerdictText verdict(report, kMostDrawn, pen);
+  out << "<section id=\"verdict\">\n";
+  writeElement("h1", verdict.headlines, out);
+  writeElement("p class=\"process\"", verdict.process, out);
+  writeElement("p class=\"warnings\"", verdict.warnings, out);
+  writeElement("pre class=\"card\"", verdict.crash, out);
+  for (const VerdictText::OfFinding& each : verdict.findings) {
+    out << "<article class=\"card\">\n";
+    writeElement("h3", each.heading, out);
+    if (each.finding->isCycle()) writeGraph(*each.finding, pen, out);
+    writeElement("pre", each.body, out);
+    out << "</article>\n";
+  }
+  writeElement("p", verdict.moreFindings, out);
+  writeElement("pre class=\"card\"", verdict.contention, out);
+  writeRowTable(verdict.rows, out);
+  out << "</section>\n";
+}
+
+void writeLocks(const Report& report, const PagePen& pen, std::ostream& out) {
+  constexpr std::size_t kMostWaiters = 8;
+  const auto& locks = report.diagnosis.contendedLocks;
+  const auto linked = [&](const std::vector<JavaThread>& threads) {
+    std::vector<std::string> names;
+    for (const JavaThread thread : analysis::leading(threads, kMostWaiters)) {
+      names.push_back(pen.link(thread, quoted(thread)));
+    }
+    return toHtml(fmt::to_string(fmt::join(names, ", ")));
+  };
+  out << "<section id=\"locks\"><h2>" << counted(locks.size(), "contended lock") << "</h2>\n"
+      << "<table class=\"locks\"><tr><th>Lock</th><th>Owner</th><th>Waiters</th></tr>\n";
+  for (const analysis::ContendedLock& lock : analysis::leading(locks, kMostLocksOnPage)) {
+    out << fmt::format(R"(<tr id="lock-{:#x}" tabindex="-1"><td>{}</td><td>{}</td><td>{})",
+                       lock.object.address(), toHtml(describe(lock)),
+                       lock.readers.empty() ? toHtml(holderOf(lock, pen))
+                                            : "held for reading by " + linked(lock.readers),
+                       linked(lock.waiters));
+    if (lock.waiters.size() > 1 && !report.threads.empty())
+      out << fmt::format(R"( · <a href="#waiters-{:#x}">show all {}</a>)", lock.object.address(),
+                         lock.waiters.size());
+    out << "</td></tr>\n";
+  }
+  out << "</table>\n";
+  if (locks.size() > kMostLocksOnPage)
+    writeElement("p", "and " + counted(locks.size() - kMostLocksOnPage, "more lock"), out);
+  out << "</section>\n";
+}
+
+}  // namespace
+
+void writeHtml(const Report& report, std::ostream& out) {
+  const PagePen pen(report);
+  const bool hasLocks = !report.diagnosis.contendedLocks.empty();
+  const bool hasThreads = !report.threads.empty();
+  writeHead(report, out);
+  out << R"(<body><nav aria-label="Sections"><b>jdump</b> <a href="#verdict">Verdict</a> )"
+      << (hasThreads ? R"(<a href="#threads">Threads</a> )" : "")
+      << (hasLocks ? R"(<a href="#locks">Locks</a> )" : "")
+      << "<a href=\"#process\">Process</a></nav>\n<main>\n";
+  writeVerdictSection(report, pen, out);
+  if (hasThreads) writeThreadList(report, pen, out);
+  if (hasLocks) writeLocks(report, pen, out);
+  out << "<section id=\"process\"><h2>Process</h2>\n";
+  writeRowTable(infoRows(report.diagnosis), out);
+  out << "</section>\n</main>\n";
+  if (hasThreads) out << "<script>\n" << kScript << "</script>\n";
+  out << "</body></html>\n";
+}
+
+}  // namespace jdump::report

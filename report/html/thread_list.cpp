@@ -1,0 +1,152 @@
+#include "report/html/thread_list.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <sstream>
+#include <unordered_map>
+
+#include "analysis/places.h"
+#include "report/json_writer.h"
+#include "report/phrases.h"
+#include "report/text_threads.h"
+
+namespace jdump::report {
+namespace {
+
+/// So many groups are elements from the start. The script makes the others when they are wanted.
+constexpr std::size_t kGroupsAtOnce = 200;
+constexpr std::size_t kGroupsOpen = 6;
+constexpr std::array<std::string_view, 5> kStates{"blocked", "waiting", "timed_waiting", "runnable",
+                                                  "other"};
+
+std::size_t stateIndexOf(JavaThread thread) {
+  constexpr std::array<std::string_view, 4> kJavaNames{"BLOCKED", "WAITING", "TIMED_WAITING",
+                                                       "RUNNABLE"};
+  const std::string_view name = thread.state().valueOr(ThreadState()).javaName();
+  return static_cast<std::size_t>(std::find(kJavaNames.begin(), kJavaNames.end(), name) -
+                                  kJavaNames.begin());
+}
+
+void writeStates(const Report& report, std::ostream& out) {
+  std::array<std::size_t, kStates.size()> counts{};
+  for (const JavaThread thread : report.threads) {
+    ++counts.at(stateIndexOf(thread));
+  }
+  std::string bar;
+  std::string boxes;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts.at(i) == 0) continue;
+    std::string label(kStates.at(i));
+    std::replace(label.begin(), label.end(), '_', ' ');
+    bar += fmt::format(R"(<span class="{}" style="flex-grow:{}"></span>)", kStates.at(i),
+                       counts.at(i));
+    boxes += fmt::format(
+        R"(<label class="{0}"><input type="checkbox" name="state" value="{0}" checked> {1} {2}</label>)",
+        kStates.at(i), counts.at(i), label);
+  }
+  out << R"(<div class="bar" aria-hidden="true">)" << bar << R"(</div>
+<form id="filters" role="search" autocomplete="off">
+<fieldset><legend>By state</legend>)"
+      << boxes << R"(</fieldset>
+<input id="search" type="search" aria-label="Search the threads" placeholder="Press / to search for a thread, method or lock">
+<select id="kind" aria-label="Kind of thread"><option value="">All kinds</option><option value="platform">Platform</option>
+<option value="virtual">Virtual</option><option value="native">Native</option></select>
+<label><input id="busy" type="checkbox"> Only busy</label>
+<button type="button" id="open">Open all</button><button type="button" id="clear">Clear</button>
+</form>
+<p id="shown" role="status" class="faint"></p>
+)";
+}
+
+std::string htmlOf(const Report& report, const analysis::ThreadGroup& group, std::size_t index,
+                   const PagePen& pen) {
+  std::ostringstream lines;
+  writeThreadGroup(report, group, pen, lines);
+  const std::string text = lines.str();
+  const std::size_t end = text.find('\n');
+  const JavaThread first = group.threads.front();
+  return fmt::format(
+      R"(<details id="thread-{}" class="{}"{}><summary>{}  {}</summary><pre>{}</pre></details>)",
+      first.id(), kStates.at(stateIndexOf(first)), index < kGroupsOpen ? " open" : "",
+      toHtml(text.substr(0, end)), toHtml(placed("at", analysis::ownPlace(group.stack))),
+      toHtml(text.substr(end + 1)));
+}
+
+/// A group's threads are in parallel lists, since there may be millions.
+struct ListedGroup {
+  const analysis::ThreadGroup* group;
+  /// Empty if it is an element already.
+  std::string html;
+};
+
+class GroupData : public JsonWriter<GroupData> {
+ public:
+  GroupData(const analysis::Diagnosis& diagnosis, std::ostream& out) : JsonWriter(out) {
+    for (const analysis::ThreadsAtPlace& place : diagnosis.activity.busy) {
+      busy_.insert(place.threads.begin(), place.threads.end());
+    }
+    for (const auto& lock : analysis::leading(diagnosis.contendedLocks, kMostLocksOnPage)) {
+      for (const JavaThread waiter : lock.waiters) {
+        wanted_.emplace(waiter, Hex{lock.object.address()});
+      }
+    }
+  }
+
+ private:
+  friend JsonWriter<GroupData>;
+
+  void members(const ListedGroup& listed) {
+    const std::vector<JavaThread>& threads = listed.group->threads;
+    std::vector<std::string> ids;
+    std::vector<std::string> names;
+    std::vector<std::optional<Hex>> locks;
+    for (const JavaThread thread : threads) {
+      const auto lock = wanted_.find(thread);
+      ids.push_back(std::to_string(thread.id()));
+      names.push_back(printable(thread.name()));
+      locks.push_back(lock != wanted_.end() ? std::optional(lock->second) : std::nullopt);
+    }
+    const std::string_view platform = threads.front().isNative() ? "native" : "platform";
+    key("state", kStates.at(stateIndexOf(threads.front())));
+    key("kind", threads.front().isVirtual() ? "virtual" : platform);
+    key("busy", busy_.contains(threads.front()));
+    key("ids", ids);
+    key("names", names);
+    key("locks", locks);
+    key("html", listed.html);
+  }
+
+  std::unordered_set<JavaThread> busy_;
+  std::unordered_map<JavaThread, Hex> wanted_;
+};
+
+}  // namespace
+
+void writeThreadList(const Report& report, const PagePen& pen, std::ostream& out) {
+  const auto groups = analysis::groupForReading(report.diagnosis, report.threads, report.detail);
+  out << "<section id=\"threads\"><h2>" << counted(report.threads.size(), "thread")
+      << (report.isFiltered ? ", by the filters of the command" : "") << "</h2>\n";
+  writeStates(report, out);
+  out << "<div id=\"groups\">\n";
+  std::vector<ListedGroup> listed;
+  for (const analysis::ThreadGroup& group : groups) {
+    listed.push_back({&group, htmlOf(report, group, listed.size(), pen)});
+    if (listed.size() <= kGroupsAtOnce) out << std::exchange(listed.back().html, "") << '\n';
+  }
+  out << "</div>\n<button type=\"button\" id=\"more\" hidden>Show more</button>\n";
+  if (groups.size() > kGroupsAtOnce)
+    out << "<noscript><p>" << counted(groups.size() - kGroupsAtOnce, "more stack")
+        << " need the page's script.</p></noscript>\n";
+
+  std::ostringstream data;
+  GroupData(report.diagnosis, data).write(listed);
+  out << "</section>\n<script type=\"application/json\" id=\"data\">";
+  // Only a "<" could end the element, and JSON has one only in a string.
+  for (const char c : data.view()) {
+    c == '<' ? out << "\\u003c" : out.put(c);
+  }
+  out << "</script>\n";
+}
+
+}  // namespace jdump::report

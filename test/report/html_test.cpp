@@ -1,0 +1,158 @@
+// The page, in Chromium.
+#include <gmock/gmock.h>
+
+#include "test/support/browser.h"
+#include "test/support/crashes.h"
+
+namespace jdump::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Page : public testing::Test {
+ protected:
+  void show(const std::filesystem::path& dump, const Strings& options = {}) {
+    const auto page = folder_ / ("page" + std::to_string(++pages_) + ".html");
+    const Outcome outcome = analyze(Strings{dump, "--format", "html", "-o", page} + options);
+    if (outcome.status != 0) throw std::runtime_error(outcome.err);
+    browser.open(page);
+  }
+
+  std::string shown() { return browser.evaluate("$('#shown').textContent"); }
+  std::string focused() { return browser.evaluate("document.activeElement.textContent"); }
+
+  Browser browser;
+
+ private:
+  ScratchFolder folder_;
+  int pages_ = 0;
+};
+
+TEST_F(Page, OfADeadlockHasItsGraphAndCanBeSearchedFilteredAndFollowed) {
+  const Core core = Core::deadlocked();
+  const std::string all = std::to_string(jsonReport(core.path())["threads"].items().size());
+  show(core.path());
+  EXPECT_THAT(browser.evaluate("$('main').innerText"),
+              StartsWith("DEADLOCK  2 threads, and 3 more stuck behind them"));
+  EXPECT_EQ(browser.evaluate("$$('.graph title').map(t => t.textContent)"),
+            R"("transfer",Deadlock$Audit,"auditor",Deadlock$Ledger)");
+  EXPECT_EQ(browser.evaluate("$$('.graph :is(.wait, .hold) text').map(t => t.textContent)"),
+            "wants,held by,wants,held by");
+  EXPECT_THAT(shown(), StartsWith(all + " of " + all + " threads"));
+
+  browser.type("#search", "TELLER-2");
+  EXPECT_EQ(shown(), "1 of " + all + " threads, in 1 stack");
+  EXPECT_THAT(browser.evaluate("$('.matches').textContent"),
+              StartsWith(R"(1 of them: "teller-2" #)"));
+  browser.click("#clear");
+  browser.type("#search", "Deadlock.flush");
+  EXPECT_EQ(shown(), "1 of " + all + " threads, in 1 stack");
+  EXPECT_THAT(browser.evaluate("$('summary').textContent"), StartsWith("\"auditor\""));
+  browser.click("#clear");
+  for (const std::string state : {"waiting", "timed_waiting", "runnable"}) {
+    browser.click("input[value=" + state + "]");
+  }
+  EXPECT_EQ(shown(), "5 of " + all + " threads, in 3 stacks");
+  browser.click("option[value=virtual]");
+  EXPECT_EQ(shown(), "0 of " + all + " threads, in 0 stacks");
+
+  // A link undoes the filters that hide its target.
+  browser.click(".graph .thread a");
+  EXPECT_THAT(focused(), StartsWith("\"transfer\" #"));
+  browser.click("details.found a[href^='#lock']");
+  EXPECT_THAT(
+      browser.evaluate("$('tr:target').innerText"),
+      testing::ContainsRegex(R"(Deadlock\$Audit 0x[0-9a-f]+.held by "auditor".*"transfer")"));
+  browser.click("tr:target td:nth-child(2) a");
+  EXPECT_THAT(focused(), StartsWith("\"auditor\" #"));
+  browser.click("a[href^='#waiters']");
+  EXPECT_THAT(shown(), StartsWith("4 of " + all + " threads wait for 0x"));
+  EXPECT_EQ(browser.evaluate("$$('a').every(a => a.getAttribute('href').startsWith('#'))"), "true");
+  EXPECT_EQ(browser.evaluate("performance.getEntriesByType('resource').length"), "0");
+}
+
+TEST_F(Page, WorksByKeyboardAndHasContrastInLightAndDark) {
+  show(Core::deadlocked().path());
+  browser.press({"/", "F", "i", "n", "a", "l", "i", "z", "e", "r", "T"});
+  EXPECT_THAT(shown(), StartsWith("1 of "));
+  browser.press({Browser::kTab, Browser::kTab, Browser::kTab, Browser::kTab, Browser::kTab});
+  EXPECT_THAT(focused(), StartsWith("\"Finalizer\""));
+  const std::string wasOpen = browser.evaluate("$('details').open");
+  browser.press({Browser::kEnter});
+  EXPECT_NE(browser.evaluate("$('details').open"), wasOpen);
+
+  // WCAG's ratio, of each colour of text on each ground.
+  const std::string leastContrast =
+      "(() => { const style = getComputedStyle(document.documentElement);"
+      "const light = (name) => style.getPropertyValue(name).match(/[0-9a-f]{2}/g).map(h => "
+      "parseInt(h, 16) / 255)"
+      ".map(c => c <= 0.03928 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4)"
+      ".reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);"
+      "return Math.min(...['--text', '--faint', '--link', '--alarm', '--warning'].flatMap(ink => "
+      "['--page', '--card', '--mark']"
+      ".map(ground => Math.max(light(ink) / light(ground), light(ground) / light(ink))))); })()";
+  std::set<std::string> grounds;
+  for (const std::string scheme : {"light", "dark"}) {
+    browser.prefer(scheme);
+    grounds.insert(browser.evaluate("getComputedStyle(document.body).backgroundColor"));
+    EXPECT_GE(std::stod(browser.evaluate(leastContrast)), 4.5) << scheme;
+  }
+  EXPECT_EQ(grounds.size(), 2U);
+}
+
+TEST_F(Page, ShowsEveryNameAsText) {
+  const Core core(
+      Recipe{"hostile_names", findJdk(17).value(), {"HostileNames"}, {}, {"--no-record"}}.lean());
+  const std::string name = "</script><img src=x onerror=\"document.title='run'\">";
+  show(core.path());
+  EXPECT_THAT(browser.evaluate("$('summary').textContent"), StartsWith('"' + name + "\" #"));
+  EXPECT_EQ(browser.evaluate("$('.graph title').textContent"), '"' + name + '"');
+  EXPECT_THAT(browser.evaluate("$('.locks').textContent"),
+              HasSubstr(R"("<!--<script>\u0002x\u0003</svg></pre>&amp;")"));
+  // The other thread's stack has the name too, as that of a lock's owner.
+  browser.type("#search", name);
+  EXPECT_THAT(shown(), StartsWith("2 of "));
+  EXPECT_EQ(browser.evaluate("[$$('img').length, $$('script').length]"), "0,2");
+  EXPECT_THAT(browser.evaluate("document.title"), StartsWith("DEADLOCK"));
+  core.discardUnlessFailed();
+}
+
+TEST_F(Page, OfACrashHasItsFramesFromACoreOrALog) {
+  if (!kernelWritesCores()) GTEST_SKIP() << "only the kernel can dump a crash";
+  const Core core(crashRecipe("jni"));
+  for (const auto& dump : {core.path(), core.errorLog()}) {
+    show(dump);
+    EXPECT_THAT(browser.evaluate("$('h1').innerText"), StartsWith("CRASH  SIGSEGV"));
+    EXPECT_THAT(browser.evaluate("$('details[open]').innerText"), HasSubstr("codec::decodeBlock"));
+  }
+}
+
+TEST_F(Page, OfManyThreadsStaysSmallAndFindsAnyOfThem) {
+  const auto jdk = findJdk(25);
+  if (!jdk) GTEST_SKIP() << "there is no JDK 25";
+  const Core many(
+      Recipe{"many_on_page", *jdk, {"ManyVirtualThreads"}, {"-Xmx400m"}, {"--no-record"}}.lean());
+  show(many.path());
+  EXPECT_LT(std::stoi(browser.evaluate("$$('*').length")), 1000);
+  browser.type("#search", "#77777");
+  EXPECT_THAT(shown(), StartsWith("1 of 1000"));
+  browser.click("a[href^='#waiters']");
+  EXPECT_THAT(shown(), StartsWith("10000 of 1000"));
+  many.discardUnlessFailed();
+
+  // With their locals, no threads are folded.
+  const Core crowd(
+      Recipe{"crowd_on_page", *jdk, {"Crowd"}, {"-Dthreads=450"}, {"--no-record"}}.lean());
+  show(crowd.path(), {"--locals", "--thread", "crowd-*"});
+  EXPECT_EQ(browser.evaluate("$$('details').length"), "200");
+  browser.click("#more");
+  EXPECT_EQ(browser.evaluate("$$('details').length"), "400");
+  browser.type("#search", "crowd-449");
+  EXPECT_THAT(browser.evaluate("$('details').textContent"),
+              testing::AllOf(StartsWith("\"crowd-449\""), HasSubstr("Crowd.descend")));
+  crowd.discardUnlessFailed();
+}
+
+}  // namespace
+}  // namespace jdump::test
