@@ -10,7 +10,19 @@ namespace jdump::analysis {
 
 /// What a thread is doing, in a few words.
 struct Doing {
-  enum class Kind { Running, Native, Socket, Blocked, Parked, Waiting, Sleeping, Idle, Unknown };
+  enum class Kind {
+    Running,
+    Native,
+    Socket,
+    Blocked,
+    Parked,
+    Waiting,
+    Sleeping,
+    Selecting,
+    AwaitsCarrier,
+    Idle,
+    Unknown
+  };
 
   Kind kind = Kind::Unknown;
   /// That of its blocker.
@@ -47,7 +59,7 @@ struct Activity {
   std::vector<JavaThread> idle;
   /// The VM's and the JDK's own, and carriers.
   std::vector<JavaThread> system;
-  /// Those of the above that are running a task of an executor or a ForkJoinPool.
+  /// Those of the above that are, or may be, running a task of an executor or a ForkJoinPool.
   std::vector<JavaThread> inTask;
   /// Those that are running the shutdown hooks.
   std::vector<JavaThread> exiting;

@@ -28,18 +28,7 @@ std::size_t countHandlerFrames(Frames frames, const Crash& crash) {
 }
 
 bool endsTheProcess(const NativeFrame& frame) {
-  const std::string name = frame.location.function.value_or("");
-  const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
-  const auto isIn = [&](std::string_view library) {
-    return moduleName(frame).value_or("").starts_with(library);
-  };
-  return isInSystemLibrary(frame) ||
-         std::ranges::any_of(std::array{"libj9prt", "libj9dmp", "libj9trc", "libj9hookable"},
-                             isIn) ||
-         (moduleName(frame) == "libjvm.so" &&
-          std::ranges::any_of(std::array{"VMError::", "os::abort", "os::die", "report_",
-                                         "os::infinite_sleep", "os::fork_and_exec"},
-                              begins));
+  return frame.reportsError || isInSystemLibrary(frame);
 }
 
 bool overflowsStack(const Crash& crash) {

@@ -37,6 +37,9 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
 
 void Diagnosis::findOtherHangs() {
   activity = Activity(threads);
+  hasBrokenStack_ = activity.hasBrokenStack;
+  // It has the stack of only one thread.
+  if (dump.kind() == DumpKind::ErrorLog) activity = {};
   health = runtime->health();
   const auto add = [&](std::optional<Finding> finding) {
     if (finding) findings.push_back(std::move(*finding));
@@ -100,7 +103,7 @@ void Diagnosis::findSynchronizers(bool scanHeap) {
 
 bool Diagnosis::isIncomplete() const {
   const auto image = dump.image();
-  return !runtime || (image && image->isTruncated()) || activity.hasBrokenStack;
+  return !runtime || (image && image->isTruncated()) || hasBrokenStack_;
 }
 
 std::vector<JavaThread> Diagnosis::involvedThreads() const {

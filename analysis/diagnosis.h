@@ -68,6 +68,7 @@ struct Diagnosis {
   void findTests();
 
   std::unordered_map<JavaThread, std::vector<JavaObject>> synchronizers_;
+  bool hasBrokenStack_ = false;
 };
 
 }  // namespace jdump::analysis

@@ -10,16 +10,14 @@ namespace {
 
 using Key = std::vector<std::uint64_t>;
 
-Key keyOf(JavaThread thread, const JavaStack& stack, const std::optional<SocketWait>& socket) {
+Key keyOf(JavaThread thread, const JavaStack& stack) {
   const auto pinning = thread.pinning();
   Key key{thread.state().valueOr(ThreadState()).bits(),
           thread.isVirtual() ? 1U : 0U,
           thread.isNative() ? 1U : 0U,
           thread.carrier() ? 1U : 0U,
           thread.poolWait() ? 1U : 0U,
-          pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0,
-          socket && socket->timeout ? static_cast<std::uint64_t>(socket->timeout->count())
-                                    : UINT64_MAX};
+          pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0};
   for (const StackFrame& frame : stack.frames) {
     // Hidden frames are not shown, and each lambda has its own.
     if (frame.location.method.isHidden() && frame.locks.empty()) continue;
@@ -52,10 +50,23 @@ std::vector<std::optional<JavaObject>> lockedObjects(const JavaStack& stack) {
   return objects;
 }
 
-void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack, const SocketWait& socket) {
+void addSocket(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
+  constexpr std::size_t kMostSockets = 4;
+  auto wait = socketWaitIn(thread, stack);
+  if (!wait) return;
+  if (wait->peer) wait->localPort.reset();
+  const auto known = std::find_if(group.sockets.begin(), group.sockets.end(),
+                                  [&](const auto& each) { return each.first == *wait; });
+  if (known != group.sockets.end()) {
+    ++known->second;
+  } else if (group.sockets.size() < kMostSockets) {
+    group.sockets.emplace_back(std::move(*wait), 1);
+  }
+}
+
+void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
   group.threads.push_back(thread);
-  if (group.socket && group.socket->peer != socket.peer) group.socket->peer.reset();
-  if (group.socket && group.socket->localPort != socket.localPort) group.socket->localPort.reset();
+  addSocket(group, thread, stack);
   if (!group.dependencies.empty() && group.dependencies != thread.dependencies())
     group.dependencies.clear();
   const auto first = lockedObjects(group.stack);
@@ -88,20 +99,18 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
   std::map<Key, std::size_t> indexes;
   for (const JavaThread thread : threads) {
     JavaStack stack = walk(thread);
-    const auto socket = socketWaitIn(thread, stack);
     if (thread.problems().empty() && !standsAlone(thread)) {
-      const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack, socket), groups.size());
+      const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack), groups.size());
       if (!isNew) {
-        join(groups[entry->second], thread, stack, socket.value_or(SocketWait()));
+        join(groups[entry->second], thread, stack);
         continue;
       }
     }
+    stack.frames.shrink_to_fit();
     const std::size_t locks = lockedObjects(stack).size();
-    groups.push_back({{thread},
-                      std::move(stack),
-                      std::vector<bool>(locks, true),
-                      thread.dependencies(),
-                      socket});
+    groups.push_back(
+        {{thread}, std::move(stack), std::vector<bool>(locks, true), thread.dependencies()});
+    addSocket(groups.back(), thread, groups.back().stack);
   }
   return groups;
 }

@@ -8,7 +8,7 @@
 
 namespace jdump::analysis {
 
-/// Threads in the same state, at the same lines, with the same kinds of lock and socket timeout.
+/// Threads in the same state, at the same lines, with the same kinds of lock .
 struct ThreadGroup {
   std::vector<JavaThread> threads;
   /// The first thread's.
@@ -17,8 +17,8 @@ struct ThreadGroup {
   std::vector<bool> lockIsShared;
   /// The first thread's, unless those of another differ.
   std::vector<Dependency> dependencies;
-  /// With only the parts that all have in common.
-  std::optional<SocketWait> socket;
+  /// How many threads have each of the first few waits on sockets.
+  std::vector<std::pair<SocketWait, std::size_t>> sockets = {};
 };
 
 /// In the order of each group's first thread. Those that `standsAlone` picks are not folded.

@@ -36,19 +36,23 @@ double recentShare(const Collections& collections) {
   return 0;
 }
 
-// Without a clock, the latest collection is the last that is known of the VM. It may have rested
-// ever since, unless a thread is running.
+// The VM must still be at it. Without a clock, the latest collection is the last that is known of
+// the VM, which may have rested ever since unless a thread is running.
 double lifetimeShare(const Health& health, bool isRunning) {
+  constexpr std::chrono::seconds kLongestRest{1};
   nanoseconds collecting{};
-  nanoseconds now = health.uptime.value_or(nanoseconds());
+  nanoseconds latest{};
   std::uint64_t count = 0;
+  bool isCollecting = false;
   for (const CollectionCount& each : *health.collections) {
     collecting += each.time;
     count += each.count;
-    now = std::max({now, each.lastEnd.value_or(now), each.currentStart.value_or(now)});
-    isRunning = isRunning || each.currentStart;
+    latest = std::max({latest, each.lastEnd.value_or(latest), each.currentStart.value_or(latest)});
+    isCollecting = isCollecting || each.currentStart;
   }
-  return count >= kFewestCollections && (health.uptime || isRunning) ? shareOf(collecting, now) : 0;
+  const nanoseconds now = std::max(latest, health.uptime.value_or(latest));
+  const bool goesOn = isCollecting || (health.uptime ? now - latest <= kLongestRest : isRunning);
+  return count >= kFewestCollections && goesOn ? shareOf(collecting, now) : 0;
 }
 
 bool hasRunningThread(const Activity& activity) {

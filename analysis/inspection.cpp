@@ -68,7 +68,7 @@ std::optional<Landmark> codeAt(std::span<const JavaThread> threads, Address addr
       if (frame.pc == address) return Landmark{.kind = LandmarkKind::Code, .nativeFrame = frame};
     }
     for (const StackFrame& frame : stack.frames) {
-      if (frame.pc != address) continue;
+      if (frame.pc != address || frame.kind == FrameKind::Inlined) continue;
       // All interpreted methods share the interpreter's code.
       const bool isOwnCode = frame.tier != Tier::Interpreter;
       return Landmark{.kind = LandmarkKind::Code,
@@ -117,6 +117,7 @@ Result<Inspection> Inspection::of(const Dump& dump, Address address, Extent exte
        ++thread) {
     addStructures(*thread, address, inspection.landmarks);
   }
+  const bool isStructure = !inspection.landmarks.empty();
   addModule(image, address, inspection.landmarks);
   auto contents = runtime ? runtime->inspect(address, extent.elements) : runtime.problem();
   if (contents && inspection.landmarks.empty()) {
@@ -124,10 +125,12 @@ Result<Inspection> Inspection::of(const Dump& dump, Address address, Extent exte
          inspection.problems);
     return inspection;
   }
-  if (const auto code = codeAt(threads, address))
+  if (const auto code = isStructure ? std::nullopt : codeAt(threads, address))
     inspection.landmarks.insert(inspection.landmarks.begin(), *code);
   inspection.words = wordsAt(image, address);
   if (!inspection.landmarks.empty()) return inspection;
+  if (const auto first = image.read(address, 1); !first && !dump.slimDetail())
+    return first.problem();
   if (inspection.words.empty()) return contents.problem();
   inspection.problems.push_back(contents.problem());
   return inspection;

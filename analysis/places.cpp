@@ -57,11 +57,57 @@ std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
   return stack.frames.front().location;
 }
 
-bool isApplication(JavaMethod method) {
-  return isOutside(method, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "com.ibm.lang.",
-                            "com.ibm.oti.", "openj9."});
+bool isOfJdk(JavaMethod method) {
+  return isIn(method, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "com.ibm.lang.",
+                       "com.ibm.oti.", "openj9."});
 }
 
+bool isOfFramework(JavaMethod method) {
+  return isIn(method, {"jakarta.",
+                       "org.apache.",
+                       "org.springframework.",
+                       "org.eclipse.jetty.",
+                       "org.glassfish.",
+                       "org.jboss.",
+                       "org.xnio.",
+                       "io.undertow.",
+                       "io.netty.",
+                       "io.grpc.",
+                       "io.vertx.",
+                       "reactor.",
+                       "org.hibernate.",
+                       "org.jooq.",
+                       "com.zaxxer.",
+                       "com.mchange.",
+                       "org.postgresql.",
+                       "com.mysql.",
+                       "org.mariadb.",
+                       "oracle.",
+                       "com.ibm.db2.",
+                       "com.microsoft.sqlserver.",
+                       "com.mongodb.",
+                       "redis.clients.",
+                       "io.lettuce.",
+                       "okhttp3.",
+                       "okio.",
+                       "feign.",
+                       "com.amazonaws.",
+                       "software.amazon.",
+                       "com.google.common.",
+                       "com.fasterxml.",
+                       "ch.qos.logback.",
+                       "org.slf4j.",
+                       "kotlin.",
+                       "kotlinx.",
+                       "scala.",
+                       "clojure.",
+                       "groovy.",
+                       "org.codehaus.groovy.",
+                       "org.junit.",
+                       "org.testng."});
+}
+
+// Signatures rest on this list, so a change to it raises their version.
 std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack) {
   // The last three, like com.sun.jna, pass on the native calls of any application.
   return newestOutside(stack, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "com.kenai.jffi.",
@@ -74,55 +120,21 @@ std::optional<JavaLocation> applicationPlace(const JavaStack& stack) {
 }
 
 std::optional<JavaLocation> ownPlace(const JavaStack& stack) {
-  const auto place = newestOutside(stack, {"java.",
-                                           "javax.",
-                                           "jakarta.",
-                                           "jdk.",
-                                           "sun.",
-                                           "com.sun.",
-                                           "com.ibm.oti.",
-                                           "com.ibm.db2.",
-                                           "openj9.",
-                                           "org.apache.",
-                                           "org.springframework.",
-                                           "org.eclipse.jetty.",
-                                           "org.glassfish.",
-                                           "org.jboss.",
-                                           "io.undertow.",
-                                           "io.netty.",
-                                           "io.grpc.",
-                                           "io.vertx.",
-                                           "reactor.",
-                                           "org.hibernate.",
-                                           "org.jooq.",
-                                           "com.zaxxer.",
-                                           "com.mchange.",
-                                           "org.postgresql.",
-                                           "com.mysql.",
-                                           "org.mariadb.",
-                                           "oracle.",
-                                           "com.microsoft.sqlserver.",
-                                           "com.mongodb.",
-                                           "redis.clients.",
-                                           "io.lettuce.",
-                                           "okhttp3.",
-                                           "okio.",
-                                           "feign.",
-                                           "com.amazonaws.",
-                                           "software.amazon.",
-                                           "com.google.common.",
-                                           "com.fasterxml.",
-                                           "ch.qos.logback.",
-                                           "org.slf4j.",
-                                           "kotlin.",
-                                           "kotlinx.",
-                                           "scala.",
-                                           "clojure.",
-                                           "groovy.",
-                                           "org.codehaus.groovy.",
-                                           "org.junit.",
-                                           "org.testng."});
-  return place ? place : applicationPlace(stack);
+  std::optional<JavaLocation> inFramework;
+  for (const StackFrame& frame : stack.frames) {
+    const JavaMethod method = frame.location.method;
+    if (isOfJdk(method) || !isOutside(method, {})) continue;
+    if (!isOfFramework(method)) return frame.location;
+    if (!inFramework) inFramework = frame.location;
+  }
+  return inFramework ? inFramework : waitingPlace(stack);
+}
+
+std::optional<JavaLocation> entryPlace(const JavaStack& stack) {
+  for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame) {
+    if (isOutside(frame->location.method, {"java.lang.Thread"})) return frame->location;
+  }
+  return std::nullopt;
 }
 
 std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type) {

@@ -23,16 +23,20 @@ const NativeFrame* newestOutsideSystem(const JavaStack& stack);
 
 /// The newest frame outside the JDK's means of waiting.
 std::optional<JavaLocation> waitingPlace(const JavaStack& stack);
-/// It is not the JDK's, a proxy's or a lambda class's.
-bool isApplication(JavaMethod method);
+bool isOfJdk(JavaMethod method);
+/// Of one of the best-known frameworks, drivers and languages.
+bool isOfFramework(JavaMethod method);
 
 /// The newest frame outside the JDK and the libraries that bridge to native code.
 std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack);
 /// That, or else the waiting place.
 std::optional<JavaLocation> applicationPlace(const JavaStack& stack);
-/// The newest frame outside the JDK and the best-known drivers and frameworks. Failing that, as
-/// above.
+/// The newest frame outside the JDK and the frameworks. Failing that, the newest outside the JDK,
+/// or else the waiting place.
 std::optional<JavaLocation> ownPlace(const JavaStack& stack);
+
+/// The oldest frame above Thread's own.
+std::optional<JavaLocation> entryPlace(const JavaStack& stack);
 
 /// None while it is still initialising the class's superclass.
 std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type);

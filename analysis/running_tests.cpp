@@ -7,6 +7,8 @@
 namespace jdump::analysis {
 
 // A framework calls a test by reflection, and the test's helpers call the framework in plain ways.
+namespace {
+
 std::optional<std::string> testOn(JavaThread thread) {
   const JavaStack stack = thread.stack();
   std::optional<JavaMethod> callee;
@@ -25,6 +27,8 @@ std::optional<std::string> testOn(JavaThread thread) {
   }
   return std::nullopt;
 }
+
+}  // namespace
 
 std::vector<std::string> testsOn(std::span<const JavaThread> threads) {
   std::set<std::string> tests;

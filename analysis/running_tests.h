@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,9 +8,8 @@
 
 namespace jdump::analysis {
 
-/// The method that JUnit or TestNG is running on the thread, as "com.acme.CodecTest.decodes".
-std::optional<std::string> testOn(JavaThread thread);
-/// Each once, in order.
+/// The methods that JUnit or TestNG is running on the threads, as "com.acme.CodecTest.decodes".
+/// Each is there once, in order.
 std::vector<std::string> testsOn(std::span<const JavaThread> threads);
 
 }  // namespace jdump::analysis

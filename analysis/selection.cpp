@@ -27,6 +27,34 @@ std::vector<JavaThread> threadsToShow(const Finding& finding) {
   return shown;
 }
 
+std::vector<const ThreadsAtPlace*> placesToShow(const std::vector<ThreadsAtPlace>& groups) {
+  const auto isTelling = [](const ThreadsAtPlace::Share& share) {
+    using enum Doing::Kind;
+    const auto& socket = share.doing.socket;
+    return share.doing.kind == Running || share.doing.kind == Blocked ||
+           (socket && socket->operation != SocketWait::Operation::Accept);
+  };
+  std::vector<const ThreadsAtPlace*> shown;
+  for (const ThreadsAtPlace& group : groups) {
+    if (shown.size() <
+        (std::ranges::any_of(group.shares, isTelling) ? 2 * kMostPlaces : kMostPlaces))
+      shown.push_back(&group);
+  }
+  return shown;
+}
+
+std::vector<JavaThread> greatestCpuUsers(std::span<const JavaThread> threads,
+                                         std::chrono::microseconds whole) {
+  constexpr std::size_t kMostUsers = 3;
+  std::vector<JavaThread> users;
+  std::ranges::copy_if(threads, std::back_inserter(users),
+                       [&](JavaThread thread) { return thread.cpuTime() > whole / 20; });
+  std::stable_sort(users.begin(), users.end(),
+                   [](JavaThread a, JavaThread b) { return a.cpuTime() > b.cpuTime(); });
+  users.erase(users.begin() + std::ssize(leading(users, kMostUsers)), users.end());
+  return users;
+}
+
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
                                       const ThreadFilter& filter, StackDetail detail) {
   std::vector<JavaThread> threads;

@@ -21,6 +21,13 @@ std::span<const T> leading(const std::vector<T>& all, std::size_t most) {
   return std::span(all).first(std::min(all.size(), most));
 }
 
+/// The largest groups, and a few more whose threads run or are held up by a lock or a peer.
+std::vector<const ThreadsAtPlace*> placesToShow(const std::vector<ThreadsAtPlace>& groups);
+
+/// A few of those that used a twentieth of the whole or more, the greatest first.
+std::vector<JavaThread> greatestCpuUsers(std::span<const JavaThread> threads,
+                                         std::chrono::microseconds whole);
+
 /// The threads of a cycle that the verdict spells out.
 std::vector<JavaThread> threadsToShow(const Finding& finding);
 

@@ -143,10 +143,14 @@ std::string plainFunctionName(std::string_view symbol) {
 std::string signatureOf(const Finding& finding) {
   std::set<std::string> names;
   if (finding.gcPressure) names.insert("Java heap");
-  // Where the odd worker of a full pool is differs from one moment to the next.
-  for (const ThreadsAtPlace& group : finding.places) {
-    if (names.empty() || !finding.saturation)
-      names.insert(group.place ? stableName(*group.place) : "?");
+  // A full pool's odd worker, and a server's threads, are somewhere else the next moment.
+  const bool lingers = finding.shutdown == ShutdownWait::ForNonDaemonThreads;
+  const auto add = [&](const std::optional<JavaLocation>& place) {
+    names.insert(place ? stableName(*place) : "?");
+  };
+  if (!finding.places.empty() && !lingers) add(finding.places.front().place);
+  for (const JavaThread thread : lingers ? finding.threads : std::vector<JavaThread>()) {
+    add(entryPlace(thread.stack()));
   }
   for (const JavaThread thread : finding.isCycle() ? finding.threads : std::vector<JavaThread>()) {
     const JavaStack stack = thread.stack({.nativeFrames = thread.isNative()});

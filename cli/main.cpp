@@ -69,6 +69,11 @@ void warnOf(std::span<const Problem> problems) {
   }
 }
 
+/// A text report has its warnings too, and a terminal should not show them twice.
+bool showsWarnings(const Options& options, bool isText) {
+  return isText && !options.output && isatty(STDOUT_FILENO) != 0;
+}
+
 /// Turns off what a slim core was made without.
 void keepToSlim(const Dump& dump, Options& options) {
   const SlimDetail has = dump.slimDetail().value_or(SlimDetail{true, true});
@@ -95,11 +100,9 @@ ExitStatus analyse(Options options) {
                             options.view == analysis::View::Deadlocks;
   const auto& diagnosis =
       neverDestroyed(new analysis::Diagnosis(dump, {options.locks, needsVerdict}));
-  // The text report has the warnings too, and a terminal should not show them twice.
-  if (options.write != report::writeText || options.output || isatty(STDOUT_FILENO) == 0)
-    warnOf(diagnosis.problems);
+  if (!showsWarnings(options, options.write == report::writeText)) warnOf(diagnosis.problems);
   if (options.write == report::writeJstack && options.detail.locals)
-    complain("warning: jstack's layout has no place for locals; text and json show them");
+    complain("warning: jstack's layout has no place for locals; the other formats show them");
   const report::Report content{
       .diagnosis = diagnosis,
       .view = options.view,
@@ -117,7 +120,8 @@ ExitStatus analyse(Options options) {
 ExitStatus countObjects(const Options& options) {
   const Dump dump = openInput(options);
   const Histogram histogram = orRefuse(options, orRefuse(options, dump.runtime()).histogram());
-  if (options.wantsJson) warnOf(histogram.problems);
+  warnOf(dump.problems());
+  if (!showsWarnings(options, !options.wantsJson)) warnOf(histogram.problems);
   deliver(options, [&](std::ostream& out) {
     (options.wantsJson ? report::writeHistogramJson : report::writeHistogramText)(histogram, out);
   });
@@ -128,6 +132,8 @@ ExitStatus inspect(const Options& options) {
   const Dump dump = openInput(options);
   const auto inspection =
       orRefuse(options, analysis::Inspection::of(dump, options.address, options.extent));
+  warnOf(dump.problems());
+  if (!showsWarnings(options, !options.wantsJson)) warnOf(inspection.problems);
   deliver(options, [&](std::ostream& out) {
     (options.wantsJson ? report::writeInspectionJson : report::writeInspectionText)(inspection,
                                                                                     out);

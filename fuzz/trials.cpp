@@ -8,6 +8,7 @@
 #include <fstream>
 #include <random>
 
+#include "analysis/inspection.h"
 #include "jdump/jdump.h"
 #include "report/report.h"
 
@@ -37,6 +38,19 @@ void addClaims(JavaThread thread, std::vector<std::string>& claims) {
   }
 }
 
+/// For the sake of what may go wrong.
+void askForObjects(const Dump& dump) {
+  constexpr std::size_t kMostThreads = 20;
+  const auto runtime = dump.runtime();
+  if (!runtime) return;
+  static_cast<void>(runtime->histogram());
+  for (const JavaThread thread :
+       runtime->threads().first(std::min(runtime->threads().size(), kMostThreads))) {
+    if (thread.object())
+      static_cast<void>(analysis::Inspection::of(dump, thread.object()->address(), {.depth = 2}));
+  }
+}
+
 }  // namespace
 
 bool analyseBytes(std::string_view bytes) {
@@ -46,6 +60,7 @@ bool analyseBytes(std::string_view bytes) {
   const auto dump = open(path, {.sysroot = "/nonexistent"});
   close(file);
   if (dump) report::rehearse(*dump, {.locals = true, .locks = true});
+  if (dump) askForObjects(*dump);
   return dump && dump->runtime();
 }
 
@@ -79,6 +94,7 @@ std::vector<std::string> claimsOf(const std::filesystem::path& dump) {
   const auto opened = open(dump);
   if (!opened) return {};
   report::rehearse(*opened, {});
+  askForObjects(*opened);
   const analysis::Diagnosis diagnosis(*opened, {});
   std::vector<std::string> claims;
   for (const JavaThread thread : diagnosis.allThreads) {

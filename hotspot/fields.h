@@ -8,7 +8,7 @@
 
 namespace jdump::hotspot {
 
-/// The fields in an InstanceKlass's class file, without those that the VM injects.
+/// The fields in an InstanceKlass's class file, and from JDK 21 those that the VM injects.
 std::vector<spi::Field> readFields(const Vm& vm, const Symbols& symbols, Address klass);
 
 }  // namespace jdump::hotspot

@@ -23,6 +23,9 @@ class HealthReader {
     health.heap = spi::ifReadable([&] { return walkableHeap(); });
     if (!health.heap) health.heap = spi::ifReadable([&] { return countedHeap(); });
     health.oldGeneration = spi::ifReadable([&] { return oldGeneration(); });
+    for (auto* use : {&health.heap, &health.oldGeneration}) {
+      if (*use && ((*use)->usedBytes > (*use)->maxBytes || (*use)->maxBytes == 0)) use->reset();
+    }
     health.collections = spi::attempt([&] { return collections(); });
     if (health.collections) return health;
     if (auto recorded = spi::ifReadable([&] { return collectionsInBeans(); })) {
@@ -122,6 +125,8 @@ class HealthReader {
       }
       if (each.count != 0) each.lastEnd = left;
       each.isFull = index == '1' && hasFullPauses();
+      each.countsSteps = index == '2' || collector_.kind == Collector::Kind::Shenandoah ||
+                         (index == '1' && !each.isFull);
     }
     return all;
   }

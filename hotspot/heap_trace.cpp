@@ -27,7 +27,8 @@ class Tracer {
     }
   }
 
-  void run(const ObjectVisitor& visit) {
+  std::optional<Problem> run(const ObjectVisitor& visit) {
+    std::optional<Problem> lack;
     while (!pending_.empty()) {
       const Address object = pending_.back();
       pending_.pop_back();
@@ -35,9 +36,10 @@ class Tracer {
       try {
         if (heap_.isObject(object)) follow(object, visit);
       } catch (const spi::Failure& failure) {
-        if (failure.problem().kind != ProblemKind::Corrupt) throw;
+        if (failure.problem().kind != ProblemKind::Corrupt && !lack) lack = failure.problem();
       }
     }
+    return lack;
   }
 
  private:
@@ -74,7 +76,7 @@ class Tracer {
 
 }  // namespace
 
-void traceHeap(const Threads& threads, const ObjectVisitor& visit) {
+std::optional<Problem> traceHeap(const Threads& threads, const ObjectVisitor& visit) {
   const ObjectHeap& heap = threads.heap;
   if (heap.collector().mayBeCompacting) {
     spi::unavailable("a collection may have been moving the objects");
@@ -90,7 +92,7 @@ void traceHeap(const Threads& threads, const ObjectVisitor& visit) {
       return true;
     });
   }
-  tracer.run(visit);
+  return tracer.run(visit);
 }
 
 }  // namespace jdump::hotspot

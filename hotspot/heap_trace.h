@@ -9,7 +9,7 @@ namespace jdump::hotspot {
 using ObjectVisitor = std::function<void(Address object, const Klass& klass)>;
 
 /// Visits each object that can be reached from a class or a thread. This needs no knowledge of
-/// the heap's layout, so it serves every collector.
-void traceHeap(const Threads& threads, const ObjectVisitor& visit);
+/// the heap's layout, so it serves every collector. Returns why some could not be read.
+std::optional<Problem> traceHeap(const Threads& threads, const ObjectVisitor& visit);
 
 }  // namespace jdump::hotspot

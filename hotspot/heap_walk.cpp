@@ -37,8 +37,11 @@ class Walker {
  public:
   Walker(const ObjectHeap& heap, const Interest& interest) : heap_(heap), interest_(interest) {}
 
-  /// Leaves `at` past the last object that begins before `end`, or where it throws.
-  void walk(Address& at, Address end) {
+  /// Leaves `at` past the last object that begins before `end`, or where it throws. Only the first
+  /// may reach past `end`, as far as `farthest`.
+  void walk(Address& at, Address end, Address farthest) {
+    first_ = {at, farthest};
+    end_ = end;
     // A header, with an array's length, lies within three words.
     constexpr std::size_t kHeaderRoom = 3 * kWordSize;
     while (at < end) {
@@ -101,6 +104,8 @@ class Walker {
   }
 
   std::uint64_t note(Kind& kind, Address object, std::uint64_t size) const {
+    if (size > (object == first_.begin ? first_.end : end_) - object)
+      spi::corrupt("the object at {:#x} is too large for its place", object);
     if (kind.isPicked) interest_.visit(object);
     ++kind.instances;
     kind.bytes += size;
@@ -126,6 +131,8 @@ class Walker {
   const ObjectHeap& heap_;
   const Interest& interest_;
   ObjectHeap::Header header_ = heap_.header();
+  spi::AddressRange first_;
+  Address end_ = 0;
   std::unordered_map<std::uint64_t, Kind> kinds_;
   std::array<Kind*, 1U << kRecentBits> recent_{};
 };
@@ -137,19 +144,24 @@ spi::Census walkHeap(const Threads& threads, const Interest& interest) {
   const auto gaps = allocationGaps(threads);
   Walker walker(threads.heap, interest);
   spi::Census census;
+  // A humongous object begins a region of G1, and runs on through those after it.
+  const bool hasHumongous = threads.heap.collector().kind == Collector::Kind::G1;
+  auto stretchEnd = spaces.begin();
   Address at = 0;
   for (const spi::AddressRange& space : spaces) {
-    // A humongous object runs on through the regions after its own.
+    while (stretchEnd->end < space.end || (std::next(stretchEnd) != spaces.end() &&
+                                           std::next(stretchEnd)->begin == stretchEnd->end)) {
+      ++stretchEnd;
+    }
     at = std::max(at, space.begin);
     try {
       for (auto gap = gaps.lower_bound(at); gap != gaps.end() && gap->first < space.end; ++gap) {
-        walker.walk(at, gap->first);
-        if (at > gap->first)
-          spi::corrupt("an object runs into unallocated memory at {:#x}", gap->first);
+        walker.walk(at, gap->first, gap->first);
+        if (at > gap->first || gap->second > space.end)
+          spi::corrupt("a thread's buffer at {:#x} does not fit between the objects", gap->first);
         at = std::max(at, gap->second);
       }
-      walker.walk(at, space.end);
-      if (at > spaces.back().end) spi::corrupt("an object runs past the end of the heap");
+      walker.walk(at, space.end, hasHumongous && at == space.begin ? stretchEnd->end : space.end);
     } catch (const spi::Failure& failure) {
       census.skip(space.end - std::min(at, space.end), failure.problem());
       at = space.end;

@@ -9,13 +9,17 @@ namespace {
 
 Histogram countReachable(const Threads& threads, Problem whyNotAll) {
   spi::Census census;
-  traceHeap(threads, [&](Address object, const Klass& klass) {
+  auto lack = traceHeap(threads, [&](Address object, const Klass& klass) {
     census.count(klass, 1, threads.heap.sizeOf(object, klass));
   });
   Histogram histogram = census.histogram();
   histogram.scope = Histogram::Scope::Reachable;
   whyNotAll.message += ", so only the objects that threads and classes lead to are counted";
   histogram.problems.push_back(std::move(whyNotAll));
+  if (lack) {
+    lack->message = "some objects are missing: " + lack->message;
+    histogram.problems.push_back(std::move(*lack));
+  }
   return histogram;
 }
 

@@ -97,6 +97,10 @@ LocalVariable InterpretedFrame::local(const javalib::Variable& variable) const {
 
 void InterpretedFrame::addReferences(std::vector<Address>& out) const {
   const auto addFrom = [&](Address low, Address high) {
+    // A method has at most that many locals, operands and monitors.
+    constexpr Address kLargestArea = 4 * kWordSize * UINT16_MAX;
+    if (low < high && high - low > kLargestArea)
+      spi::corrupt("the frame at {:#x} is too large", frame_.fp);
     for (Address at = low; at < high; at += kWordSize) {
       const auto object = spi::ifReadable(
           [&] { return context_.heap.fromRoot(context_.vm.memory.word(at), place_); });

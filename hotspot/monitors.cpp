@@ -1,5 +1,7 @@
 #include "hotspot/monitors.h"
 
+#include <unordered_set>
+
 #include "spi/limits.h"
 
 namespace jdump::hotspot {
@@ -83,8 +85,10 @@ Address Monitors::monitorInTable(Address object) const {
     monitorsByObject_.emplace();
     const Member next = vm_.tables.member("ObjectMonitor::_next_om");
     Address monitor = vm_.tables.member("ObjectSynchronizer::_in_use_list").read();
-    for (std::size_t i = 0; monitor != 0 && i < spi::limits::kListLength;
-         ++i, monitor = next.read(monitor)) {
+    for (std::unordered_set<Address> seen; monitor != 0; monitor = next.read(monitor)) {
+      if (!seen.insert(monitor).second) spi::corrupt("the list of monitors loops");
+      if (seen.size() > spi::limits::kListLength)
+        spi::overLimit("there are more than {} monitors", spi::limits::kListLength);
       monitorsByObject_->emplace(objectOf(monitor), monitor);
     }
   }

@@ -37,11 +37,12 @@ std::vector<Address> searchForOwnedLocks(const Threads& threads) {
   if (threads.heap.collector().isPausing || !spi::ifReadable(walksWhole).value_or(false)) {
     locks.clear();
     std::unordered_map<const Klass*, bool> ownable;
-    traceHeap(threads, [&](Address object, const Klass& klass) {
+    const auto lack = traceHeap(threads, [&](Address object, const Klass& klass) {
       const auto [known, isNew] = ownable.try_emplace(&klass);
       if (isNew) known->second = isOwnable(klass);
       if (known->second) consider(object);
     });
+    if (lack) throw spi::Failure(*lack);
   }
   std::sort(locks.begin(), locks.end());
   return locks;

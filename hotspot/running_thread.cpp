@@ -123,7 +123,7 @@ class Search {
     running.running = true;
     // The code after the method's own runs with its frame complete, or calls on its behalf.
     const bool inStubs = running.pc >= context_.nmethods.of(blob).stubs;
-    return firstExit(start, blob, [&](const CodeExit& exit) -> Top {
+    Top found = firstExit(start, blob, [&](const CodeExit& exit) -> Top {
       const auto byFrameSize = [&] {
         return confirm(callerAt(exit, sp(exit.registers) + blob.frameBytes));
       };
@@ -140,6 +140,11 @@ class Search {
       if (top) top->running = running;
       return top;
     });
+    if (found || inStubs || running.pc < blob.frameComplete) return found;
+    // An endless loop has no way out, and so is not taking its frame down.
+    found = confirm(context_.callerAt(running.sp + blob.frameBytes));
+    if (found) found->running = running;
+    return found;
   }
 
   Top fromInterpreter(const spi::Registers& start, const CodeBlob& blob) const {

@@ -5,22 +5,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include "spi/member.h"
+#include "spi/name_map.h"
 #include "spi/process.h"
 
 namespace jdump::hotspot {
 
 using spi::kWordSize;
 
-struct NameHash : std::hash<std::string_view> {
-  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name
-};
-
-/// It can be asked with a string_view.
-template <typename Value>
-using NameMap = std::unordered_map<std::string, Value, NameHash, std::equal_to<>>;
+using spi::NameMap;
 
 class Member : public spi::Member {
  public:

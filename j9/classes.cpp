@@ -52,7 +52,7 @@ const Class* Classes::findBoot(std::string_view name) const {
     const std::uint64_t replaced = ddr.constant("J9AccClassHotSwappedOut");
     std::size_t steps = 0;
     const auto step = [&] {
-      if (++steps > spi::limits::kThreads) spi::corrupt("the list of classes loops");
+      if (++steps > spi::limits::kListLength) spi::corrupt("the list of classes loops");
     };
     for (Address segment =
              ddr.member("J9ClassLoader::classSegments").read(vm_.field("systemClassLoader"));

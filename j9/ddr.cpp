@@ -71,6 +71,12 @@ std::string_view Ddr::stringAt(std::uint32_t index) const {
 }
 
 std::optional<Member> Ddr::findMember(std::string_view name) const {
+  const auto known = members_.find(name);
+  return known != members_.end() ? known->second
+                                 : members_.emplace(name, searchForMember(name)).first->second;
+}
+
+std::optional<Member> Ddr::searchForMember(std::string_view name) const {
   const std::size_t colons = name.find("::");
   auto type = structures_.find(name.substr(0, colons));
   for (std::size_t depth = 0; type != structures_.end() && depth < spi::limits::kDepth; ++depth) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "spi/member.h"
+#include "spi/name_map.h"
 
 namespace jdump::j9 {
 
@@ -43,6 +44,7 @@ class Ddr : public backend::Pinned {
     return static_cast<std::uint32_t>(numberAt(offset, 4));
   }
   std::string_view stringAt(std::uint32_t index) const;
+  std::optional<Member> searchForMember(std::string_view name) const;
 
   std::string blob_;
   const spi::Memory& memory_;
@@ -50,6 +52,8 @@ class Ddr : public backend::Pinned {
   std::unordered_map<std::string_view, Structure> structures_;
   /// Where each one's value lies.
   std::unordered_map<std::string_view, std::size_t> constants_;
+  /// The answers so far.
+  mutable spi::NameMap<std::optional<Member>> members_;
 };
 
 }  // namespace jdump::j9

@@ -56,7 +56,9 @@ Health readHealth(const Vm& vm) {
   health.heap = spi::ifReadable([&] {
     return HeapUse{managed(vm, "postCollectionHeapUsed"), managed(vm, "maximumHeapSize"), false};
   });
-  if (health.heap && health.heap->usedBytes == 0) health.heap.reset();
+  if (health.heap &&
+      (health.heap->usedBytes == 0 || health.heap->usedBytes > health.heap->maxBytes))
+    health.heap.reset();
   health.collections = spi::attempt([&] { return readCollectors(vm); });
   return health;
 }

@@ -68,18 +68,17 @@ class Walker {
 
   void walk(spi::AddressRange region, spi::Census& census) const {
     Address at = region.begin;
-    Address last = 0;  // DBG
     try {
       for (auto reserve = reserves_.lower_bound(at); at < region.end;) {
-        last = at > 0 && vm_.memory.u32(at) ? at : last;  // DBG
-        const bool isAtReserve = reserve != reserves_.end() && at >= reserve->first;
-        at = isAtReserve ? std::max(at, (reserve++)->second)
-                         : at + step(at, region.end - at, census);
+        if (reserve == reserves_.end() || at < reserve->first) {
+          at += step(at, region.end - at, census);
+        } else if (reserve->second <= region.end) {
+          at = std::max(at, (reserve++)->second);
+        } else {
+          spi::corrupt("a thread's buffer at {:#x} runs past its region", reserve->first);
+        }
       }
     } catch (const spi::Failure& failure) {
-      fmt::print("{:x}-{:x} at {:x} last {:x}\n", region.begin, region.end, at, last);
-      for (auto r : reserves_)
-        fmt::print(" {:x}-{:x}\n", r.first, r.second);  // DBG
       census.skip(region.end - at, failure.problem());
     }
   }

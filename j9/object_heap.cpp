@@ -19,9 +19,8 @@ bool ObjectHeap::hasClass(Address object) const {
 spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
   const std::string& name = classOf(array).name();
   if (name.size() < 2 || name[0] != '[') spi::corrupt("the object at {:#x} is no array", array);
-  const std::size_t kind = std::string_view("ZBCSIFJD").find(name[1]);
-  const auto elementSize = static_cast<std::uint32_t>(
-      kind != std::string_view::npos ? 1U << (kind / 2) : vm_.referenceSize);
+  const auto elementSize =
+      spi::primitiveSize(name[1]).value_or(static_cast<std::uint32_t>(vm_.referenceSize));
   const std::uint32_t length = vm_.memory.u32(array + vm_.referenceSize);
   if (length == 0 && vm_.memory.u32(array + vm_.referenceSize + 4) != 0)
     spi::unavailable("the array at {:#x} is split into leaves", array);

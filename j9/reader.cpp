@@ -159,6 +159,8 @@ std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
   if (found.empty() && library != nullptr)
     spi::unavailable("the process had loaded OpenJ9, but the core shows no VM");
   if (found.empty()) return nullptr;
+  if (&process.architecture() != &spi::x8664())
+    spi::unavailable("OpenJ9's frames on {} cannot be read", process.architecture().name);
   const Address ras = found.front();
   const spi::Memory& memory = process.memory();
   auto vm = std::make_unique<const Vm>(memory, readBlob(memory, ras, library),

@@ -101,7 +101,9 @@ std::optional<std::uint64_t> queueLength(const spi::Object& queue) {
 
 // A subclass may refuse what it has room for, to make its pool grow.
 bool isUnbounded(const spi::Object& queue) {
-  if (!queue.view().name().starts_with("java.util.concurrent.") || queue.has("items")) return false;
+  if (!queue.view().name().starts_with("java.util.concurrent.") || queue.has("items") ||
+      asConcurrent(queue, "SynchronousQueue"))
+    return false;
   return !queue.has("capacity") || queue.integer("capacity") == INT32_MAX;
 }
 

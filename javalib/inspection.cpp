@@ -12,9 +12,8 @@ namespace jdump::javalib {
 namespace {
 
 std::uint64_t primitiveAt(const spi::Memory& memory, Address slot, char type) {
-  const std::size_t kind = std::string_view("ZBCSIFJD").find(type);
-  if (kind == std::string_view::npos) spi::corrupt("a field has no type");
-  const std::size_t size = std::size_t{1} << (kind / 2);
+  const std::size_t size = spi::primitiveSize(type).value_or(0);
+  if (size == 0) spi::corrupt("a field has no type");
   const std::uint64_t bits = memory.unsignedAt(slot, size);
   const bool isSigned = type == 'B' || type == 'S';
   return isSigned ? static_cast<std::uint64_t>(spi::signExtended(bits, 8 * size)) : bits;

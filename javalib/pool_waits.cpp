@@ -26,6 +26,13 @@ std::vector<spi::Object> blockersFor(const spi::Object& task) {
   return dependents;
 }
 
+// A scheduled pool's task may not be due, and virtual threads are too many to ask.
+bool isInBusyPool(JavaThread worker) {
+  const ThreadPool* pool = worker.isVirtual() ? nullptr : worker.pool();
+  return pool != nullptr && pool->kind == ThreadPool::Kind::Executor && pool->queuedTasks > 0U &&
+         pool->busy.size() == pool->workers.size() && worker == pool->workers.front();
+}
+
 }  // namespace
 
 std::optional<spi::Object> unfinishedTask(const spi::Object& object) {
@@ -87,7 +94,8 @@ std::optional<PoolWait> PoolWaits::forTask(JavaThread thread) const {
     executorsByBlocker_.emplace();
     for (const JavaThread worker : threads_.all()) {
       spi::ifReadable([&] {
-        if (awaitsTask(worker.blocker().valueOr(std::nullopt))) readExecutorOf(worker);
+        if (awaitsTask(worker.blocker().valueOr(std::nullopt)) || isInBusyPool(worker))
+          readExecutorOf(worker);
         return true;
       });
     }
@@ -114,7 +122,6 @@ void PoolWaits::readExecutorOf(JavaThread worker) const {
   }
 }
 
-// Beyond its core size, an executor grows only when its queue refuses a task.
 PoolWaits::Occupants PoolWaits::workers(const spi::Object& executor) const {
   Occupants threads;
   for (const spi::Object& worker : setMembers(executor.required("workers"))) {
@@ -122,9 +129,7 @@ PoolWaits::Occupants PoolWaits::workers(const spi::Object& executor) const {
     if (!thread) return {};
     threads.push_back(*thread);
   }
-  const bool staysAtCoreSize = isUnbounded(executor.required("workQueue"));
-  const std::int64_t most = executor.integer(staysAtCoreSize ? "corePoolSize" : "maximumPoolSize");
-  return std::ssize(threads) >= most ? threads : Occupants();
+  return threads.size() >= mostWorkersOf(executor) ? threads : Occupants();
 }
 
 }  // namespace jdump::javalib

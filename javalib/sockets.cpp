@@ -113,6 +113,8 @@ class SocketCall {
   bool canBlock(const std::optional<spi::Object>& socket) const {
     const JavaMethod top = frames_.front().location.method;
     if (isPolling()) return true;
+    if (frameOf({"sun.nio.ch.UnixAsynchronous", "sun.nio.ch.Asynchronous"}, {""}) != nullptr)
+      return false;
     if (!top.isNative() ||
         !beginsWithAny(top.name(), {"socketRead", "socketWrite", "socketConnect", "socketAccept",
                                     "read", "write", "connect", "accept", "receive", "peek",
@@ -174,10 +176,28 @@ class SocketCall {
     }
     const auto timed = isTimed();
     if (timed == false) return milliseconds();
+    const auto setting = spi::ifReadable([&] { return settingOf(socket); }).value_or(std::nullopt);
+    const auto given = timeoutInPolling();
+    // From JDK 25, the frame has what remained once the call had its lock.
+    if (given && (setting < given || setting > *given + std::chrono::seconds(1))) return given;
+    return timed == true && setting == milliseconds() ? std::nullopt : setting;
+  }
+
+  std::optional<milliseconds> settingOf(const std::optional<spi::Object>& socket) const {
     const auto setter = socket && isInChannel() ? socket->reference("socket") : socket;
-    if (!setter) return std::nullopt;
-    const milliseconds setting(setter->integer("timeout"));
-    return timed == true && setting == milliseconds() ? std::nullopt : std::optional(setting);
+    return setter ? std::optional(milliseconds(setter->integer("timeout"))) : std::nullopt;
+  }
+
+  /// The nanoseconds that are the first long of timedRead() or timedAccept().
+  std::optional<milliseconds> timeoutInPolling() const {
+    const StackFrame* frame = frameOf({"sun.nio.ch."}, {"timed"});
+    if (frame == nullptr || !frame->locals) return std::nullopt;
+    const auto nanos =
+        std::find_if(frame->locals->begin(), frame->locals->end(),
+                     [](const LocalVariable& local) { return local.type == "long"; });
+    if (nanos == frame->locals->end() || !nanos->value) return std::nullopt;
+    return std::chrono::ceil<milliseconds>(
+        std::chrono::nanoseconds(std::clamp(std::stoll(*nanos->value), 0LL, 1LL << 60)));
   }
 
   // A channel of JDK 8 learns its peer only once it is connected.

@@ -8,9 +8,11 @@
 namespace jdump::javalib {
 namespace {
 
+constexpr std::string_view kJdkExecutor = "java.util.concurrent.ThreadPoolExecutor";
+constexpr std::string_view kTomcatExecutor = "org.apache.tomcat.util.threads.ThreadPoolExecutor";
+
 bool isExecutorClass(std::string_view name) {
-  return name == "java.util.concurrent.ThreadPoolExecutor" ||
-         name == "org.apache.tomcat.util.threads.ThreadPoolExecutor";
+  return name == kJdkExecutor || name == kTomcatExecutor;
 }
 
 bool isWorkerLoop(JavaMethod method) {
@@ -43,12 +45,15 @@ std::optional<spi::Object> executorInFields(const spi::Object& thread) {
 
 bool isRunningTask(JavaThread forkJoinWorker) {
   const JavaStack stack = forkJoinWorker.stack();
-  if (stack.end != StackEnd::Complete) spi::unavailable("a worker's stack breaks off");
-  return std::any_of(stack.frames.begin(), stack.frames.end(), [](const StackFrame& frame) {
-    const JavaMethod method = frame.location.method;
-    return method.name() == "doExec" &&
-           method.declaringClass().name() == "java.util.concurrent.ForkJoinTask";
-  });
+  const bool isInTask =
+      forkJoinWorker.mountedThread() ||
+      std::any_of(stack.frames.begin(), stack.frames.end(), [](const StackFrame& frame) {
+        const JavaMethod method = frame.location.method;
+        return method.name() == "doExec" &&
+               method.declaringClass().name() == "java.util.concurrent.ForkJoinTask";
+      });
+  if (!isInTask && stack.end != StackEnd::Complete) spi::unavailable("a worker's stack breaks off");
+  return isInTask;
 }
 
 // Before JDK 19 it is the low half of a word of settings.
@@ -60,19 +65,30 @@ std::uint64_t parallelismOf(const spi::Object& pool) {
 
 }  // namespace
 
-// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool. OpenJ9's
-// compiled frames may not, and then the usual wrappers are tried.
+// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool. One that
+// breaks off, or that OpenJ9 has compiled, may not, and then the usual wrappers are tried.
 std::optional<spi::Object> executorOf(const spi::Heap& heap, JavaThread worker) {
-  for (const StackFrame& frame : worker.stack({.localsOf = isWorkerLoop}).frames) {
-    if (!isWorkerLoop(frame.location.method)) continue;
-    const auto receiver =
-        frame.locals && !frame.locals->empty() ? frame.locals->front().object : std::nullopt;
-    const auto executor = receiver
-                              ? spi::Object(heap, receiver->address())
-                              : executorInFields({heap, spi::orThrow(worker.object()).address()});
-    if (executor) return executor->expect(frame.location.method.declaringClass().name());
-  }
-  return std::nullopt;
+  const JavaStack stack = worker.stack({.localsOf = isWorkerLoop});
+  const auto loop =
+      std::find_if(stack.frames.begin(), stack.frames.end(),
+                   [](const StackFrame& frame) { return isWorkerLoop(frame.location.method); });
+  const bool hasLoop = loop != stack.frames.end();
+  if (!hasLoop && stack.end == StackEnd::Complete) return std::nullopt;
+  const auto receiver = hasLoop && loop->locals && !loop->locals->empty()
+                            ? loop->locals->front().object
+                            : std::nullopt;
+  const auto executor = receiver
+                            ? spi::Object(heap, receiver->address())
+                            : executorInFields({heap, spi::orThrow(worker.object()).address()});
+  if (!executor) return std::nullopt;
+  return executor->as(kJdkExecutor) ? executor->as(kJdkExecutor) : executor->as(kTomcatExecutor);
+}
+
+// Beyond its core size, an executor grows only when its queue refuses a task.
+std::uint64_t mostWorkersOf(const spi::Object& executor) {
+  const bool staysAtCoreSize = isUnbounded(executor.required("workQueue"));
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(
+      executor.integer(staysAtCoreSize ? "corePoolSize" : "maximumPoolSize"), 1));
 }
 
 const ThreadPool* ThreadPools::of(JavaThread worker) const {
@@ -107,9 +123,10 @@ ThreadPool ThreadPools::readExecutor(const spi::Object& executor) const {
   const spi::Object queue = executor.required("workQueue");
   ThreadPool pool{.kind = ThreadPool::Kind::Executor,
                   .object = heap_.describe(executor.address()),
-                  .limit = static_cast<std::uint32_t>(executor.integer("maximumPoolSize")),
+                  .limit = mostWorkersOf(executor),
                   .queue = heap_.describe(queue.address()),
-                  .queuedTasks = queueLength(queue)};
+                  .queuedTasks = queueLength(queue),
+                  .isShutDown = executor.required("ctl").integer("value") >= 0};
   for (const spi::Object& worker : setMembers(executor.required("workers"))) {
     const auto thread = threads_.inField(worker, "thread");
     if (!thread) spi::unavailable("a worker was starting or ending");

@@ -34,6 +34,13 @@ install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/jdump FILES_MATC
 install(FILES ../README.md TYPE DOC)
 install(DIRECTORY ../docs ../example TYPE DOC)
 
+# The terms of what is linked or compiled in, where Debian keeps them.
+foreach(package llvm-14-dev libboost1.74-dev libicu-dev libre2-dev libpugixml-dev libarchive-dev nettle-dev libzstd-dev
+    liblz4-dev liblzma-dev libbz2-dev zlib1g-dev libncurses-dev libfmt-dev rapidjson-dev)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
+endforeach()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The jdump project")
 set(CPACK_PACKAGE_DESCRIPTION

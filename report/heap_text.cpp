@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 #include "report/escaping.h"
 #include "report/heap.h"
@@ -13,7 +15,9 @@ using analysis::Landmark;
 using analysis::ObjectTree;
 
 std::string stringText(const std::string& text, bool isTruncated) {
-  return fmt::format("\"{}\"{}", printable(text), isTruncated ? "..." : "");
+  std::ostringstream escaped;
+  escaped << std::quoted(text) << (isTruncated ? "..." : "");
+  return printable(escaped.view());
 }
 
 std::string fieldText(const JavaField& field) {

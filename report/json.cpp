@@ -39,6 +39,7 @@ class Document : public ModelWriter<Document> {
     key("image", diagnosis_.dump.image());
     key("runtime", diagnosis_.runtime);
     key("crash", diagnosis_.crash);
+    key("incomplete", diagnosis_.isIncomplete());
     key("running_tests", diagnosis_.tests);
     key("findings", diagnosis_.findings);
     key("contended_locks", diagnosis_.contendedLocks);
@@ -151,6 +152,7 @@ class Document : public ModelWriter<Document> {
     key("limit", pool.limit);
     key("queue", pool.queue);
     key("queued", pool.queuedTasks);
+    key("shut_down", pool.isShutDown);
   }
 
   void members(const analysis::GcPressure& pressure) {
@@ -188,6 +190,7 @@ class Document : public ModelWriter<Document> {
   void members(const CollectionCount& collections) {
     key("name", collections.name);
     key("full", collections.isFull);
+    key("steps", collections.countsSteps);
     key("count", collections.count);
     key("time_ms", collections.time);
     key("under_way", collections.currentStart.has_value());
@@ -295,6 +298,8 @@ class Document : public ModelWriter<Document> {
   void members(const WholeThread& whole) {
     const JavaThread thread = whole.thread;
     const auto state = known(thread.state());
+    // Unlike text, JSON names the function that wants a mutex in its finding, and not among the
+    // frames.
     const bool isMixed =
         detail_.nativeFrames || thread.isNative() || thread == diagnosis_.crashedThread;
     JavaStack stack = thread.stack({.locals = detail_.locals, .nativeFrames = isMixed});

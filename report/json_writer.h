@@ -29,6 +29,7 @@ class JsonWriter {
   explicit JsonWriter(std::ostream& out) : out_(out) {}
 
   void write(const auto& document) {
+    writer_.Reset(buffer_);
     format().value(document);
     flush();
     out_ << '\n';

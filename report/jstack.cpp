@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "analysis/per_location.h"
 #include "report/escaping.h"
+#include "report/per_location.h"
 #include "report/phrases.h"
 #include "report/reasons.h"
 #include "report/report.h"
@@ -202,7 +202,7 @@ class Dumper {
   StackDetail detail_;
   std::ostream& out_;
   fmt::memory_buffer buffer_;
-  analysis::PerLocation<std::string> lines_;
+  PerLocation<std::string> lines_;
 };
 
 }  // namespace

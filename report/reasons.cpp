@@ -47,7 +47,8 @@ std::string reasonFor(const SocketWait& wait) {
   if (wait.peer) {
     text += printable(wait.host ? fmt::format("{} ({})", *wait.peer, *wait.host) : *wait.peer);
   } else {
-    text += wait.localPort ? fmt::format("local port {}", *wait.localPort) : "a socket";
+    text += wait.localPort ? fmt::format("a socket with the local port {}", *wait.localPort)
+                           : "a socket";
   }
   if (!wait.timeout) return text + ", with an unknown timeout";
   return text + (wait.timeout->count() == 0 ? ", with no timeout"
@@ -62,6 +63,8 @@ std::string reasonFor(const analysis::Doing& doing) {
                                      "parked",
                                      "waiting",
                                      "sleeping",
+                                     "waiting in a selector",
+                                     "waiting for a carrier",
                                      "idle, waiting for work",
                                      "in an unknown state"};
   if (doing.socket) return reasonFor(*doing.socket);

@@ -114,8 +114,10 @@ Incident fromOneDump(const Record& document, const std::string& path) {
   incident.pid = document["image"]["pid"].as<std::int64_t>();
   incident.time = document["time"].textOrNull();
   incident.test = crash["test"].textOrNull();
-  incident.isIncomplete =
-      document["runtime"].isNull() || document["image"]["truncated"].as<bool>() == true;
+  // A report may be from before that key, or list only some threads.
+  incident.isIncomplete = document["incomplete"].as<bool>() == true ||
+                          document["runtime"].isNull() ||
+                          document["image"]["truncated"].as<bool>() == true;
   for (const Record& thread : document["threads"].items()) {
     incident.isIncomplete = incident.isIncomplete || (thread["native"].as<bool>() != true &&
                                                       thread["stack_end"].text() != "complete");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "analysis/places.h"
 #include "report/escaping.h"
 #include "report/phrases.h"
@@ -66,7 +68,11 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
     const auto own = analysis::newestApplicationFrame(stack);
     if (own && own->method != newest.method) row("for", describe(*own, Names::Full));
   }
-  if (analysis::isHeapShortage(crash)) out << "  " << kHistogramHint << '\n';
+  const auto hasHint = [](const analysis::Finding& finding) {
+    return finding.gcPressure.has_value();
+  };
+  if (analysis::isHeapShortage(crash) && std::ranges::none_of(diagnosis.findings, hasHint))
+    out << "  " << kHistogramHint << '\n';
   writeRegisters(crash.registers, out);
 }
 

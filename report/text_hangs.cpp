@@ -43,9 +43,9 @@ std::string detailOf(const analysis::Finding& finding) {
       return fmt::format("The pool is {}, with a parallelism of {}.",
                          describe(pool.object, Names::Short), pool.limit);
     return fmt::format(
-        "The pool is {}, {}; its queue is {}.", describe(pool.object, Names::Short),
+        "The pool is {}, {}{}; its queue is {}.", describe(pool.object, Names::Short),
         pool.limit < INT32_MAX ? "of at most " + counted(pool.limit, "worker") : "of any size",
-        describe(*pool.queue, Names::Short));
+        pool.isShutDown ? ", and shut down" : "", describe(*pool.queue, Names::Short));
   }
   if (finding.shutdown == analysis::ShutdownWait::ForNonDaemonThreads)
     return "Not daemons: " + quoted(finding.threads, kMostNames) +

@@ -31,63 +31,67 @@ std::string useText(const HeapUse& use) {
                      use.isCurrent ? "" : " when last counted");
 }
 
-void addCollections(const std::vector<CollectionCount>& collections, bool whole, Rows& out) {
-  CollectionCount total;
-  Parts parts;
+void addEachCollection(const std::vector<CollectionCount>& collections, Rows& out) {
+  std::string_view label = "GC";
   for (const CollectionCount& each : collections) {
-    total.count += each.count;
-    total.time += each.time;
-    if (each.isFull && each.count != 0) parts.push_back(fmt::format("{} full", each.count));
-    if (each.currentStart) parts.emplace_back("another is under way");
+    addRow(std::exchange(label, ""),
+           fmt::format("{}: {} in {}", printable(each.name), each.count, durationText(each.time)),
+           out);
   }
-  if (whole) {
-    std::string_view label = "GC";
+}
+
+void addCollectionSums(const std::vector<CollectionCount>& collections, Rows& out) {
+  Parts parts;
+  for (const bool steps : {false, true}) {
+    CollectionCount sum;
+    std::uint64_t full = 0;
     for (const CollectionCount& each : collections) {
-      addRow(std::exchange(label, ""),
-             fmt::format("{}: {} in {}", printable(each.name), each.count, durationText(each.time)),
-             out);
+      if (each.countsSteps != steps) continue;
+      sum.count += each.count;
+      sum.time += each.time;
+      full += each.isFull ? each.count : 0;
     }
-    return;
+    if (sum.count == 0) continue;
+    parts.push_back(fmt::format("{} in {}{}",
+                                steps ? counted(sum.count, "step") + " of concurrent cycles"
+                                      : counted(sum.count, "collection"),
+                                durationText(sum.time),
+                                full != 0 ? fmt::format(", {} of them full", full) : ""));
   }
-  parts.insert(parts.begin(), total.count == 0 ? "no collection yet"
-                                               : counted(total.count, "collection") + " in " +
-                                                     durationText(total.time));
-  addJoined("GC", parts, ", ", out);
+  if (std::ranges::any_of(collections,
+                          [](const auto& each) { return each.currentStart.has_value(); }))
+    parts.emplace_back("one under way");
+  addJoined("GC", parts.empty() ? Parts{"no collection yet"} : parts, "; ", out);
 }
 
 void addCpu(const Diagnosis& diagnosis, Rows& out) {
-  constexpr std::size_t kMostThreads = 3;
   const auto image = diagnosis.dump.image();
   if (!image || !image->cpuTime()) return;
-  // A twentieth of the whole is worth a look.
-  std::vector<JavaThread> threads;
-  std::ranges::copy_if(diagnosis.allThreads, std::back_inserter(threads), [&](JavaThread thread) {
-    return thread.cpuTime() && 20 * *thread.cpuTime() > *image->cpuTime();
-  });
-  std::stable_sort(threads.begin(), threads.end(),
-                   [](JavaThread a, JavaThread b) { return a.cpuTime() > b.cpuTime(); });
   Parts parts{durationText(*image->cpuTime()) + " in all"};
-  for (const JavaThread thread : analysis::leading(threads, kMostThreads)) {
+  for (const JavaThread thread :
+       analysis::greatestCpuUsers(diagnosis.allThreads, *image->cpuTime())) {
     parts.push_back(quoted(thread) + " " + durationText(*thread.cpuTime()));
   }
   addJoined("CPU", parts, ", ", out);
 }
 
 void addActivity(const analysis::Activity& activity, Rows& out) {
+  if (activity.busy.empty() && activity.idle.empty() && activity.system.empty()) return;
   std::string_view label = "Busy";
+  const auto shown = analysis::placesToShow(activity.busy);
   std::size_t others = 0;
-  for (std::size_t i = 0; i < activity.busy.size(); ++i) {
-    if (i < analysis::kMostPlaces) {
-      addRow(std::exchange(label, ""), describe(activity.busy[i]), out);
+  for (const analysis::ThreadsAtPlace& group : activity.busy) {
+    if (std::ranges::count(shown, &group) != 0) {
+      addRow(std::exchange(label, ""), describe(group), out);
     } else {
-      others += activity.busy[i].threads.size();
+      others += group.threads.size();
     }
   }
   if (activity.busy.empty()) addRow(label, "none", out);
   if (others != 0) {
     addRow("",
            fmt::format("and {} at {}", counted(others, "more thread"),
-                       counted(activity.busy.size() - analysis::kMostPlaces, "other place")),
+                       counted(activity.busy.size() - shown.size(), "other place")),
            out);
   }
   Parts aside;
@@ -112,7 +116,7 @@ void addHealth(const Diagnosis& diagnosis, bool whole, Rows& out) {
            out);
   }
   if (health.collections) {
-    addCollections(*health.collections, whole, out);
+    (whole ? addEachCollection : addCollectionSums)(*health.collections, out);
   } else if (whole) {
     addRow("GC", "unknown: " + describe(health.collections.problem()), out);
   }
@@ -194,9 +198,7 @@ std::string describe(const analysis::ThreadsAtPlace& group) {
 Rows verdictRows(const Diagnosis& diagnosis, bool wholeHealth, const Pen& pen) {
   Rows out;
   if (!diagnosis.threads.empty()) addThreadCounts(diagnosis, out);
-  // The log of a crash has only one stack.
-  if (!diagnosis.threads.empty() && diagnosis.dump.kind() != DumpKind::ErrorLog)
-    addActivity(diagnosis.activity, out);
+  addActivity(diagnosis.activity, out);
   if (diagnosis.dump.kind() == DumpKind::Core && diagnosis.runtime)
     addHealth(diagnosis, wholeHealth, out);
   addIdentity(diagnosis, pen, out);

@@ -150,7 +150,12 @@ class GroupWriter {
       line("is blocked inside a signal handler");
     if (const auto pinning = first_.pinning()) line(reasonFor(*pinning));
     if (const auto wait = first_.poolWait()) line(reasonFor(*wait));
-    if (group_.socket) line(reasonFor(*group_.socket));
+    std::size_t unlisted = group_.sockets.empty() ? 0 : group_.threads.size();
+    for (const auto& [wait, threads] : group_.sockets) {
+      line((threads == group_.threads.size() ? "" : fmt::format("{} ", threads)) + reasonFor(wait));
+      unlisted -= threads;
+    }
+    if (unlisted != 0) line(fmt::format("and {} on other sockets", unlisted));
     for (const Dependency& wait : analysis::leading(group_.dependencies, kMostWaits)) {
       const bool isAtFrame = blocker_ && blocker_->owner == wait.on &&
                              (wait.kind == Dependency::Kind::Monitor ||

@@ -61,26 +61,6 @@ std::string headline(const Diagnosis& diagnosis, const Pen& pen) {
   return text;
 }
 
-std::string processLine(const Diagnosis& diagnosis) {
-  std::vector<std::string> parts;
-  const RuntimeDescription* vm = diagnosis.runtime ? &diagnosis.runtime->description() : nullptr;
-  if (vm != nullptr && vm->application) parts.push_back(printable(*vm->application));
-  const auto image = diagnosis.dump.image();
-  if (image && image->processId()) parts.push_back(fmt::format("pid {}", *image->processId()));
-  if (vm != nullptr)
-    parts.push_back(vm->displayName + " " + printable(vm->version.value_or("of unknown version")));
-  if (const auto& crash = diagnosis.crash; crash && !diagnosis.hasCrashed()) {
-    parts.push_back("ended by " + printable(*crash->signal) + " from outside");
-  } else if (diagnosis.dump.kind() == DumpKind::ErrorLog) {
-    parts.emplace_back("hs_err log");
-  } else if (diagnosis.dump.kind() == DumpKind::Javacore) {
-    parts.emplace_back("javacore");
-  } else if (!crash && image && !image->threads().empty()) {
-    parts.emplace_back("snapshot");
-  }
-  return fmt::to_string(fmt::join(parts, "  "));
-}
-
 std::string warningsOf(const Diagnosis& diagnosis, const Pen& pen) {
   std::string lines;
   const auto add = [&](const std::string& text) { lines += pen.warning(text) + '\n'; };
@@ -125,6 +105,32 @@ std::string contentionOf(const Diagnosis& diagnosis, const Pen& pen) {
 
 }  // namespace
 
+std::string headlinesOf(const Diagnosis& diagnosis, const Pen& pen) {
+  if (!diagnosis.hasCrashed()) return headline(diagnosis, pen) + '\n';
+  return pen.alarm("CRASH") + "  " + crashHeadline(diagnosis) + '\n' +
+         (diagnosis.findings.empty() ? "" : headline(diagnosis, pen) + '\n');
+}
+
+std::string processLine(const Diagnosis& diagnosis) {
+  std::vector<std::string> parts;
+  const RuntimeDescription* vm = diagnosis.runtime ? &diagnosis.runtime->description() : nullptr;
+  if (vm != nullptr && vm->application) parts.push_back(printable(*vm->application));
+  const auto image = diagnosis.dump.image();
+  if (image && image->processId()) parts.push_back(fmt::format("pid {}", *image->processId()));
+  if (vm != nullptr)
+    parts.push_back(vm->displayName + " " + printable(vm->version.value_or("of unknown version")));
+  if (const auto& crash = diagnosis.crash; crash && !diagnosis.hasCrashed()) {
+    parts.push_back("ended by " + printable(*crash->signal) + " from outside");
+  } else if (diagnosis.dump.kind() == DumpKind::ErrorLog) {
+    parts.emplace_back("hs_err log");
+  } else if (diagnosis.dump.kind() == DumpKind::Javacore) {
+    parts.emplace_back("javacore");
+  } else if (!crash && image && !image->threads().empty()) {
+    parts.emplace_back("snapshot");
+  }
+  return fmt::to_string(fmt::join(parts, "  "));
+}
+
 std::string holderOf(const ContendedLock& lock, const Pen& pen) {
   if (lock.endedOwner) {
     return pen.alarm(fmt::format("held by \"{}\", which ended without releasing it",
@@ -148,20 +154,21 @@ std::string describe(const ContendedLock& lock) {
 }
 
 VerdictText::VerdictText(const Report& report, std::size_t mostFindings, const Pen& pen)
-    : process(processLine(report.diagnosis) + '\n'), warnings(warningsOf(report.diagnosis, pen)),
+    : headlines(headlinesOf(report.diagnosis, pen)),
+      process(processLine(report.diagnosis) + '\n'),
+      warnings(warningsOf(report.diagnosis, pen)),
       rows(verdictRows(report.diagnosis, report.view == analysis::View::Info, pen)) {
   const Diagnosis& diagnosis = report.diagnosis;
   const std::vector<Finding>& all = diagnosis.findings;
   if (diagnosis.hasCrashed()) {
-    headlines = pen.alarm("CRASH") + "  " + crashHeadline(diagnosis) + '\n';
     std::ostringstream lines;
     writeCrash(diagnosis, lines);
     crash = lines.str();
   }
-  if (!diagnosis.hasCrashed() || !all.empty()) headlines += headline(diagnosis, pen) + '\n';
   for (const Finding& finding : leading(all, mostFindings)) {
     // A headline sums up all cycles of a kind, but only one of any other finding.
-    const bool isHeadline = findings.empty() && (all.size() == 1 || !finding.isCycle());
+    const bool isHeadline =
+        findings.empty() && !diagnosis.hasCrashed() && (all.size() == 1 || !finding.isCycle());
     findings.push_back(textOf(finding, !isHeadline, pen));
   }
   if (all.size() > mostFindings)

@@ -32,6 +32,9 @@ struct VerdictText {
   Rows rows;
 };
 
+std::string headlinesOf(const analysis::Diagnosis& diagnosis, const Pen& pen);
+std::string processLine(const analysis::Diagnosis& diagnosis);
+
 /// Who holds it, and what that thread is doing.
 std::string holderOf(const analysis::ContendedLock& lock, const Pen& pen);
 std::string describe(const analysis::ContendedLock& lock);

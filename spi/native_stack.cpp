@@ -1,5 +1,6 @@
 #include "spi/native_stack.h"
 
+#include "spi/error_frames.h"
 #include "spi/limits.h"
 
 namespace jdump::spi {
@@ -20,7 +21,7 @@ void addFramesAt(const Process& process, const MachineState& state, bool isSigna
     frame.offset = pc - module->facts().base;
     for (const NativeLocation& location : module->locate(inside)) {
       frame.location = location;
-      stack.nativeFrames.push_back(frame);
+      stack.nativeFrames.push_back(withErrorRole(frame));
     }
   } else {
     stack.nativeFrames.push_back(frame);

@@ -24,6 +24,12 @@ struct Field {
   bool isReference() const { return type() == 'L' || type() == '['; }
 };
 
+/// The bytes of a primitive with that descriptor; none for a reference.
+inline std::optional<std::uint32_t> primitiveSize(char type) {
+  const std::size_t index = std::string_view("ZBCSIFJD").find(type);
+  return index != std::string_view::npos ? std::optional(1U << (index / 2)) : std::nullopt;
+}
+
 class Class : public backend::Pinned {
  public:
   /// With dots, and without the suffix that tells hidden classes apart.

@@ -29,7 +29,7 @@ public final class Main {
     private static void obey(String command) throws Exception {
         switch (command) {
             case "record":
-                Oracle.write("live.json");
+                record();
                 break;
             case "stall":
                 Stall.begin();
@@ -45,6 +45,16 @@ public final class Main {
                 break;
             default:
                 Collector.start(command);
+        }
+    }
+
+    /** On a busy machine, the ZGC of JDK 11 gives up on an allocation that a later cycle has room for. */
+    private static void record() throws Exception {
+        try {
+            Oracle.write("live.json");
+        } catch (OutOfMemoryError tooSoon) {
+            System.gc();
+            Oracle.write("live.json");
         }
     }
 

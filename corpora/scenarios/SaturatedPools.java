@@ -39,15 +39,34 @@ final class SaturatedPools {
         }
     }
 
+    /** Its one worker is in a loop that has no way out. */
+    static final class Spinning {
+        static volatile long rounds;
+
+        static void start() throws Exception {
+            ExecutorService pool = Executors.newSingleThreadExecutor(worker -> new Thread(worker, "spinner"));
+            pool.execute(Spinning::spin);
+            pool.execute(Spinning::spin);
+            Stage.await("the loop to be compiled", () -> rounds > 20_000_000);
+        }
+
+        private static void spin() {
+            while (true) {
+                rounds++;
+            }
+        }
+    }
+
     private static final Semaphore STARTED = new Semaphore(0);
 
     static void start() throws Exception {
         ServerSocket backend = Sockets.listen(50);
         ExecutorService orders = StarvedPools.pool("orders", 3, RUNNABLE);
-        for (int i = 0; i < 3 + 7; i++) {
+        for (int i = 0; i < 3 + 6; i++) {
             orders.execute(() -> Stage.play(() -> query(backend)));
         }
         STARTED.acquire(3);
+        Stage.launch("customer", WAITING, orders.submit(() -> {})::get);
         fill(executor("ring", new ArrayBlockingQueue<>(10)), 1, 5);
         fill(executor("deque", new LinkedBlockingDeque<>()), 1, 4);
         fill(executor("ranked", new PriorityBlockingQueue<>(1, (a, b) -> 0)), 1, 3);
@@ -75,7 +94,7 @@ final class SaturatedPools {
     }
 
     private static ExecutorService executor(String name, BlockingQueue<Runnable> queue) {
-        return new ThreadPoolExecutor(1, 1, 1, TimeUnit.HOURS, queue,
+        return new ThreadPoolExecutor(1, name.equals("deque") ? 50 : 1, 1, TimeUnit.HOURS, queue,
                 worker -> Stage.cast(new Stage.Actor(), new Thread(worker, name), WAITING));
     }
 

@@ -57,6 +57,12 @@ final class Sockets {
         full.setSendBufferSize(4096);
         Stage.launch("plain: write " + peer + " 0", RUNNABLE, () -> full.getOutputStream().write(new byte[8 << 20]));
 
+        Socket changed = new Socket(LOOPBACK, silent.getLocalPort());
+        changed.setSoTimeout(HOUR);
+        read("changed", changed);
+        Stage.settle();
+        changed.setSoTimeout(5);
+
         connects();
         compiledRead();
         otherFamilies();

@@ -2,6 +2,7 @@
 // "Java frames" is exact but for inlining, and is there only if the thread had left Java.
 #include "hotspot/error_log/log_frames.h"
 
+#include "spi/error_frames.h"
 #include "spi/text.h"
 
 namespace jdump::hotspot {
@@ -42,7 +43,7 @@ NativeFrame nativeFrameOf(std::string_view line) {
   } else if (RE2::PartialMatch(line, kAddress, RE2::Hex(&number))) {
     frame.pc = number;
   }
-  return frame;
+  return spi::withErrorRole(std::move(frame));
 }
 
 /// The one frame that the summary gives, for a log that has no lists.

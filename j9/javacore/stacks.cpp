@@ -1,5 +1,6 @@
 #include "j9/javacore/stacks.h"
 
+#include "spi/error_frames.h"
 #include "spi/recorded.h"
 #include "spi/text.h"
 
@@ -26,7 +27,7 @@ NativeFrame nativeFrameOf(std::string_view record) {
     frame.module = text;
     frame.offset = number;
   }
-  return frame;
+  return spi::withErrorRole(std::move(frame));
 }
 
 /// A javacore does not say, so these are the JDK's usual ones.

@@ -18,14 +18,14 @@ constexpr std::string_view kScript =
     ;
 
 void writeHead(const Report& report, std::ostream& out) {
-  const VerdictText plain(report, 0, Pen());
   out << R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>)"
-      << toHtml(plain.headlines + "· " + plain.process) << "</title>\n<style>\n"
+      << toHtml(headlinesOf(report.diagnosis, Pen()) + "· " + processLine(report.diagnosis))
+      << "</title>\n<style>\n"
       << kStyle << "</style></head>\n";
 }
 
@@ -72,7 +72,9 @@ void writeLocks(const Report& report, const PagePen& pen, std::ostream& out) {
     for (const JavaThread thread : analysis::leading(threads, kMostWaiters)) {
       names.push_back(pen.link(thread, quoted(thread)));
     }
-    return toHtml(fmt::to_string(fmt::join(names, ", ")));
+    const std::size_t more = threads.size() - names.size();
+    return toHtml(fmt::format("{}{}", fmt::join(names, ", "),
+                              more != 0 ? fmt::format(" and {} more", more) : ""));
   };
   out << "<section id=\"locks\"><h2>" << counted(locks.size(), "contended lock") << "</h2>\n"
       << "<table class=\"locks\"><tr><th>Lock</th><th>Owner</th><th>Waiters</th></tr>\n";

@@ -24,11 +24,12 @@
     return group.element;
   }
 
+  // What a group's threads have in common: all but the heading and the line of names.
   function textOf(group) {
     const entities = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"' };
     group.text ??= (group.html
-      ? group.html.replace(/<[^>]*>/g, "").replace(/&\w+;/g, (entity) => entities[entity])
-      : group.element.textContent).toLowerCase();
+      ? group.html.split("</summary>")[1].replace(/<[^>]*>/g, "").replace(/&\w+;/g, (entity) => entities[entity])
+      : group.element.lastElementChild.textContent).split("\n").slice(group.ids.length > 1 ? 1 : 0).join("\n").toLowerCase();
     return group.text;
   }
 
@@ -37,14 +38,12 @@
     const where = (values, test) => values.flatMap((value, index) => (test(value, index) ? index : []));
     if (wantedLock) return where(group.locks, (lock) => lock === wantedLock);
     if (!query) return null;
-    const named = where(group.names, (name, index) =>
-      name.toLowerCase().includes(query) || `#${group.ids[index]}` === query);
-    return named.length === 0 && textOf(group).includes(query) ? null : named;
+    if (textOf(group).includes(query)) return null;
+    return where(group.names, (name, index) => name.toLowerCase().includes(query) || `#${group.ids[index]}` === query);
   }
 
   function annotate(group, matches) {
     const summary = elementOf(group).firstElementChild;
-    textOf(group);
     summary.querySelector(".matches")?.remove();
     if (!matches || group.ids.length === 1) return;
     const names = matches.slice(0, MOST_NAMES)

@@ -129,24 +129,27 @@ void writeThreadList(const Report& report, const PagePen& pen, std::ostream& out
       << (report.isFiltered ? ", by the filters of the command" : "") << "</h2>\n";
   writeStates(report, out);
   out << "<div id=\"groups\">\n";
-  std::vector<ListedGroup> listed;
-  for (const analysis::ThreadGroup& group : groups) {
-    listed.push_back({&group, htmlOf(report, group, listed.size(), pen)});
-    if (listed.size() <= kGroupsAtOnce) out << std::exchange(listed.back().html, "") << '\n';
+  for (std::size_t i = 0; i < std::min(groups.size(), kGroupsAtOnce); ++i) {
+    out << htmlOf(report, groups[i], i, pen) << '\n';
   }
   out << "</div>\n<button type=\"button\" id=\"more\" hidden>Show more</button>\n";
   if (groups.size() > kGroupsAtOnce)
     out << "<noscript><p>" << counted(groups.size() - kGroupsAtOnce, "more stack")
         << " need the page's script.</p></noscript>\n";
 
-  std::ostringstream data;
-  GroupData(report.diagnosis, data).write(listed);
-  out << "</section>\n<script type=\"application/json\" id=\"data\">";
-  // Only a "<" could end the element, and JSON has one only in a string.
-  for (const char c : data.view()) {
-    c == '<' ? out << "\\u003c" : out.put(c);
+  std::ostringstream json;
+  GroupData data(report.diagnosis, json);
+  out << "</section>\n<script type=\"application/json\" id=\"data\">[";
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    data.write(ListedGroup{&groups[i], i < kGroupsAtOnce ? "" : htmlOf(report, groups[i], i, pen)});
+    out << (i == 0 ? "" : ",");
+    // Only a "<" could end the element, and JSON has one only in a string.
+    for (const char c : json.view()) {
+      c == '<' ? out << "\\u003c" : out.put(c);
+    }
+    json.str("");
   }
-  out << "</script>\n";
+  out << "]</script>\n";
 }
 
 }  // namespace jdump::report

@@ -74,7 +74,7 @@ TEST(GcPressure, WithoutAClockIsNotClaimedOfAVmAtRest) {
   EXPECT_FALSE(analysis::findGcPressure(health, {}));
   health.uptime = 11s;
   EXPECT_TRUE(analysis::findGcPressure(health, {}));
-  health.uptime = 1min;
+  health.uptime = 13s;
   EXPECT_FALSE(analysis::findGcPressure(health, {}));
 }
 

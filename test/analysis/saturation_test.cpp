@@ -25,7 +25,7 @@ TEST_P(Saturation, HasEachPoolsSizeQueueAndPlace) {
                          "saturation executor orders-* 3 3 7", "saturation fork_join forks-* 2 2 6",
                          "saturation executor ring 1 1 5", "saturation executor deque 1 1 4",
                          "saturation executor ranked 1 1 3", "saturation executor transfer 1 1 2"));
-  EXPECT_TRUE(findingsOf(report).contains("saturation: orders-0 orders-1 orders-2 []"));
+  EXPECT_TRUE(findingsOf(report).contains("saturation: orders-0 orders-1 orders-2 [customer]"));
   EXPECT_EQ(report["findings"].items().at(0)["signature"].text(),
             "saturation: scenarios.SaturatedPools.query");
 
@@ -46,6 +46,19 @@ INSTANTIATE_TEST_SUITE_P(, Saturation,
                          testing::ValuesIn(onBothVms({"saturated", {}, {"SaturatedPools"}},
                                                      {8, 11, 17, 21, 25})),
                          kByName);
+
+TEST(SpinningWorker, HasItsStackAndSaturatesItsPool) {
+  for (const Recipe& recipe : onEveryJdk(
+           Recipe{"spinning_worker", {}, {"SaturatedPools$Spinning"}, {}, {"--no-record"}}.lean(),
+           17)) {
+    const Core core(recipe);
+    const Json report = jsonReport(core.path());
+    EXPECT_EQ(report["findings"].items().at(0)["signature"].text(),
+              "saturation: scenarios.SaturatedPools$Spinning.spin");
+    EXPECT_EQ(report["incomplete"].text(), "false");
+    core.discardUnlessFailed();
+  }
+}
 
 class HealthyPools : public OnBothVms {};
 

@@ -39,8 +39,8 @@ TEST_P(EndedMain, NamesTheThreadsThatAreNoDaemons) {
   EXPECT_THAT(findingsOf(report),
               testing::ElementsAre(StartsWith("shutdown: forgotten-0 writer [DestroyJavaVM")));
   EXPECT_EQ(finding.texts({"waits_for", "signature"}),
-            "non_daemon_threads shutdown: java.util.concurrent.ThreadPoolExecutor.getTask | "
-            "scenarios.Stage.parkForever");
+            "non_daemon_threads shutdown: scenarios.Lingering.write | "
+            "scenarios.StarvedPools.lambda$pool");
   EXPECT_THAT(analyze({core()}).out,
               AllOf(StartsWith("SHUTDOWN  main has ended, and 2 threads keep the VM alive\n"),
                     testing::ContainsRegex("\"forgotten-0\" at [^\n]*: idle, waiting for work\n")));

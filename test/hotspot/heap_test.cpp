@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "test/support/both_vms.h"
+#include "test/support/core_file.h"
 #include "test/support/crashes.h"
 #include "test/support/slim.h"
 
@@ -186,9 +187,11 @@ TEST(Inspect, KnowsEveryAddressThatAReportPrints) {
     }
   }
   const Json thread = jsonReport(core.path(), {"--mixed"})["threads"].itemWith("name", "transfer");
+  const Json interpreted =
+      jsonReport(core.path())["threads"].itemWith("name", "transfer")["frames"].items().at(0);
   for (const Json& address :
        {thread["jni_env"], thread["object"], thread["stack_sections"].items().at(0)["base"],
-        thread["frames"].items().at(0)["pc"], thread["frames"].itemWith("method", "log")["pc"]}) {
+        thread["frames"].items().at(0)["pc"], interpreted["pc"]}) {
     addresses.insert(address.text());
   }
   std::set<std::string> kinds;
@@ -201,6 +204,25 @@ TEST(Inspect, KnowsEveryAddressThatAReportPrints) {
   EXPECT_THAT(kinds, testing::ElementsAre("code", "jni_env", "monitor", "mutex", "object", "stack",
                                           "vm_thread"));
   core.discardUnlessFailed();
+}
+
+TEST(DamagedHeap, CostsARegionAndSaysSo) {
+  const Core core(
+      Recipe{"damaged_heap", findJdk(17).value(), {"Inventory"}, {"-XX:+UseG1GC"}, {"--no-record"}}
+          .lean());
+  const Json keeper = jsonReport(core.path())["threads"].itemWith("name", "keeper");
+  const Json sample = validJson(
+      {"inspect", core.path(), keeper["blocking_object"]["address"].text()}, "heap.schema.json");
+  const Address array = std::stoull(
+      sample["object"]["fields"].itemWith("name", "numbers")["object"]["address"].text(), nullptr,
+      16);
+  // Its length follows a header of twelve bytes.
+  overwriteMemory(core.path(), array + 12, "\x01\x01\x01\x31");
+  const Json histogram = validJson({"histogram", core.path()}, "heap.schema.json");
+  EXPECT_THAT(histogram["skipped_bytes"].integer(), AllOf(testing::Gt(0), testing::Le(1 << 20)));
+  EXPECT_THAT(histogram["problems"].text(), HasSubstr("too large for its place"));
+  EXPECT_EQ(histogram["classes"].items().at(0)["class"].text(), "[Lscenarios.Inventory$Item;");
+  core.discard();
 }
 
 TEST(Inspect, SaysWhyItCannot) {

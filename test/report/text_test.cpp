@@ -103,7 +103,7 @@ TEST(InfoReport, HasTheVmAndItsModulesButNoSecrets) {
   const Core core = Core::deadlocked();
   EXPECT_THAT(
       analyze({"info", core.path()}).out,
-      AllOf(HasSubstr("at most 96 MiB"), HasSubstr("-Xbatch"), HasSubstr("/libjvm.so"),
+      AllOf(HasSubstr(" of 96.0 MiB"), HasSubstr("-Xbatch"), HasSubstr("/libjvm.so"),
             HasSubstr("-Dpassword=..."), Not(HasSubstr("swordfish")), Not(HasSubstr("\n    at "))));
   EXPECT_THAT(jsonReport(core.path()).text(), Not(HasSubstr("swordfish")));
 }

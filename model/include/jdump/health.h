@@ -22,6 +22,8 @@ struct CollectionCount final {
   std::optional<std::chrono::nanoseconds> currentStart = {};
   /// It stops the program to collect the whole heap.
   bool isFull = false;
+  /// It counts the pauses or phases of concurrent cycles, and not whole collections.
+  bool countsSteps = false;
 };
 
 struct HeapUse final {

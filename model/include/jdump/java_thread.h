@@ -165,12 +165,14 @@ struct ThreadPool final {
   std::vector<JavaThread> workers = {};
   /// Those that are running a task.
   std::vector<JavaThread> busy = {};
-  /// An executor's largest size, or a ForkJoinPool's parallelism.
+  /// The most workers that an executor will start, or a ForkJoinPool's parallelism.
   std::uint64_t limit = 0;
   /// None for a ForkJoinPool, which has many.
   std::optional<JavaObject> queue = {};
   /// None for a queue that is not the JDK's, or whose tasks may not be due yet.
   std::optional<std::uint64_t> queuedTasks = {};
+  /// It is an executor that takes no more tasks.
+  bool isShutDown = false;
 };
 
 }  // namespace jdump

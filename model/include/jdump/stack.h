@@ -139,6 +139,8 @@ struct NativeFrame final {
   NativeLocation location = {};
   /// Why native frames are missing below this one.
   std::optional<Problem> callerUnknown = {};
+  /// It is part of the way in which a VM reports a fatal error.
+  bool reportsError = false;
 };
 
 enum class StackEnd { Complete, Unreadable, Corrupt, NoRegisters, Limit };

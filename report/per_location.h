@@ -4,7 +4,7 @@
 
 #include "jdump/stack.h"
 
-namespace jdump::analysis {
+namespace jdump::report {
 
 /// What is worked out once for each place in the code, of which a million frames have only a few.
 template <typename Value>
@@ -32,4 +32,4 @@ class PerLocation {
   std::unordered_map<JavaLocation, Value, Hash, Same> values_;
 };
 
-}  // namespace jdump::analysis
+}  // namespace jdump::report
