@@ -12,8 +12,8 @@ std::string commonName(std::span<const JavaThread> workers) {
   std::string_view common = workers.front().name();
   for (const JavaThread worker : workers) {
     const std::string& name = worker.name();
-    const auto end = std::mismatch(common.begin(), common.end(), name.begin(), name.end()).first;
-    common = {common.begin(), end};
+    common = {common.begin(),
+              std::mismatch(common.begin(), common.end(), name.begin(), name.end()).first};
   }
   const auto isWhole = [&](JavaThread worker) { return worker.name() == common; };
   if (std::ranges::all_of(workers, isWhole)) return std::string(common);

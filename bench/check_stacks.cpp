@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iostream>
 
 #include "bench/bytecode_listing.h"
 #include "jdump/jdump.h"
@@ -104,4 +105,9 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace jdump::bench
 
-int main(int argc, char** argv) { return jdump::bench::run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) try {
+  return jdump::bench::run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <iostream>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -83,6 +84,6 @@ int main(int argc, char** argv) try {
   fmt::print("{} {} {} {}\n", median.wall.count(), median.cpu.count(), privateKib, readKib);
   return 0;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "measure: {}\n", error.what());
+  std::cerr << "measure: " << error.what() << '\n';
   return 1;
 }

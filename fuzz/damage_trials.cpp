@@ -8,6 +8,7 @@
 #include <chrono>
 #include <fstream>
 #include <functional>
+#include <iostream>
 #include <sstream>
 
 #include "fuzz/trials.h"
@@ -95,4 +96,9 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace
 }  // namespace jdump::fuzz
 
-int main(int argc, char** argv) { return jdump::fuzz::run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) try {
+  return jdump::fuzz::run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -122,7 +122,8 @@ class Walker {
   Kind& meet(std::uint64_t key, Address object) {
     if (const auto known = kinds_.find(key); known != kinds_.end()) return known->second;
     const Klass& klass = heap_.classOf(object);
-    return kinds_[key] = {key, &klass, heap_.hasFixedSize(klass) ? heap_.sizeOf(object, klass) : 0,
+    return kinds_[key] = {key, &klass,
+                          ObjectHeap::hasFixedSize(klass) ? heap_.sizeOf(object, klass) : 0,
                           interest_.picks && interest_.picks(klass)};
   }
 

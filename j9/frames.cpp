@@ -35,6 +35,16 @@ void FrameDescriber::describe(const Frame& frame, bool isRunning, std::vector<St
     addLocals(frame, described);
 }
 
+void FrameDescriber::addCompiledLocks(const Frame& frame, const JitSite::Scope& scope,
+                                      StackFrame& described) const {
+  for (const std::int64_t offset : scope.monitors) {
+    const Address object = context_.vm.memory.word(frame.base + static_cast<Address>(offset));
+    if (object != 0) described.locks.push_back({LockRelation::Locked, heap_.describe(object)});
+  }
+  // The slots are in no order, so it takes a single one to know its line.
+  if (described.locks.size() == 1) addLockLines(context_.methods.at(scope.method), described);
+}
+
 void FrameDescriber::describeCompiled(const Frame& frame, bool isRunning,
                                       std::vector<StackFrame>& out) const {
   for (const JitSite::Scope& scope : frame.site->scopes) {
@@ -50,12 +60,7 @@ void FrameDescriber::describeCompiled(const Frame& frame, bool isRunning,
                    .tier = method.record.isNative ? Tier::NativeWrapper : Tier::Optimizing,
                    .pc = frame.pc});
     if (isRunning) continue;
-    for (const std::int64_t offset : scope.monitors) {
-      const Address object = context_.vm.memory.word(frame.base + static_cast<Address>(offset));
-      if (object != 0) described.locks.push_back({LockRelation::Locked, heap_.describe(object)});
-    }
-    // The slots are in no order, so it takes a single one to know its line.
-    if (described.locks.size() == 1) addLockLines(method, described);
+    addCompiledLocks(frame, scope, described);
     if (kind == FrameKind::Compiled && detail_.hasLocalsOf(described.location.method))
       addReceiver(frame, method, described);
   }

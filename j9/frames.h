@@ -19,6 +19,8 @@ class FrameDescriber {
 
  private:
   void describeCompiled(const Frame& frame, bool isRunning, std::vector<StackFrame>& out) const;
+  void addCompiledLocks(const Frame& frame, const JitSite::Scope& scope,
+                        StackFrame& described) const;
   std::vector<FrameLock> takeLocks(const Frame& frame);
   const javalib::Variables* variablesOf(const Method& method) const;
   void addLocals(const Frame& frame, StackFrame& described) const;

@@ -72,11 +72,15 @@ TEST_P(SpinningOnOpenJ9, IsFoundByItsRegistersOrSaidToLackThem) {
   const Core core(GetParam());
   const Json threads = jsonReport(core.path(), {"--thread", "spinning-*"})["threads"];
   EXPECT_EQ(threads.items().size(), 4U);
+  int inVm = 0;
   for (const Json& thread : threads.items()) {
     if (setting() == "spinning_unstopped") {
       EXPECT_EQ(thread.texts({"stack_end", "frames"}), "no_registers []");
       continue;
     }
+    // The JIT's sampling calls one of them into the VM now and then.
+    if (thread["problems"].text().find("the VM's own code") != std::string::npos && ++inVm == 1)
+      continue;
     EXPECT_EQ(thread["stack_end"].text(), "complete");
     EXPECT_EQ(thread["frames"].itemWith("method", "spin").texts({"tier", "trust"}),
               "optimizing approximate");

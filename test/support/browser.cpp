@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <iomanip>
+#include <iostream>
 #include <sstream>
 #include <thread>
 
@@ -51,7 +52,7 @@ Browser::~Browser() {
   try {
     ask("DELETE", "");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "the browser did not close: {}\n", error.what());
+    std::cerr << "the browser did not close: " << error.what() << '\n';
   }
   stop();
 }

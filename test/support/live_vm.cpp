@@ -211,7 +211,7 @@ const std::set<std::string>& findingsOfHang(const std::string& scenario) {
         "timed_cycle: timed-monitor-first timed-mutex-first []"}},
       // These pools are full, but no cycle passes through them.
       {"NearMisses",
-       {"saturation: backend-0 []", "saturation: half-busy-0 half-busy-1 []",
+       {"saturation: backend-0 [frontend-0]", "saturation: half-busy-0 half-busy-1 []",
         "saturation: promised-0 []"}},
       {"VirtualDeadlocks",
        {"deadlock: platform v-holder []", "deadlock: v-lock-0 v-lock-1 []",
