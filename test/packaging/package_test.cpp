@@ -41,8 +41,8 @@ TEST(Package, AnalysesACoreAndBuildsTheExample) {
   const auto prefix = folder / "root/usr";
   const auto core = Core::deadlocked().path();
   EXPECT_THAT(succeed({prefix / "bin/jdump-analyze", core}), testing::StartsWith("DEADLOCK"));
-  for (const char* file :
-       {"share/jdump/report.schema.json", "share/bash-completion/completions/jdump-analyze"}) {
+  for (const char* file : {"lib/libjdump.so", "share/jdump/report.schema.json",
+                           "share/bash-completion/completions/jdump-analyze"}) {
     EXPECT_TRUE(is_regular_file(prefix / file)) << file;
   }
   const Outcome manual =
