@@ -1,7 +1,6 @@
 #include "analysis/cycles.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace jdump::analysis {
 namespace {
@@ -33,20 +32,6 @@ Graph reversed(const Graph& graph) {
     }
   }
   return result;
-}
-
-std::vector<std::size_t> reachableFrom(const Graph& graph, const std::vector<std::size_t>& starts) {
-  std::unordered_set<std::size_t> seen;
-  std::vector<std::size_t> found;
-  const auto enter = [&](std::size_t node) {
-    if (!seen.insert(node).second) return false;
-    found.push_back(node);
-    return true;
-  };
-  for (const std::size_t start : starts) {
-    depthFirst(graph, start, enter, ignore);
-  }
-  return found;
 }
 
 // Kosaraju's algorithm for strongly connected components.

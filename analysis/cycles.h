@@ -14,7 +14,4 @@ std::vector<std::vector<std::size_t>> findCycles(const Graph& graph);
 
 Graph reversed(const Graph& graph);
 
-/// In depth-first order, with `starts` among them.
-std::vector<std::size_t> reachableFrom(const Graph& graph, const std::vector<std::size_t>& starts);
-
 }  // namespace jdump::analysis

@@ -24,11 +24,13 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   allThreads.insert(allThreads.end(), dump.nativeThreads().begin(), dump.nativeThreads().end());
   if (crash && effort.explains) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
   if (hasCrashed()) crashedThread = crash->thread;
-  findings = findWaitCycles(allThreads);
+  const WaitGraph graph(allThreads);
+  findings = findWaitCycles(graph);
   contendedLocks = findContendedLocks(threads);
   findSynchronizers(effort.scansHeap && runtime);
+  if (effort.explains && runtime) findOtherHangs();
+  addStuckThreads(findings, graph);
   if (!effort.explains) return;
-  if (runtime) findOtherHangs();
   if (crash || !findings.empty()) findTests();
   for (const JavaThread thread : threads) {
     if (!thread.blocker()) ++unknownWaits;
@@ -44,7 +46,7 @@ void Diagnosis::findOtherHangs() {
   const auto add = [&](std::optional<Finding> finding) {
     if (finding) findings.push_back(std::move(*finding));
   };
-  std::vector<Finding> saturated = findSaturation(threads, activity, findings);
+  std::vector<Finding> saturated = findSaturation(activity, findings);
   add(findGcPressure(health, activity));
   std::ranges::move(saturated, std::back_inserter(findings));
   add(findStuckHook(activity));

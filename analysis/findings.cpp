@@ -7,7 +7,6 @@
 
 #include "analysis/places.h"
 #include "analysis/signatures.h"
-#include "analysis/wait_graph.h"
 
 namespace jdump::analysis {
 namespace {
@@ -24,7 +23,7 @@ std::optional<JavaLocation> takingPlace(const Dependency& dependency) {
 
 class Finder {
  public:
-  explicit Finder(std::span<const JavaThread> threads) : graph_(threads) {}
+  explicit Finder(const WaitGraph& graph) : graph_(graph) {}
 
   std::vector<Finding> find() && {
     using enum WaitGraph::Waits;
@@ -32,12 +31,6 @@ class Finder {
     add(Finding::Kind::Starvation, graph_.poolCycles(Untimed));
     add(Finding::Kind::TimedCycle, graph_.threadCycles(All));
     add(Finding::Kind::TimedCycle, graph_.poolCycles(All));
-    for (std::size_t i = 0; i < findings_.size(); ++i) {
-      for (const std::size_t node : graph_.behind(cycles_[i])) {
-        if (!graph_.isPool(node) && !causes_.contains(node))
-          findings_[i].blocked.push_back(graph_.thread(node));
-      }
-    }
     return std::move(findings_);
   }
 
@@ -48,7 +41,6 @@ class Finder {
       const auto isKnown = [&](std::size_t node) { return causes_.contains(node); };
       if (kind == Finding::Kind::TimedCycle && std::any_of(cycle.begin(), cycle.end(), isKnown))
         continue;
-      cycles_.push_back(cycle);
       for (const JavaThread thread : findings_.emplace_back(describe(kind, cycle)).threads) {
         causes_.insert(graph_.nodeOf(thread));
       }
@@ -88,9 +80,8 @@ class Finder {
     return pool;
   }
 
-  WaitGraph graph_;
+  const WaitGraph& graph_;
   std::vector<Finding> findings_;
-  std::vector<Nodes> cycles_;
   std::unordered_set<std::size_t> causes_;
 };
 
@@ -110,8 +101,18 @@ std::string_view nameOf(Finding::Kind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
-std::vector<Finding> findWaitCycles(std::span<const JavaThread> threads) {
-  return Finder(threads).find();
+std::vector<Finding> findWaitCycles(const WaitGraph& graph) { return Finder(graph).find(); }
+
+void addStuckThreads(std::span<Finding> findings, const WaitGraph& graph) {
+  std::unordered_set<JavaThread> inCycles;
+  for (const Finding& finding : findings) {
+    if (finding.isCycle()) inCycles.insert(finding.threads.begin(), finding.threads.end());
+  }
+  for (Finding& finding : findings) {
+    if (!finding.isCycle() && !finding.saturation) continue;
+    finding.blocked = graph.behind(finding.threads);
+    std::erase_if(finding.blocked, [&](JavaThread thread) { return inCycles.contains(thread); });
+  }
 }
 
 }  // namespace jdump::analysis

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/activity.h"
+#include "analysis/wait_graph.h"
 #include "jdump/health.h"
 #include "jdump/java_thread.h"
 
@@ -62,7 +63,7 @@ struct Finding {
   Kind kind = Kind::Deadlock;
   /// Those in the cycle, the occupants of the pools, or those that keep the VM alive.
   std::vector<JavaThread> threads = {};
-  /// Those stuck behind them.
+  /// Those stuck behind them; for a shutdown, the one that is ending the VM.
   std::vector<JavaThread> blocked = {};
   std::vector<Edge> edges = {};
   std::vector<FullPool> pools = {};
@@ -80,6 +81,9 @@ Edge edgeOf(JavaThread thread, const Dependency& dependency);
 std::string_view nameOf(Finding::Kind kind);
 
 /// The cycles of the wait-for graph, the worst kind first.
-std::vector<Finding> findWaitCycles(std::span<const JavaThread> threads);
+std::vector<Finding> findWaitCycles(const WaitGraph& graph);
+
+/// Fills `blocked` of each cycle and saturation. A thread that causes a cycle is behind nothing.
+void addStuckThreads(std::span<Finding> findings, const WaitGraph& graph);
 
 }  // namespace jdump::analysis

@@ -33,18 +33,12 @@ bool isSaturated(const ThreadPool& pool) {
          pool.busy.size() == pool.workers.size() && !willGrow;
 }
 
-Finding describe(const ThreadPool& pool, std::span<const JavaThread> threads) {
+Finding describe(const ThreadPool& pool) {
   Finding finding{.kind = Finding::Kind::Saturation};
   bool carries = false;
   for (const JavaThread worker : pool.workers) {
     finding.threads.push_back(worker.mountedThread().value_or(worker));
     carries = carries || worker.mountedThread();
-  }
-  const std::unordered_set<JavaThread> occupants(finding.threads.begin(), finding.threads.end());
-  for (const JavaThread thread : threads) {
-    const auto wait = thread.poolWait();
-    if (wait && wait->pool == pool.object && !occupants.contains(thread))
-      finding.blocked.push_back(thread);
   }
   finding.places = groupByPlace(finding.threads);
   finding.saturation = {&pool, commonName(pool.workers), carries};
@@ -54,8 +48,7 @@ Finding describe(const ThreadPool& pool, std::span<const JavaThread> threads) {
 
 }  // namespace
 
-std::vector<Finding> findSaturation(std::span<const JavaThread> threads, const Activity& activity,
-                                    std::span<const Finding> cycles) {
+std::vector<Finding> findSaturation(const Activity& activity, std::span<const Finding> cycles) {
   std::unordered_set<Address> seen;
   for (const Finding& cycle : cycles) {
     for (const FullPool& pool : cycle.pools) {
@@ -66,7 +59,7 @@ std::vector<Finding> findSaturation(std::span<const JavaThread> threads, const A
   for (const JavaThread worker : activity.inTask) {
     const ThreadPool* pool = worker.pool();
     if (pool != nullptr && seen.insert(pool->object.address()).second && isSaturated(*pool))
-      findings.push_back(describe(*pool, threads));
+      findings.push_back(describe(*pool));
   }
   std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
     return a.saturation->pool->queuedTasks > b.saturation->pool->queuedTasks;

@@ -6,7 +6,6 @@ namespace jdump::analysis {
 
 /// The pools whose workers are all busy while tasks queue, but for those that `cycles` explain. The
 /// one with the longest queue is first.
-std::vector<Finding> findSaturation(std::span<const JavaThread> threads, const Activity& activity,
-                                    std::span<const Finding> cycles);
+std::vector<Finding> findSaturation(const Activity& activity, std::span<const Finding> cycles);
 
 }  // namespace jdump::analysis

@@ -1,6 +1,7 @@
 #include "analysis/wait_graph.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace jdump::analysis {
 namespace {
@@ -26,6 +27,7 @@ WaitGraph::WaitGraph(std::span<const JavaThread> threads)
     if (const auto wait = threads[node].poolWait()) link(node, addPool(*wait), wait->timed);
   }
   waiters_ = reversed(all_);
+  if (!pools_.empty()) canGoOn_ = canGoOn(all_);
 }
 
 void WaitGraph::link(std::size_t from, std::size_t to, bool timed) {
@@ -53,7 +55,7 @@ std::vector<WaitGraph::Nodes> WaitGraph::threadCycles(Waits waits) const {
 
 std::vector<WaitGraph::Nodes> WaitGraph::poolCycles(Waits waits) const {
   if (pools_.empty()) return {};
-  const std::vector<bool> free = canGoOn(edges(waits));
+  const std::vector<bool> free = waits == Waits::All ? canGoOn_ : canGoOn(untimed_);
   auto cycles = findCycles(without(edges(waits), [&](std::size_t node) { return free[node]; }));
   std::erase_if(cycles, [&](const Nodes& cycle) {
     return !isPool(*std::max_element(cycle.begin(), cycle.end()));
@@ -82,10 +84,31 @@ std::vector<bool> WaitGraph::canGoOn(const Graph& graph) const {
   return free;
 }
 
-WaitGraph::Nodes WaitGraph::behind(const Nodes& nodes) const {
-  Nodes found = reachableFrom(waiters_, nodes);
+std::vector<JavaThread> WaitGraph::behind(std::span<const JavaThread> causes) const {
+  Nodes pending;
+  for (const JavaThread cause : causes) {
+    pending.push_back(nodeOf(cause));
+  }
+  std::unordered_set<std::size_t> seen(pending.begin(), pending.end());
+  std::unordered_map<std::size_t, std::size_t> stuckOccupants;
+  Nodes found;
+  while (!pending.empty()) {
+    const std::size_t node = pending.back();
+    pending.pop_back();
+    for (const std::size_t waiter : waiters_[node]) {
+      const bool mayBeServed =
+          isPool(waiter) && canGoOn_[waiter] && ++stuckOccupants[waiter] < all_[waiter].size();
+      if (mayBeServed || !seen.insert(waiter).second) continue;
+      pending.push_back(waiter);
+      if (!isPool(waiter)) found.push_back(waiter);
+    }
+  }
   std::sort(found.begin(), found.end());
-  return found;
+  std::vector<JavaThread> stuck;
+  for (const std::size_t node : found) {
+    stuck.push_back(thread(node));
+  }
+  return stuck;
 }
 
 }  // namespace jdump::analysis

@@ -30,8 +30,8 @@ class WaitGraph {
   std::vector<Nodes> threadCycles(Waits waits) const;
   /// The cycles through pools of which no occupant can come free.
   std::vector<Nodes> poolCycles(Waits waits) const;
-  /// The nodes and all that wait for them, in order.
-  Nodes behind(const Nodes& nodes) const;
+  /// The other threads that cannot go on until one of these does, in order.
+  std::vector<JavaThread> behind(std::span<const JavaThread> causes) const;
 
  private:
   void link(std::size_t from, std::size_t to, bool timed);
@@ -46,6 +46,8 @@ class WaitGraph {
   Graph all_;
   Graph untimed_;
   Graph waiters_;
+  /// By node, counting timed waits too; empty if there is no pool.
+  std::vector<bool> canGoOn_;
 };
 
 }  // namespace jdump::analysis

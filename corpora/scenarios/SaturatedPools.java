@@ -39,6 +39,22 @@ final class SaturatedPools {
         }
     }
 
+    /** A deadlock holds up one pool's only worker, and one of another's two. */
+    static final class PartlyDeadlocked {
+        static void start() throws Exception {
+            Thread knot = Stage.run("knot", WAITING, () -> Thread.currentThread().join());
+            ExecutorService whole = StarvedPools.pool("whole", 1, WAITING);
+            whole.execute(() -> Stage.play(knot::join));
+            Stage.launch("awaits-whole", WAITING, whole.submit(() -> {})::get);
+
+            ExecutorService half = StarvedPools.pool("half", 2, WAITING);
+            half.execute(() -> Stage.play(knot::join));
+            Stage.launch("awaits-running", WAITING, half.submit(SaturatedPools::work)::get);
+            Thread waiter = Stage.launch("awaits-queued", WAITING, half.submit(() -> {})::get);
+            Stage.launch("joins-waiter", WAITING, waiter::join);
+        }
+    }
+
     /** Its one worker is in a loop that has no way out. */
     static final class Spinning {
         static volatile long rounds;

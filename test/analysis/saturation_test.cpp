@@ -47,6 +47,21 @@ INSTANTIATE_TEST_SUITE_P(, Saturation,
                                                      {8, 11, 17, 21, 25})),
                          kByName);
 
+class PartlyDeadlockedPools : public OnBothVms {};
+
+TEST_P(PartlyDeadlockedPools, HoldUpOnlyTheThreadsThatNoOtherWorkerCanServe) {
+  EXPECT_THAT(findingsOf(jsonReport(core())),
+              testing::UnorderedElementsAre(
+                  "deadlock: knot [awaits-whole half-0 whole-0]",
+                  "saturation: half-0 half-1 [awaits-queued awaits-running joins-waiter]",
+                  "saturation: whole-0 [awaits-whole]"));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , PartlyDeadlockedPools,
+    testing::ValuesIn(onBothVms({"partly_deadlocked", {}, {"SaturatedPools$PartlyDeadlocked"}})),
+    kByName);
+
 TEST(SpinningWorker, HasItsStackAndSaturatesItsPool) {
   for (const Recipe& recipe : onEveryJdk(
            Recipe{"spinning_worker", {}, {"SaturatedPools$Spinning"}, {}, {"--no-record"}}.lean(),
