@@ -70,10 +70,11 @@ std::string damaged(std::string bytes, std::uint64_t seed) {
   for (std::uint64_t left = std::uint64_t{1} << random() % 10; left > 0; --left) {
     const std::size_t at = random() % bytes.size();
     const std::size_t size = std::min(std::size_t{1} << random() % 3 * 3, bytes.size() - at);
+    const auto filler = static_cast<char>(random());
+    const std::size_t source = random() % (bytes.size() - size + 1) / 8 * 8 + at % 8;
     const std::array<std::string, 4> replacements{
-        std::string(size, '\0'), std::string(size, '\xff'),
-        std::string(size, static_cast<char>(random())),
-        bytes.substr(random() % (bytes.size() - size + 1) / 8 * 8 + at % 8, size)};
+        std::string(size, '\0'), std::string(size, '\xff'), std::string(size, filler),
+        bytes.substr(std::min(source, bytes.size()), size)};
     const std::string& chosen = replacements.at(random() % replacements.size());
     bytes.replace(at, chosen.size(), chosen);
   }

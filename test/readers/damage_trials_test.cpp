@@ -86,5 +86,11 @@ TEST(CutSnapshot, ThatHasLostItsNotesStillHasItsJavaThreads) {
   core.discardUnlessFailed();
 }
 
+TEST(Damage, KeepsTheSizeOfAFileThatEndsWithinAWord) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    EXPECT_EQ(fuzz::damaged(std::string(11, 'x'), seed).size(), 11U) << "seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace jdump::test
