@@ -86,7 +86,7 @@ TEST(CutSnapshot, ThatHasLostItsNotesStillHasItsJavaThreads) {
   core.discardUnlessFailed();
 }
 
-TEST(Damage, KeepsTheSizeOfAFileThatEndsWithinAWord) {
+TEST(RandomDamage, KeepsTheSizeOfAFileThatEndsWithinAWord) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     EXPECT_EQ(fuzz::damaged(std::string(11, 'x'), seed).size(), 11U) << "seed " << seed;
   }
