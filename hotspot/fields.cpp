@@ -34,7 +34,8 @@ std::vector<FieldInfo> fromArray(const Vm& vm, Address klass) {
   const auto high = column("high_packed");
   const auto access = column("access_flags");
   const std::uint64_t tagBits = tables.constant("FIELDINFO_TAG_SIZE") % 32;
-  std::vector<FieldInfo> fields(tables.member("InstanceKlass::_java_fields_count").read(klass));
+  std::vector<FieldInfo> fields(
+      static_cast<std::uint16_t>(tables.member("InstanceKlass::_java_fields_count").read(klass)));
   for (std::uint64_t i = 0; i < fields.size(); ++i) {
     fields[i] = {name(i), descriptor(i), (high(i) << 16 | low(i)) >> tagBits, access(i)};
   }

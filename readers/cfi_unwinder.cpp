@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <unordered_map>
+
+#include "spi/limits.h"
 
 namespace jdump::readers {
 namespace {
@@ -101,6 +104,26 @@ class Evaluator {
   std::vector<std::uint64_t> stack_;
 };
 
+/// A module's file header, changed to describe no sections, and no segment but the index of the
+/// unwind tables, which begins `distance` bytes after the result.
+std::vector<std::byte> headersFor(std::span<const std::byte> fileHeader, const elf::Segment& index,
+                                  std::uint64_t distance) {
+  struct {
+    Elf64_Ehdr file;
+    Elf64_Phdr index;
+  } headers{};
+  std::memcpy(&headers.file, fileHeader.data(), sizeof headers.file);
+  headers.file.e_phoff = htole64(sizeof headers.file);
+  headers.file.e_phnum = htole16(1);
+  headers.file.e_shoff = headers.file.e_shnum = headers.file.e_shstrndx = 0;
+  headers.index.p_type = htole32(PT_GNU_EH_FRAME);
+  headers.index.p_offset = htole64(sizeof headers + distance);
+  headers.index.p_vaddr = htole64(index.address);
+  headers.index.p_filesz = htole64(index.fileSize);
+  const auto bytes = std::as_bytes(std::span(&headers, 1));
+  return {bytes.begin(), bytes.end()};
+}
+
 }  // namespace
 
 /// One module's tables, handed to libdw as an ELF image that holds nothing else.
@@ -118,24 +141,20 @@ class CfiUnwinder::Tables {
     const Address framesAt = indexAt + 4 + static_cast<Address>(memory.i32(indexAt + 4));
     const Address begin = std::min(indexAt, framesAt);
     const std::uint64_t skipped = begin - (bias_ + load->address);
-    const std::uint64_t size = std::max(load->offset + load->fileSize, module.headers().size);
-    constexpr std::uint64_t kLargestModule = 4ULL << 30;
-    if (skipped >= load->fileSize || load->offset > size || size > kLargestModule) {
+    if (skipped >= load->fileSize)
       spi::corrupt("the unwind tables of {} lie outside it", module.facts().path);
+    const std::uint64_t size = load->fileSize - skipped;
+    if (size > spi::limits::kUnwindTablesSize) {
+      spi::overLimit("the unwind tables of {} claim to take more than {} MiB", module.facts().path,
+                     spi::limits::kUnwindTablesSize >> 20);
     }
 
-    // Untouched pages of a calloc cost nothing, and most of the image is never touched.
-    image_.reset(static_cast<std::byte*>(std::calloc(size, 1)));
-    if (!image_) throw std::bad_alloc();
-    const std::span image(image_.get(), size);
-    memory.read(module.facts().base, image.first(module.headers().size));
-    memory.read(begin, image.subspan(load->offset + skipped, load->fileSize - skipped));
-    // The section headers were never loaded.
-    std::fill_n(&image[offsetof(Elf64_Ehdr, e_shoff)], sizeof(Elf64_Off), std::byte{});
-    std::fill_n(&image[offsetof(Elf64_Ehdr, e_shnum)], 2 * sizeof(Elf64_Half), std::byte{});
-
+    image_ = memory.bytes(begin, size);
+    const std::vector<std::byte> headers =
+        headersFor(memory.bytes(module.facts().base, sizeof(Elf64_Ehdr)), *index, indexAt - begin);
+    image_.insert(image_.begin(), headers.begin(), headers.end());
     elf_version(EV_CURRENT);
-    elf_.reset(elf_memory(reinterpret_cast<char*>(image.data()), size));
+    elf_.reset(elf_memory(reinterpret_cast<char*>(image_.data()), image_.size()));
     cfi_.reset(dwarf_getcfi_elf(elf_.get()));
   }
 
@@ -150,7 +169,7 @@ class CfiUnwinder::Tables {
 
  private:
   Address bias_;
-  std::unique_ptr<std::byte, Free> image_;
+  std::vector<std::byte> image_;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> cfi_{nullptr, dwarf_cfi_end};
   mutable std::unordered_map<Address, std::unique_ptr<Dwarf_Frame, Free>> rules_;

@@ -12,6 +12,7 @@ constexpr std::size_t kStringLength = 1 << 20;
 constexpr std::size_t kListLength = 16'000'000;
 /// For superclasses, inlined methods and other nesting.
 constexpr std::size_t kDepth = 1'000;
+constexpr std::size_t kUnwindTablesSize = 256 << 20;
 
 constexpr std::size_t kUnpackedSize = std::size_t{16} << 40;
 constexpr std::size_t kNestedArchives = 3;

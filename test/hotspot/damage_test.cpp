@@ -53,6 +53,20 @@ TEST_F(Damage, ToAThreadObjectLeavesTheThreadWithAMadeUpName) {
   EXPECT_EQ(framesOf(thread), framesOf(before));
 }
 
+TEST_F(Damage, ToAModulesSizeCostsOnlyItsNativeCallers) {
+  const Json modules = jsonReport(copy())["image"]["modules"];
+  const auto all = modules.items();
+  const auto libc = std::ranges::find_if(
+      all, [](const Json& module) { return module["path"].text().ends_with("/libc.so.6"); });
+  ASSERT_NE(libc, all.end());
+  overwriteMemory(copy(),
+                  addressIn((*libc)["base"]) + offsetOfUnwindSegmentSize((*libc)["path"].text()),
+                  std::string("\0\0\0\xf0", 4));
+  EXPECT_EQ(framesOf(expectOthersUnharmed()), framesOf(victim()));
+  EXPECT_THAT(jsonReport(copy(), {"--mixed", "--thread", "VM Thread"})["threads"].text(),
+              testing::HasSubstr("libc.so.6 claim to take more than 256 MiB"));
+}
+
 TEST_F(Damage, ByTruncationIsSaid) {
   std::filesystem::resize_file(copy(), std::filesystem::file_size(copy()) / 2);
   const Outcome outcome = analyze({copy()});

@@ -115,6 +115,19 @@ std::uint64_t offsetOfNotes(const fs::path& core) {
   return segmentsOf(file).front().p_offset;
 }
 
+std::uint64_t offsetOfUnwindSegmentSize(const fs::path& library) {
+  std::ifstream file(library, std::ios::binary);
+  const auto segments = segmentsOf(file);
+  const auto index = std::ranges::find(segments, Elf64_Word{PT_GNU_EH_FRAME}, &Elf64_Phdr::p_type);
+  for (std::uint64_t i = 0; index != segments.end() && i < segments.size(); ++i) {
+    if (segments[i].p_type == PT_LOAD &&
+        index->p_vaddr - segments[i].p_vaddr < segments[i].p_filesz)
+      return readRecord<Elf64_Ehdr>(file, 0).e_phoff + i * sizeof(Elf64_Phdr) +
+             offsetof(Elf64_Phdr, p_filesz);
+  }
+  throw std::runtime_error("the library has no unwind tables");
+}
+
 std::uint64_t addressOfBytes(const fs::path& core, const std::string& bytes) {
   std::ifstream file(core, std::ios::binary);
   for (const Elf64_Phdr& segment : segmentsOf(file)) {

@@ -36,6 +36,8 @@ std::filesystem::path writeFile(const std::filesystem::path& path, const std::st
 /// A sparse copy that may be written.
 std::filesystem::path copyOf(const std::filesystem::path& file, const std::filesystem::path& copy);
 std::uint64_t offsetOfNotes(const std::filesystem::path& core);
+/// Where a library's file gives the size of the segment that holds its unwind tables.
+std::uint64_t offsetOfUnwindSegmentSize(const std::filesystem::path& library);
 /// Where in the process's writable memory the bytes first are.
 std::uint64_t addressOfBytes(const std::filesystem::path& core, const std::string& bytes);
 /// Changes a core's copy of the process's memory.
