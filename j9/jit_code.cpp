@@ -113,7 +113,7 @@ bool JitCode::returnsToInterpreter(Address pc) const {
 }
 
 // Each code cache has a table, in a tree whose links are self-relative and have two bits of
-// balance.
+// balance. The left child, whose link comes first, holds the higher addresses.
 Address JitCode::tableFor(Address pc) const {
   constexpr Address kBalance = 3;
   const Ddr& ddr = vm_.ddr;
@@ -123,7 +123,7 @@ Address JitCode::tableFor(Address pc) const {
   for (std::size_t depth = 0; node != 0 && depth < spi::limits::kDepth; ++depth) {
     const bool isBelow = pc < ddr.member("J9JITHashTable::start").read(node);
     if (!isBelow && pc < ddr.member("J9JITHashTable::end").read(node)) return node;
-    const Address link = node + (isBelow ? 0 : kWordSize);
+    const Address link = node + (isBelow ? kWordSize : 0);
     const Address distance = vm_.memory.word(link) & ~kBalance;
     node = distance != 0 ? link + distance : 0;
   }

@@ -49,8 +49,12 @@ class J9Frames : public testing::Test {
     const Address table = image.make(
         "J9JITHashTable",
         {{"start", kCode}, {"end", kCode + 0x400}, {"buckets", image.words({0, metadata | 1})}});
+    // It lies two levels down: the left child has higher addresses, and the right one lower.
+    const Address higher =
+        image.make("J9JITHashTable", {{"start", 2 * kCode}, {"end", 2 * kCode + 0x400}});
+    image.set(higher, "J9JITHashTable", {{"right", table - (higher + 8)}});
     const Address root = image.make("J9JITHashTable", {{"start", 0x100}, {"end", 0x200}});
-    image.set(root, "J9JITHashTable", {{"right", table - (root + 8)}});
+    image.set(root, "J9JITHashTable", {{"left", higher - root}});
     image.setInVm(
         {{"jitConfig",
           image.make(

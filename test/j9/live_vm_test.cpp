@@ -19,6 +19,10 @@ std::vector<Recipe> openJ9Settings() {
         "-Xaot:forceAOT,count=10,disableAsyncCompilation,limit={java/util/concurrent/locks/*}",
         "-Xjit:disableAsyncCompilation,limit={scenarios/*|java/util/concurrent/locks/"
         "*},dontInline={scenarios/Gate.run*}"}},
+      {"many_code_caches",
+       {"-Xcodecache128k",
+        "-Xjit:count=0,disableAsyncCompilation,optLevel=cold,"
+        "limit={scenarios/*|java/util/*},dontInline={scenarios/Gate.run*}"}},
       {"full_references", {"-Xnocompressedrefs"}},
       {"optthruput", {"-Xgcpolicy:optthruput"}},
       {"balanced", {"-Xgcpolicy:balanced"}},
