@@ -22,10 +22,11 @@ add_jar(frameworks_jar SOURCES ${frameworks} INCLUDE_JARS scenarios_jar OUTPUT_N
 
 add_library(scenarios MODULE natives.cpp)
 add_library(faults MODULE faults.cpp)
+add_library(separate_mappings MODULE separate_mappings.cpp)
 target_compile_options(faults PRIVATE -g -O2 -fomit-frame-pointer)
 foreach(library scenarios faults)
   target_include_directories(${library} SYSTEM PRIVATE ${java_home}/include ${java_home}/include/linux)
 endforeach()
 
 add_custom_target(corpora)
-add_dependencies(corpora scenarios_jar scenarios faults)
+add_dependencies(corpora scenarios_jar scenarios faults separate_mappings)

@@ -36,6 +36,7 @@ class ObjectHeap final : public spi::Heap {
 
   const Classes& classes() const { return classes_; }
   const Collector& collector() const { return collector_; }
+  const References& references() const { return *references_; }
   const Header& header() const { return header_; }
   std::uint64_t alignment() const { return alignment_; }
   bool hasNarrowReferences() const { return narrowReferences_; }

@@ -16,7 +16,8 @@ namespace {
 
 class Runtime final : public spi::Runtime {
  public:
-  explicit Runtime(std::unique_ptr<const Vm> vm) : vm_(std::move(vm)) {}
+  Runtime(std::unique_ptr<const Vm> vm, std::unique_ptr<const ObjectHeap> heap)
+      : vm_(std::move(vm)), ownedHeap_(std::move(heap)) {}
 
   const RuntimeDescription& description() const override { return description_; }
   std::span<const JavaThread> threads() const override { return threads_.all(); }
@@ -67,7 +68,8 @@ class Runtime final : public spi::Runtime {
 
  private:
   std::unique_ptr<const Vm> vm_;
-  ObjectHeap heap_{*vm_};
+  std::unique_ptr<const ObjectHeap> ownedHeap_;
+  const ObjectHeap& heap_ = *ownedHeap_;
   Threads threads_{*vm_, heap_};
   RuntimeDescription description_ = describeVm(*vm_, heap_.collector());
 };
@@ -103,7 +105,11 @@ std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
   if (libjvm == nullptr) return nullptr;
   auto vm = std::make_unique<const Vm>(process, *libjvm, cpuFor(process.architecture()));
   attachSharedArchives(*vm, process);
-  return std::make_unique<Runtime>(std::move(vm));
+  auto heap = std::make_unique<const ObjectHeap>(*vm);
+  for (const Address table : heap->references().sparseTables()) {
+    process.declarePrivateMapping(table);
+  }
+  return std::make_unique<Runtime>(std::move(vm), std::move(heap));
 }
 
 }  // namespace jdump::hotspot

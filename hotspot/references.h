@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <variant>
+#include <vector>
 
 #include "hotspot/collector.h"
 #include "hotspot/vm.h"
@@ -40,6 +41,8 @@ class References : public backend::Pinned {
   virtual Address healRoot(std::uint64_t stored, const RootPlace& /*place*/) const {
     return heal(stored);
   }
+  /// The tables that it reads, and that the collector may have mapped without ever writing to them.
+  virtual std::vector<Address> sparseTables() const { return {}; }
 };
 
 }  // namespace jdump::hotspot

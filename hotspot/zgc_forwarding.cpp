@@ -44,6 +44,8 @@ class ByTable final : public ZForwarding {
         length_(vm.tables.member(z + "Forwarding::_entries")),
         headerSize_(spi::alignUp(vm.tables.size(z + "Forwarding"), kWordSize)) {}
 
+  Address table() const override { return map_; }
+
   bool covers(Address offset) const override { return forwardingAt(offset) != 0; }
 
   Address forward(Address offset) const override {
@@ -74,6 +76,8 @@ class ByPage final : public ZForwarding {
  public:
   ByPage(const Vm& vm, Address pageTable)
       : vm_(vm), map_(vm.tables.member("ZAddressRangeMapForPageTable::_map").read(pageTable)) {}
+
+  Address table() const override { return map_; }
 
   bool covers(Address offset) const override { return (entryAt(offset) & kRelocating) != 0; }
 

@@ -15,6 +15,8 @@ class ZForwarding : public backend::Pinned {
   virtual bool covers(Address offset) const = 0;
   /// The same offset if the object has not moved.
   virtual Address forward(Address offset) const = 0;
+  /// Where its table by granule begins, which is a mapping of its own.
+  virtual Address table() const = 0;
 };
 
 /// `prefix` begins the names of the collector's types: "Z", or "X" beside a generational one.

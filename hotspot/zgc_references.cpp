@@ -35,6 +35,8 @@ class SingleGeneration final : public References {
     return goodMask_ | ((stored & staleMask_) != 0 ? forwarding_->forward(offset) : offset);
   }
 
+  std::vector<Address> sparseTables() const override { return {forwarding_->table()}; }
+
  private:
   std::uint64_t goodMask_;
   std::uint64_t staleMask_;
@@ -71,6 +73,8 @@ class Generational final : public References {
     }
     return remap(stored, colorIn(std::get<InThread>(place)));
   }
+
+  std::vector<Address> sparseTables() const override { return {young_->table(), old_->table()}; }
 
  private:
   std::uint64_t colorIn(const InThread& place) const {

@@ -173,6 +173,12 @@ class ElfCore final : public Core {
          [](Address, spi::FaultCause cause) { return cause != spi::FaultCause::CutOff; }});
   }
 
+  // A filter that leaves out private mappings leaves out the C heap too, where the VM keeps the
+  // address. Without that, this call is never made.
+  void declarePrivateMapping(Address inside) override {
+    if (withFiles_.fileAt(inside) == nullptr) segments_.fillWithZerosIfEmpty(inside);
+  }
+
  private:
   const spi::Memory& unrecorded() const {
     return slimMemory_ ? static_cast<const spi::Memory&>(*slimMemory_) : withFiles_;

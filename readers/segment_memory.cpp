@@ -29,6 +29,12 @@ std::vector<spi::AddressRange> SegmentMemory::held() const {
   return ranges;
 }
 
+void SegmentMemory::fillWithZerosIfEmpty(Address inside) {
+  for (Extent& extent : extents_) {
+    if (extent.range.contains(inside) && extent.dumpedSize == 0) extent.isZeros = true;
+  }
+}
+
 const SegmentMemory::Extent* SegmentMemory::find(Address address) const {
   if (recent_ != nullptr && recent_->range.contains(address)) return recent_;
   const auto above = std::partition_point(
@@ -49,13 +55,18 @@ std::optional<spi::Fault> SegmentMemory::tryRead(Address address, std::span<std:
     if (extent == nullptr) return spi::Fault{address, spi::FaultCause::Unmapped};
     const std::uint64_t offset = address - extent->range.begin;
     const elf::Bytes held = clip(extent->bytes, offset, out.size());
-    if (held.empty()) {
+    std::size_t count = held.size();
+    if (extent->isZeros) {
+      count = std::min(out.size(), extent->range.end - address);
+      std::memset(out.data(), 0, count);
+    } else if (held.empty()) {
       const bool wasDumped = offset < extent->dumpedSize;
       return spi::Fault{address, wasDumped ? spi::FaultCause::CutOff : spi::FaultCause::NotDumped};
+    } else {
+      std::memcpy(out.data(), held.data(), count);
     }
-    std::memcpy(out.data(), held.data(), held.size());
-    out = out.subspan(held.size());
-    address += held.size();
+    out = out.subspan(count);
+    address += count;
   }
   return std::nullopt;
 }

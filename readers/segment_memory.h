@@ -15,6 +15,8 @@ class SegmentMemory final : public spi::Memory {
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
   std::span<const std::byte> lend(Address address) const override;
   std::vector<spi::AddressRange> held() const;
+  /// Makes the segment at that address read as zeros, if none of it was dumped.
+  void fillWithZerosIfEmpty(Address inside);
 
  private:
   struct Extent {
@@ -22,6 +24,7 @@ class SegmentMemory final : public spi::Memory {
     /// How much the core claims to hold, and how much it does.
     std::uint64_t dumpedSize = 0;
     elf::Bytes bytes;
+    bool isZeros = false;
   };
 
   const Extent* find(Address address) const;

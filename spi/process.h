@@ -73,6 +73,10 @@ class Process : public backend::Image {
   virtual const ImageThread* findThread(std::int32_t id) const = 0;
   /// Lets the file's pages stand in for those that were not dumped, if the file matches.
   virtual void vouchFor(const DataFile& file) = 0;
+  /// Says that the VM mapped this address privately, without a file, and did not ask for it to be
+  /// left out of cores. If the kernel dumped none of that mapping, it was never written, and from
+  /// now on reads as zeros. The core alone cannot tell that from MADV_DONTDUMP.
+  virtual void declarePrivateMapping(Address inside) = 0;
 
   /// Says that the core is of a child which that thread forked, only for it to be dumped.
   virtual void wasForkedBy(std::optional<std::int32_t> processId, std::int32_t threadId) = 0;
