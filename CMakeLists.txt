@@ -7,6 +7,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(BUILD_TESTING "Build the tests, scenarios and benchmarks, which need a JDK" ON)
 option(CMAKE_UNITY_BUILD "Compile several files at a time, which is faster" ON)
+# Most of the time for a small batch goes to the headers that each one has.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24 CACHE STRING "How many files to compile at a time; 0 for all")
 option(JDUMP_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,22 +22,27 @@ add_compile_options(-fno-semantic-interposition)
 # A bounds check that damage slips past should stop the program, not mislead it.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow)
+# A case or a member that a new kind of thing needs must not be forgotten in any build.
+add_compile_options(-Werror=switch -Werror=missing-field-initializers)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 jdump_layer(model)
-jdump_layer(spi USES model LIBRARIES ${ICU_LIBRARY})
-target_link_libraries(jdump_spi PUBLIC fmt::fmt-header-only ${RE2_LIBRARY})
+jdump_layer(util USES model LIBRARIES ${ICU_LIBRARY})
+jdump_layer(spi USES model util)
+target_link_libraries(jdump_spi PUBLIC fmt::fmt-header-only)
 jdump_layer(readers USES spi LIBRARIES jdump_llvm PkgConfig::LIBDW ${ARCHIVE_LIBRARIES})
 # libdw brings in <elf.h>, whose macros clash with the names in LLVM's headers.
-set_source_files_properties(readers/cfi_unwinder.cpp readers/dwarf_file.cpp
+set_source_files_properties(readers/unwind/cfi_unwinder.cpp readers/symbols/dwarf_file.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 jdump_layer(javalib USES spi)
-jdump_layer(hotspot USES spi javalib LIBRARIES Zydis::Zydis)
-jdump_layer(j9 USES spi javalib)
-jdump_layer(api USES readers hotspot j9)
-jdump_layer(analysis USES model LIBRARIES fmt::fmt-header-only ${RE2_LIBRARY})
+jdump_layer(runtime USES spi javalib)
+target_link_libraries(jdump_runtime PUBLIC ${RE2_LIBRARY})
+jdump_layer(hotspot USES runtime LIBRARIES Zydis::Zydis)
+jdump_layer(j9 USES runtime)
+jdump_layer(api USES readers runtime hotspot j9)
+jdump_layer(analysis USES model util LIBRARIES fmt::fmt-header-only ${RE2_LIBRARY})
 jdump_layer(report USES model analysis LIBRARIES fmt::fmt-header-only ${ICU_LIBRARY} ${PUGIXML_LIBRARY})
 jdump_embed(jdump_report report/html/page.css report/html/page.js)
 jdump_layer(cli USES api report LIBRARIES jdump_llvm fmt::fmt-header-only Boost::program_options Threads::Threads)

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "analysis/gc_pressure.h"
-#include "analysis/running_tests.h"
-#include "analysis/saturation.h"
-#include "analysis/shutdown.h"
+#include "analysis/crash/running_tests.h"
+#include "analysis/findings/finding_kinds.h"
 
 namespace jdump::analysis {
 
@@ -25,33 +23,23 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   if (crash && effort.explains) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
   if (hasCrashed()) crashedThread = crash->thread;
   const WaitGraph graph(allThreads);
-  findings = findWaitCycles(graph);
   contendedLocks = findContendedLocks(threads);
   findSynchronizers(effort.scansHeap && runtime);
-  if (effort.explains && runtime) findOtherHangs();
-  addStuckThreads(findings, graph);
+  const bool walksAllStacks = effort.explains && runtime;
+  if (walksAllStacks) {
+    activity = Activity(threads);
+    hasBrokenStack_ = activity.hasBrokenStack;
+    if (!dump.format().hasAllStacks) activity = {};
+    health = runtime->health();
+  }
+  findings =
+      findAll({threads, graph, activity, health, hasCrashed()},
+              walksAllStacks ? FindingKind::Needs::AllStacks : FindingKind::Needs::WaitGraph);
   if (!effort.explains) return;
   if (crash || !findings.empty()) findTests();
   for (const JavaThread thread : threads) {
     if (!thread.blocker()) ++unknownWaits;
   }
-}
-
-void Diagnosis::findOtherHangs() {
-  activity = Activity(threads);
-  hasBrokenStack_ = activity.hasBrokenStack;
-  // It has the stack of only one thread.
-  if (dump.kind() == DumpKind::ErrorLog) activity = {};
-  health = runtime->health();
-  const auto add = [&](std::optional<Finding> finding) {
-    if (finding) findings.push_back(std::move(*finding));
-  };
-  std::vector<Finding> saturated = findSaturation(activity, findings);
-  add(findGcPressure(health, activity));
-  std::ranges::move(saturated, std::back_inserter(findings));
-  add(findStuckHook(activity));
-  // Many a server's main returns at once, which says nothing of why it crashed.
-  if (activity.exiting.empty() && !hasCrashed()) add(findLingeringThreads(threads));
 }
 
 void Diagnosis::findTests() {

@@ -5,9 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "analysis/contention.h"
-#include "analysis/findings.h"
-#include "analysis/signatures.h"
+#include "analysis/crash/crash_signature.h"
+#include "analysis/findings/finding.h"
+#include "analysis/signature_names.h"
+#include "analysis/threads/contention.h"
 #include "jdump/dump.h"
 
 namespace jdump::analysis {
@@ -38,10 +39,10 @@ struct Diagnosis {
   Dump dump;
   std::optional<JavaRuntime> runtime;
   std::span<const JavaThread> threads;
-  /// Those, and then the native threads.
+  /// The Java threads, and then the native ones.
   std::vector<JavaThread> allThreads;
   std::optional<Crash> crash;
-  /// There is one if a crash is explained.
+  /// These two are set if there is a crash, and the effort `explains`.
   std::optional<CrashSite> crashSite;
   std::optional<Signature> crashSignature;
   /// None for a signal from outside.
@@ -64,7 +65,7 @@ struct Diagnosis {
 
  private:
   void findSynchronizers(bool scanHeap);
-  void findOtherHangs();
+
   void findTests();
 
   std::unordered_map<JavaThread, std::vector<JavaObject>> synchronizers_;

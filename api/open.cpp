@@ -1,4 +1,4 @@
-#include "api/reading.h"
+#include "api/dump_loader.h"
 #include "spi/failure.h"
 
 namespace jdump {
@@ -8,7 +8,7 @@ Result<std::optional<DumpKind>> identify(const std::filesystem::path& path) {
     std::optional<DumpKind> kind;
     const api::SearchEnd end =
         api::findInputs(path, {}, [&](const api::Input& input, const auto& /*fetch*/) {
-          kind = input.kind;
+          kind = input.format.kind;
           return false;
         });
     if (!kind && end.damage) throw spi::Failure(*end.damage);
@@ -29,8 +29,8 @@ std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOpt
     });
   });
   if (!end) return end.problem();
-  if (end->damage && !end->lack) visit("", *end->damage);
-  return end->lack;
+  if (end->damage && !end->whyNone) visit("", *end->damage);
+  return end->whyNone;
 }
 
 // The first reading makes the searches, so that the second records only what they have found.
@@ -39,10 +39,9 @@ std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions
                             std::ostream& out) {
   try {
     const api::Input input = api::mainInput(path, options);
-    if (input.kind != DumpKind::Core)
-      spi::unavailable("it is a log, and only a core can be slimmed");
-    const auto read = [&](const readers::Answers* answers) {
-      auto core = readers::Core::open(input.file, {options.sysroot, options.jdk}, answers);
+    if (!input.format.hasMemory) spi::unavailable("it is a log, and only a core can be slimmed");
+    const auto read = [&](const readers::Lookups* lookups) {
+      auto core = readers::Core::open(input.file, {options.sysroot, options.jdk}, lookups);
       const readers::Core* view = core.get();
       return std::pair(view, api::readCore(input, std::move(core)));
     };
@@ -50,7 +49,7 @@ std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions
     const SlimDetail had = first->slimDetail.value_or(detail);
     detail = {.locals = detail.locals && had.locals, .locks = detail.locks && had.locks};
     if (detail.locks && first->runtime) static_cast<void>(first->runtime->ownedSynchronizers());
-    const auto [recorded, second] = read(&searched->answers());
+    const auto [recorded, second] = read(&searched->lookups());
     use(Dump(second));
     recorded->writeSlim(detail, second->time, out);
     return std::nullopt;

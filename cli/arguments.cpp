@@ -7,6 +7,9 @@
 #include <boost/program_options.hpp>
 #include <sstream>
 
+#include "analysis/findings/finding_kinds.h"
+#include "report/formats.h"
+
 namespace jdump::cli {
 namespace {
 
@@ -47,13 +50,31 @@ Examples:
   jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
 )";
 
+/// "text (the default), json or html".
+std::string formatChoices() {
+  const auto formats = report::reportFormats();
+  std::string choices = fmt::format("{} (the default)", formats.front().name);
+  for (const report::ReportFormat& format : formats.subspan(1)) {
+    choices.append(&format == &formats.back() ? " or " : ", ").append(format.name);
+  }
+  return choices;
+}
+
+std::string findingChoices() {
+  std::vector<std::string_view> names;
+  for (const analysis::FindingKind& kind : analysis::findingKinds()) {
+    names.push_back(kind.name);
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 po::options_description describeOptions() {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   const auto texts = [](const char* name) { return po::value<Strings>()->value_name(name); };
   po::options_description options("Options");
   auto add = options.add_options();
   add("format", text("NAME"),
-      "text (the default), json, jstack or html; for triage: text, json, junit or markdown");
+      (formatChoices() + "; for triage: text, json, junit or markdown").c_str());
   add("output,o", text("FILE"), "write the report there");
   add("mixed", "native frames between the Java ones, and the threads that are not Java's");
   add("locals", "each frame's this, arguments and locals, which may be secrets");
@@ -61,8 +82,7 @@ po::options_description describeOptions() {
   add("thread", texts("GLOB"), "show only the threads whose names match");
   add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
   add("fail-on", texts("KIND,..."),
-      "exit with 1 on any of: deadlock, starvation, timed_cycle, gc_pressure, saturation, "
-      "shutdown, crash, incomplete");
+      ("exit with 1 on any of: " + findingChoices() + ", crash, incomplete").c_str());
   add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
   add("depth", text("N"), "for inspect: how many levels of objects to open (1)");
   add("elements", text("N"), "for inspect: how many elements of an array to show (20)");

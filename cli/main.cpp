@@ -11,9 +11,10 @@
 #include "cli/output_file.h"
 #include "cli/progress.h"
 #include "cli/triage_inputs.h"
-#include "report/escaping.h"
 #include "report/heap.h"
-#include "report/phrases.h"
+#include "report/slim_prefetch.h"
+#include "report/wording/escaping.h"
+#include "report/wording/phrases.h"
 
 namespace jdump::cli {
 namespace {
@@ -41,7 +42,7 @@ void deliver(const Options& options, const std::function<void(std::ostream&)>& w
   }
 }
 
-bool trips(const Options& options, const analysis::Symptom& symptom) {
+bool matchesFailOn(const Options& options, const analysis::Symptom& symptom) {
   return options.failOn.contains(symptom.kind) && !options.known.contains(symptom.signature);
 }
 
@@ -75,7 +76,7 @@ bool showsWarnings(const Options& options, bool isText) {
 }
 
 /// Turns off what a slim core was made without.
-void keepToSlim(const Dump& dump, Options& options) {
+void dropWhatSlimLacks(const Dump& dump, Options& options) {
   const SlimDetail has = dump.slimDetail().value_or(SlimDetail{true, true});
   const auto limit = [](bool& wanted, bool isThere, const std::string& option) {
     if (wanted && !isThere) complain("warning: the slim core was made without " + option);
@@ -94,15 +95,16 @@ const T& neverDestroyed(T* made) {
 
 ExitStatus analyse(Options options) {
   const Dump dump = openInput(options);
-  keepToSlim(dump, options);
-  // jstack's layout has no place for what else the stacks would show.
-  const bool needsVerdict = options.write != report::writeJstack || !options.failOn.empty() ||
-                            options.view == analysis::View::Deadlocks;
+  dropWhatSlimLacks(dump, options);
+  const report::ReportFormat& format = *options.format;
+  const bool needsVerdict =
+      format.showsVerdict || !options.failOn.empty() || options.view == analysis::View::Deadlocks;
   const auto& diagnosis =
       neverDestroyed(new analysis::Diagnosis(dump, {options.locks, needsVerdict}));
-  if (!showsWarnings(options, options.write == report::writeText)) warnOf(diagnosis.problems);
-  if (options.write == report::writeJstack && options.detail.locals)
-    complain("warning: jstack's layout has no place for locals; the other formats show them");
+  if (!showsWarnings(options, format.isForTerminal)) warnOf(diagnosis.problems);
+  if (!format.showsLocals && options.detail.locals)
+    complain("warning: " + std::string(format.name) +
+             "'s layout has no place for locals; the other formats show them");
   const report::Report content{
       .diagnosis = diagnosis,
       .view = options.view,
@@ -110,10 +112,10 @@ ExitStatus analyse(Options options) {
       .detail = options.detail,
       .isFiltered = !options.filter.isEmpty(),
       .color = !options.output && wantsColor()};
-  deliver(options, [&](std::ostream& out) { options.write(content, out); });
+  deliver(options, [&](std::ostream& out) { format.write(content, out); });
   if (options.failOn.empty()) return Analysed;
   const bool found = std::ranges::any_of(
-      symptomsOf(diagnosis), [&](const auto& symptom) { return trips(options, symptom); });
+      symptomsOf(diagnosis), [&](const auto& symptom) { return matchesFailOn(options, symptom); });
   return found || (failsOnIncomplete(options) && diagnosis.isIncomplete()) ? Found : Analysed;
 }
 
@@ -146,9 +148,9 @@ ExitStatus writeSlim(Options options) {
     Progress progress;
     const auto use = [&](const Dump& dump) {
       progress.clear();
-      keepToSlim(dump, options);
+      dropWhatSlimLacks(dump, options);
       warnOf(dump.problems());
-      report::rehearse(dump, {options.detail.locals, options.locks});
+      report::prefetchForSlim(dump, {options.detail.locals, options.locks});
     };
     const auto problem = slim(options.paths.front(), progress.shownFor(options.open),
                               {options.detail.locals, options.locks}, use, out);
@@ -169,29 +171,24 @@ ExitStatus triage(const Options& options) {
     throw std::runtime_error("no dump could be read; " + first.path + ": " + first.message);
   }
   const bool found = std::ranges::any_of(
-      result.groups, [&](const auto& group) { return trips(options, group.symptom); });
+      result.groups, [&](const auto& group) { return matchesFailOn(options, group.symptom); });
   return found || (failsOnIncomplete(options) && result.isIncomplete) ? Found : Analysed;
 }
 
-ExitStatus obey(const Options& options) {
+ExitStatus runCommand(const Options& options) {
   switch (options.command) {
-    case Options::Command::Triage:
-      return triage(options);
-    case Options::Command::Slim:
-      return writeSlim(options);
-    case Options::Command::Histogram:
-      return countObjects(options);
-    case Options::Command::Inspect:
-      return inspect(options);
-    default:
-      return analyse(options);
+    case Options::Command::Triage: return triage(options);
+    case Options::Command::Slim: return writeSlim(options);
+    case Options::Command::Histogram: return countObjects(options);
+    case Options::Command::Inspect: return inspect(options);
+    default: return analyse(options);
   }
 }
 
 ExitStatus run(const std::vector<std::string>& arguments) {
   try {
     const auto parsed = parseOptions(arguments);
-    if (const auto* options = std::get_if<Options>(&parsed)) return obey(*options);
+    if (const auto* options = std::get_if<Options>(&parsed)) return runCommand(*options);
     std::cout << std::get<std::string>(parsed);
     return Analysed;
   } catch (const UsageError& error) {

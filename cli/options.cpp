@@ -7,20 +7,20 @@
 #include <fstream>
 #include <map>
 
+#include "analysis/findings/finding_kinds.h"
 #include "cli/arguments.h"
-#include "report/triage.h"
+#include "report/triage/triage.h"
 
 namespace jdump::cli {
 namespace {
 
-using analysis::Finding;
 using analysis::View;
 using Command = Options::Command;
 
 std::string failureKind(const std::string& given) {
   std::set<std::string_view> kinds{analysis::kCrash, kIncomplete};
-  for (const Finding::Kind finding : Finding::kKinds) {
-    kinds.insert(nameOf(finding));
+  for (const analysis::FindingKind& kind : analysis::findingKinds()) {
+    kinds.insert(kind.name);
   }
   if (!kinds.contains(given)) reject("kind for --fail-on", given, {kinds.begin(), kinds.end()});
   return given;
@@ -130,11 +130,12 @@ void readHeapOptions(const Arguments& given, Options& options) {
 }
 
 void readReportOptions(const Arguments& given, Options& options) {
-  options.write = choose<decltype(options.write)>("format", given.text("format").value_or("text"),
-                                                  {{"text", report::writeText},
-                                                   {"json", report::writeJson},
-                                                   {"jstack", report::writeJstack},
-                                                   {"html", report::writeHtml}});
+  std::map<std::string, const report::ReportFormat*> formats;
+  for (const report::ReportFormat& format : report::reportFormats()) {
+    formats.emplace(format.name, &format);
+  }
+  const auto named = given.text("format");
+  options.format = named ? choose("format", *named, formats) : &report::reportFormats().front();
   options.locks = given.has("locks");
   options.detail = {.locals = given.has("locals"), .nativeFrames = given.has("mixed")};
   options.filter.nameGlobs = given.all("thread");

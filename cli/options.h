@@ -8,11 +8,11 @@
 #include <variant>
 #include <vector>
 
-#include "analysis/incidents.h"
-#include "analysis/inspection.h"
-#include "analysis/selection.h"
+#include "analysis/memory/inspection.h"
+#include "analysis/report_selection.h"
+#include "analysis/triage/incidents.h"
 #include "jdump/jdump.h"
-#include "report/report.h"
+#include "report/formats.h"
 
 namespace jdump::cli {
 
@@ -27,13 +27,13 @@ struct Options {
   OpenOptions open;
   std::optional<std::filesystem::path> output;
   std::set<std::string> failOn;
-  /// The signatures that do not trip it.
+  /// The signatures that --fail-on passes over.
   std::set<std::string> known;
 
   void (*writeTriage)(const analysis::Triage&, std::ostream&) = nullptr;
 
   analysis::View view = analysis::View::Threads;
-  void (*write)(const report::Report&, std::ostream&) = nullptr;
+  const report::ReportFormat* format = nullptr;
   bool locks = false;
   StackDetail detail = {};
   analysis::ThreadFilter filter;

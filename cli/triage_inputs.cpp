@@ -8,8 +8,8 @@
 #include <map>
 #include <thread>
 
-#include "report/phrases.h"
-#include "report/triage.h"
+#include "report/triage/triage.h"
+#include "report/wording/phrases.h"
 
 namespace jdump::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/incidents.h"
+#include "analysis/triage/incidents.h"
 #include "cli/options.h"
 
 namespace jdump::cli {

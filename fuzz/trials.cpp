@@ -8,9 +8,11 @@
 #include <fstream>
 #include <random>
 
-#include "analysis/inspection.h"
+#include "analysis/diagnosis.h"
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/memory/inspection.h"
 #include "jdump/jdump.h"
-#include "report/report.h"
+#include "report/slim_prefetch.h"
 
 namespace jdump::fuzz {
 namespace {
@@ -59,7 +61,7 @@ bool analyseBytes(std::string_view bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
   const auto dump = open(path, {.sysroot = "/nonexistent"});
   close(file);
-  if (dump) report::rehearse(*dump, {.locals = true, .locks = true});
+  if (dump) report::prefetchForSlim(*dump, {.locals = true, .locks = true});
   if (dump) askForObjects(*dump);
   return dump && dump->runtime();
 }
@@ -94,7 +96,7 @@ std::vector<std::uint64_t> cutLengths(std::uint64_t size, std::size_t count, std
 std::vector<std::string> claimsOf(const std::filesystem::path& dump) {
   const auto opened = open(dump);
   if (!opened) return {};
-  report::rehearse(*opened, {});
+  report::prefetchForSlim(*opened, {});
   askForObjects(*opened);
   const analysis::Diagnosis diagnosis(*opened, {});
   std::vector<std::string> claims;
@@ -102,7 +104,7 @@ std::vector<std::string> claimsOf(const std::filesystem::path& dump) {
     addClaims(thread, claims);
   }
   for (const analysis::Finding& finding : diagnosis.findings) {
-    claims.push_back(fmt::format("{} of {} threads", nameOf(finding.kind), finding.threads.size()));
+    claims.push_back(fmt::format("{} of {} threads", finding.kind->name, finding.threads.size()));
   }
   if (diagnosis.crash && diagnosis.crash->cause != Crash::Cause::Unknown)
     claims.push_back(fmt::format("crash {} {}", static_cast<int>(diagnosis.crash->cause),

@@ -1,81 +1,64 @@
 #include "hotspot/reader.h"
 
-#include "hotspot/build_name.h"
-#include "hotspot/fatal_error.h"
-#include "hotspot/health.h"
-#include "hotspot/histogram.h"
-#include "hotspot/owned_synchronizers.h"
-#include "hotspot/safepoint.h"
-#include "hotspot/shared_archive.h"
-#include "hotspot/threads.h"
-#include "hotspot/vm_description.h"
-#include "javalib/inspection.h"
+#include "hotspot/gc/held_locks.h"
+#include "hotspot/gc/histogram.h"
+#include "hotspot/threads/thread_source.h"
+#include "hotspot/vm/build_name.h"
+#include "hotspot/vm/error_frames.h"
+#include "hotspot/vm/fatal_error.h"
+#include "hotspot/vm/health.h"
+#include "hotspot/vm/safepoint.h"
+#include "hotspot/vm/shared_archive.h"
+#include "hotspot/vm/vm_description.h"
+#include "spi/x86_64_registers.h"
 
 namespace jdump::hotspot {
 namespace {
 
-class Runtime final : public spi::Runtime {
+class HotSpotJvm final : public spi::Jvm {
  public:
-  Runtime(std::unique_ptr<const Vm> vm, std::unique_ptr<const ObjectHeap> heap)
-      : vm_(std::move(vm)), ownedHeap_(std::move(heap)) {}
+  HotSpotJvm(std::unique_ptr<const Vm> vm, std::unique_ptr<const ObjectHeap> heap)
+      : vm_(std::move(vm)), heap_(std::move(heap)) {}
 
-  const RuntimeDescription& description() const override { return description_; }
-  std::span<const JavaThread> threads() const override { return threads_.all(); }
-
-  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
-    return spi::attempt([&] { return findOwnedSynchronizers(threads_); });
-  }
-
-  Result<std::optional<Safepoint>> safepoint() const override {
-    return spi::attempt([&] { return readSafepoint(threads_); });
-  }
-
-  Health health() const override { return readHealth(*vm_, heap_.collector()); }
-
-  Result<Histogram> histogram() const override {
-    return spi::attempt([&] { return countObjects(threads_); });
-  }
-
-  Result<ObjectContents> inspect(Address object, std::size_t mostElements) const override {
-    return spi::attempt([&] {
-      if (heap_.collector().mayBeCompacting)
-        spi::unavailable("a collection may have been moving the objects");
-
-      if (object % heap_.alignment() != 0 || !heap_.hasClass(object))
-        spi::corrupt("there is no object at {:#x}", object);
-      return javalib::inspect(heap_, object, mostElements);
-    });
-  }
+  const spi::Heap& heap() const override { return *heap_; }
+  spi::VmThreads& threads() override { return threads_; }
+  RuntimeDescription describe() const override { return describeVm(*vm_, heap_->collector()); }
+  Health health() const override { return readHealth(*vm_, heap_->collector()); }
 
   std::vector<Problem> problems() const override {
-    std::vector<Problem> problems = threads_.problems();
-    if (heap_.collector().mayBeCompacting) {
-      problems.push_back({ProblemKind::Unavailable,
-                          "the core was taken in a collection that may have been compacting the "
-                          "heap, so locks have no classes and some threads may have no names",
-                          "take another core, if the process still runs"});
-    }
-    return problems;
+    if (!heap_->mayBeCompacting()) return {};
+    return {{ProblemKind::Unavailable,
+             "the core was taken in a collection that may have been compacting the heap, so locks "
+             "have no classes and some threads may have no names",
+             "take another core, if the process still runs"}};
   }
 
-  std::optional<std::int32_t> failingThread() const override { return findFailingThread(threads_); }
-  bool owns(Address pc) const override { return vm_->process.moduleAt(pc) == &vm_->libjvm; }
-  void explain(Crash& crash) const override { explainCrash(threads_, crash); }
-
-  std::optional<std::string> nameOf(const ImageThread& thread) const override {
-    return threads_.list.nameOfOwnThread(thread);
+  std::optional<spi::VmSafepoint> safepoint() const override {
+    return readSafepoint(*vm_, heap_->collector(), threads_.structs());
   }
+  Histogram countObjects() const override { return hotspot::countObjects(heapContext()); }
+  std::vector<Address> findLocks(const LockTest& isWanted) const override {
+    return hotspot::findLocks(heapContext(), isWanted);
+  }
+
+  std::optional<std::int32_t> failingThread() const override {
+    return findFailingThread(*vm_, threads_.structs());
+  }
+  bool ownsCode(Address pc) const override { return vm_->process.moduleAt(pc) == &vm_->libjvm; }
+  void explain(Crash& crash) const override { explainCrash(*vm_, threads_.methods(), crash); }
 
  private:
+  HeapContext heapContext() const {
+    return {*vm_, *heap_, threads_.structs().all(), [this] { return threads_.roots(); }};
+  }
+
   std::unique_ptr<const Vm> vm_;
-  std::unique_ptr<const ObjectHeap> ownedHeap_;
-  const ObjectHeap& heap_ = *ownedHeap_;
-  Threads threads_{*vm_, heap_};
-  RuntimeDescription description_ = describeVm(*vm_, heap_.collector());
+  std::unique_ptr<const ObjectHeap> heap_;
+  ThreadSource threads_{*vm_, *heap_};
 };
 
 const Cpu& cpuFor(const spi::Architecture& architecture) {
-  if (&architecture == &spi::x8664()) return x8664Cpu();
+  if (architecture.name == spi::x86_64::kName) return x8664Cpu();
   spi::unavailable("HotSpot's frames on {} cannot be read", architecture.name);
 }
 
@@ -100,16 +83,18 @@ const spi::Module* findLibjvm(const spi::Process& process) {
 
 }  // namespace
 
-std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
+bool Reader::reportsError(const NativeFrame& frame) const { return isErrorFrame(frame); }
+
+std::unique_ptr<spi::Jvm> Reader::read(spi::Process& process) const {
   const spi::Module* libjvm = findLibjvm(process);
   if (libjvm == nullptr) return nullptr;
   auto vm = std::make_unique<const Vm>(process, *libjvm, cpuFor(process.architecture()));
   attachSharedArchives(*vm, process);
   auto heap = std::make_unique<const ObjectHeap>(*vm);
-  for (const Address table : heap->references().sparseTables()) {
+  for (const Address table : heap->barriers().sparseTables()) {
     process.declarePrivateMapping(table);
   }
-  return std::make_unique<Runtime>(std::move(vm), std::move(heap));
+  return std::make_unique<HotSpotJvm>(std::move(vm), std::move(heap));
 }
 
 }  // namespace jdump::hotspot

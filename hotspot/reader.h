@@ -1,12 +1,15 @@
 #pragma once
 
-#include "spi/runtime.h"
+#include <memory>
+
+#include "spi/jvm.h"
 
 namespace jdump::hotspot {
 
-class Reader final : public spi::RuntimeReader {
+class Reader final : public spi::JvmReader {
  public:
-  std::unique_ptr<spi::Runtime> read(spi::Process& process) const override;
+  std::unique_ptr<spi::Jvm> read(spi::Process& process) const override;
+  bool reportsError(const NativeFrame& frame) const override;
 };
 
 }  // namespace jdump::hotspot

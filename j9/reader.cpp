@@ -2,75 +2,73 @@
 
 #include <algorithm>
 
-#include "j9/dump_event.h"
-#include "j9/health.h"
-#include "j9/heap_walk.h"
-#include "j9/owned_synchronizers.h"
-#include "j9/release_rules.h"
-#include "j9/threads.h"
-#include "j9/vm_description.h"
-#include "javalib/inspection.h"
+#include "j9/gc/heap_walk.h"
+#include "j9/gc/held_locks.h"
+#include "j9/threads/thread_source.h"
+#include "j9/vm/dump_event.h"
+#include "j9/vm/error_frames.h"
+#include "j9/vm/health.h"
+#include "j9/vm/release_rules.h"
+#include "j9/vm/vm_description.h"
+#include "spi/x86_64_registers.h"
+#include "util/text.h"
 
 namespace jdump::j9 {
 namespace {
 
 bool isNamedLike(const spi::Module* module, std::string_view prefix) {
-  const std::string_view path = module != nullptr ? module->facts().path : std::string_view();
-  return path.substr(path.rfind('/') + 1).starts_with(prefix);
+  return module != nullptr && util::fileNameOf(module->facts().path).starts_with(prefix);
 }
 
 std::uint64_t rasField(const Vm& vm, std::string_view name) {
   return vm.ddr.member(fmt::format("J9RAS::{}", name)).read(vm.field("j9ras"));
 }
 
-class Runtime final : public spi::Runtime {
+class OpenJ9Jvm final : public spi::Jvm {
  public:
-  Runtime(const spi::Process& process, std::unique_ptr<const Vm> vm)
+  OpenJ9Jvm(const spi::Process& process, std::unique_ptr<const Vm> vm)
       : process_(process), vm_(std::move(vm)) {}
 
-  const RuntimeDescription& description() const override { return description_; }
-  std::span<const JavaThread> threads() const override { return threads_.index.all(); }
-  std::vector<Problem> problems() const override { return threads_.problems; }
-
-  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
-    return spi::attempt([&] { return findOwnedSynchronizers(threads_); });
-  }
-
-  Result<std::optional<Safepoint>> safepoint() const override {
-    return spi::attempt([&] { return readExclusiveAccess(); });
-  }
-
+  const spi::Heap& heap() const override { return heap_; }
+  spi::VmThreads& threads() override { return threads_; }
+  RuntimeDescription describe() const override { return describeVm(*vm_); }
   Health health() const override { return readHealth(*vm_); }
-
-  Result<Histogram> histogram() const override {
-    return spi::attempt([&] { return countObjects(threads_); });
+  Histogram countObjects() const override {
+    return j9::countObjects(*vm_, heap_, threads_.structs().all());
+  }
+  std::vector<Address> findLocks(const LockTest& isWanted) const override {
+    return j9::findLocks(*vm_, heap_, threads_.structs().all(), isWanted);
   }
 
-  Result<ObjectContents> inspect(Address object, std::size_t mostElements) const override {
-    return spi::attempt([&] {
-      if (!heap_.hasClass(object)) spi::corrupt("there is no object at {:#x}", object);
-      return javalib::inspect(heap_, object, mostElements);
-    });
+  // OpenJ9 calls it exclusive access.
+  std::optional<spi::VmSafepoint> safepoint() const override {
+    const std::uint64_t state = vm_->field("exclusiveAccessState");
+    if (state == vm_->ddr.constant("J9_XACCESS_NONE")) return std::nullopt;
+    spi::VmSafepoint safepoint{.reached = state != vm_->ddr.constant("J9_XACCESS_PENDING")};
+    // A stop for the sake of the dump says nothing of the program.
+    if (safepoint.reached && rasField(*vm_, "tid") != 0) return std::nullopt;
+    for (const Address thread : threads_.structs().all()) {
+      if (!safepoint.reached && threads_.structs().isRunning(thread))
+        safepoint.notStopped.push_back({.structure = thread});
+    }
+    return safepoint;
   }
 
   std::optional<std::int32_t> failingThread() const override {
     if (hasCaughtAbort() || (event_ && event_->isFailure()))
       return process_.facts().threads.front().id;
-    return spi::ifReadable([&] {
-      return static_cast<std::int32_t>(
-          vm_->ddr.member("J9RASCrashInfo::failingThreadID").read(rasField(*vm_, "crashInfo")));
-    });
+    return vm_->gaps.readEvidence(
+        "which thread was reporting a fatal error", [&]() -> std::optional<std::int32_t> {
+          const Address record = rasField(*vm_, "crashInfo");
+          if (record == 0) return std::nullopt;
+          return static_cast<std::int32_t>(
+              vm_->ddr.member("J9RASCrashInfo::failingThreadID").read(record));
+        });
   }
-
   bool hasCaughtAbort() const override { return event_ && event_->kind == DumpEvent::Abort; }
-
-  bool owns(Address pc) const override { return isNamedLike(process_.moduleAt(pc), "libj9"); }
-
+  bool ownsCode(Address pc) const override { return isNamedLike(process_.moduleAt(pc), "libj9"); }
   void explain(Crash& crash) const override {
     if (event_) event_->explain(crash);
-  }
-  std::optional<std::string> nameOf(const ImageThread& /*thread*/) const override {
-    return std::nullopt;
   }
 
  private:
@@ -78,33 +76,16 @@ class Runtime final : public spi::Runtime {
     if (!process_.wasForked()) return std::nullopt;
     const ImageThread& dumper = process_.facts().threads.front();
     const auto sp = process_.topFrame(dumper).registers.at(process_.architecture().sp);
-    for (const JavaThread thread : threads()) {
-      if (sp && thread.osThreadId() == dumper.id)
-        return findDumpEvent(*vm_, heap_, *thread.vmAddress(), *sp);
-    }
-    return std::nullopt;
-  }
-
-  std::optional<Safepoint> readExclusiveAccess() const {
-    const std::uint64_t state = vm_->field("exclusiveAccessState");
-    if (state == vm_->ddr.constant("J9_XACCESS_NONE")) return std::nullopt;
-    Safepoint safepoint{state != vm_->ddr.constant("J9_XACCESS_PENDING"), std::nullopt, {}};
-    // A stop for the sake of the dump says nothing of the program.
-    if (safepoint.reached && rasField(*vm_, "tid") != 0) return std::nullopt;
-    for (const Address thread : threads_.list.all()) {
-      if (!safepoint.reached && threads_.list.isRunning(thread))
-        safepoint.notStopped.push_back(threads_.running(thread).value());
-    }
-    return safepoint;
+    const Address thread = threads_.withOsThreadId(dumper.id);
+    return sp && thread != 0 ? findDumpEvent(*vm_, heap_, thread, *sp) : std::nullopt;
   }
 
   const spi::Process& process_;
   std::unique_ptr<const Vm> vm_;
   ObjectHeap heap_{*vm_};
-  Threads threads_{process_, *vm_, heap_};
-  RuntimeDescription description_ = describeVm(*vm_);
-  std::optional<DumpEvent> event_ =
-      spi::ifReadable([&] { return readEvent(); }).value_or(std::nullopt);
+  ThreadSource threads_{process_, *vm_, heap_};
+  std::optional<DumpEvent> event_ = vm_->gaps.readEvidence(
+      "the event for which the VM made the dump", [&] { return readEvent(); });
 };
 
 /// The J9RAS structure of a VM that had been made. With full references it is in the library.
@@ -129,11 +110,14 @@ std::vector<Address> searchForRas(const spi::Process& process, const spi::Module
   return {};
 }
 
-std::string readBlob(const spi::Memory& memory, Address ras, const spi::Module* library) {
+std::string readBlob(const spi::Process& process, Address ras, const spi::Module* library) {
+  const spi::Memory& memory = process.memory();
   const Address address =
       memory.u32(ras + 16) >= rules::kFirstRasWithBlob ? memory.word(ras + rules::kBlobInRas) : 0;
-  auto blob =
-      address != 0 ? spi::ifReadable([&] { return Ddr::blobAt(memory, address); }) : std::nullopt;
+  auto blob = address != 0
+                  ? process.gapLog().readDetail("the core's own copy of the DDR blob",
+                                                [&] { return Ddr::blobAt(memory, address); })
+                  : std::nullopt;
   if (!blob && library != nullptr) blob = library->fileBeside("j9ddr.dat");
   if (blob) return std::move(*blob);
   throw spi::Failure(
@@ -144,7 +128,9 @@ std::string readBlob(const spi::Memory& memory, Address ras, const spi::Module* 
 
 }  // namespace
 
-std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
+bool Reader::reportsError(const NativeFrame& frame) const { return isErrorFrame(frame); }
+
+std::unique_ptr<spi::Jvm> Reader::read(spi::Process& process) const {
   const spi::Module* library = nullptr;
   for (const spi::Module* module : process.modules()) {
     if (isNamedLike(module, "libj9vm")) library = module;
@@ -159,17 +145,17 @@ std::unique_ptr<spi::Runtime> Reader::read(spi::Process& process) const {
   if (found.empty() && library != nullptr)
     spi::unavailable("the process had loaded OpenJ9, but the core shows no VM");
   if (found.empty()) return nullptr;
-  if (&process.architecture() != &spi::x8664())
+  if (process.architecture().name != spi::x86_64::kName)
     spi::unavailable("OpenJ9's frames on {} cannot be read", process.architecture().name);
   const Address ras = found.front();
   const spi::Memory& memory = process.memory();
-  auto vm = std::make_unique<const Vm>(memory, readBlob(memory, ras, library),
+  auto vm = std::make_unique<const Vm>(memory, process.gapLog(), readBlob(process, ras, library),
                                        memory.word(ras + rules::kVmInRas));
   if (vm->field("j9ras") != ras) spi::corrupt("the DDR blob does not describe this VM");
   const auto processId = static_cast<std::int32_t>(rasField(*vm, "pid"));
   const auto dumper = static_cast<std::int32_t>(rasField(*vm, "tid"));
   if (threads.size() == 1 && dumper != 0) process.wasForkedBy(processId, dumper);
-  return std::make_unique<Runtime>(process, std::move(vm));
+  return std::make_unique<OpenJ9Jvm>(process, std::move(vm));
 }
 
 }  // namespace jdump::j9

@@ -6,17 +6,18 @@
 #include <vector>
 
 #include "jdump/dump.h"
+#include "model/method_traits.h"
 
 // What stands behind the public handles. Readers fill it in, and none of it throws.
 namespace jdump::backend {
 
 /// A base for interfaces, whose objects are held by address.
-class Pinned {
+class NonCopyable {
  public:
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  virtual ~Pinned() = default;
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
+  virtual ~NonCopyable() = default;
 };
 
 struct Class {
@@ -32,6 +33,7 @@ struct Method {
   std::optional<std::string> sourceFile;
   bool isNative = false;
   bool isHidden = false;
+  MethodTraits traits = {};
 };
 
 struct ImageFacts {
@@ -44,10 +46,11 @@ struct ImageFacts {
   std::vector<ImageModule> modules;
 };
 
-class Image : public Pinned {
+class Image : public NonCopyable {
  public:
   virtual const ImageFacts& facts() const = 0;
   virtual Result<std::vector<std::byte>> read(Address address, std::size_t size) const = 0;
+  virtual std::vector<Gap> gaps() const { return {}; }
 };
 
 /// What is not known is empty, and `problems` says why.
@@ -70,7 +73,7 @@ struct ThreadFacts {
   std::vector<Problem> problems;
 };
 
-class Thread : public Pinned {
+class Thread : public NonCopyable {
  public:
   virtual const ThreadFacts& facts() const = 0;
   virtual JavaStack stack(StackDetail detail) const = 0;
@@ -83,7 +86,7 @@ class Thread : public Pinned {
   virtual bool isBlockedInSignalHandler() const { return false; }
 };
 
-class Runtime : public Pinned {
+class Runtime : public NonCopyable {
  public:
   virtual const RuntimeDescription& description() const = 0;
   virtual std::span<const JavaThread> threads() const = 0;
@@ -96,13 +99,15 @@ class Runtime : public Pinned {
 };
 
 struct Dump {
-  DumpKind kind = DumpKind::Core;
+  DumpFormat format = kCoreFormat;
   std::optional<std::string> time;
   std::optional<SlimDetail> slimDetail;
   std::unique_ptr<Image> image;
   /// If there is none, the last of the problems says why.
   std::unique_ptr<Runtime> runtime;
   std::vector<JavaThread> nativeThreads;
+  /// Keeps them alive, unless the runtime does.
+  std::unique_ptr<NonCopyable> nativeThreadOwner;
   std::optional<Crash> crash;
   std::vector<Problem> problems;
 };

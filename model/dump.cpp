@@ -1,4 +1,4 @@
-#include "backend.h"
+#include "model/backend.h"
 
 namespace jdump {
 
@@ -11,7 +11,12 @@ Result<JavaRuntime> Dump::runtime() const {
   return JavaRuntime(*dump_->runtime);
 }
 
-DumpKind Dump::kind() const { return dump_->kind; }
+std::vector<Gap> Dump::gaps() const {
+  return dump_->image ? dump_->image->gaps() : std::vector<Gap>();
+}
+
+DumpKind Dump::kind() const { return dump_->format.kind; }
+const DumpFormat& Dump::format() const { return dump_->format; }
 const std::optional<std::string>& Dump::time() const { return dump_->time; }
 std::optional<SlimDetail> Dump::slimDetail() const { return dump_->slimDetail; }
 const std::optional<Crash>& Dump::crash() const { return dump_->crash; }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "backend.h"
+#include "model/backend.h"
 
 namespace jdump {
 namespace {

@@ -1,4 +1,4 @@
-#include "backend.h"
+#include "model/backend.h"
 
 namespace jdump {
 namespace {
@@ -19,6 +19,7 @@ const std::string& JavaMethod::descriptor() const { return record_->descriptor; 
 const std::optional<std::string>& JavaMethod::sourceFile() const { return record_->sourceFile; }
 bool JavaMethod::isNative() const { return record_->isNative; }
 bool JavaMethod::isHidden() const { return record_->isHidden; }
+const backend::MethodTraits& JavaMethod::traits() const { return record_->traits; }
 
 std::optional<JavaClass> JavaObject::javaClass() const { return handleOf(type_); }
 std::optional<JavaClass> JavaObject::representedClass() const { return handleOf(represented_); }

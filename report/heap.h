@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "analysis/inspection.h"
+#include "analysis/memory/inspection.h"
 
 // The reports on objects.
 namespace jdump::report {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <ostream>
 #include <vector>
 
 #include "analysis/diagnosis.h"
-#include "analysis/selection.h"
+#include "analysis/report_selection.h"
 
 namespace jdump::report {
 
+/// What to write of one dump.
 struct Report {
   const analysis::Diagnosis& diagnosis;
   analysis::View view;
@@ -16,13 +16,5 @@ struct Report {
   bool isFiltered = false;
   bool color = false;
 };
-
-void writeText(const Report& report, std::ostream& out);
-void writeJson(const Report& report, std::ostream& out);
-void writeJstack(const Report& report, std::ostream& out);
-void writeHtml(const Report& report, std::ostream& out);
-
-/// Makes every report of the dump and keeps none, so that all that they need has been read.
-void rehearse(const Dump& dump, SlimDetail detail);
 
 }  // namespace jdump::report

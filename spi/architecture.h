@@ -40,13 +40,10 @@ struct Architecture {
   std::uint64_t futexCall;
   /// The call that the thread was in.
   std::optional<SystemCall> (*systemCall)(const ImageThread& thread);
-  /// Where the C library keeps its record of the thread.
-  AddressRange (*threadRecord)(const ImageThread& thread);
+  /// The register through which the thread finds its thread-local storage.
+  Address (*threadPointer)(const ImageThread& thread);
   /// Whether the instruction before the address may be a call.
   bool (*followsCall)(const Memory& memory, Address address);
 };
-
-const Architecture& x8664();
-const Architecture* findArchitecture(std::uint16_t elfMachine);
 
 }  // namespace jdump::spi

@@ -66,14 +66,32 @@ void noteFailure(std::vector<Problem>& problems, const auto& work) {
   }
 }
 
-/// For what is fine to go without, whatever the reason.
-template <typename Work>
-std::optional<std::invoke_result_t<Work>> ifReadable(Work&& work) {
-  try {
-    return work();
-  } catch (const Failure&) {
-    return std::nullopt;
+template <typename T>
+constexpr bool kIsOptional = false;
+template <typename T>
+constexpr bool kIsOptional<std::optional<T>> = true;
+
+/// Runs `work`, and shows a Failure to `onFailure`. Returns what probe() does.
+auto catchFailure(const auto& work, const auto& onFailure) {
+  using Value = decltype(work());
+  if constexpr (std::is_void_v<Value>) {
+    return catchFailure([&] { return work(), true; }, onFailure).has_value();
+  } else {
+    using Outcome = std::conditional_t<kIsOptional<Value>, Value, std::optional<Value>>;
+    try {
+      return Outcome(work());
+    } catch (const Failure& failure) {
+      onFailure(failure.problem());
+      return Outcome();
+    }
   }
+}
+
+/// For trying a guess, where a Failure only means "no". Returns the value as an optional that is
+/// empty on failure, or for work that has no value, whether it succeeded. A read whose failure
+/// loses something goes through Gaps instead, which keeps the reason.
+auto probe(const auto& work) {
+  return catchFailure(work, [](const Problem& /*ignored*/) {});
 }
 
 }  // namespace jdump::spi

@@ -19,12 +19,10 @@ Problem Memory::explain(const Fault& fault) const {
     return Problem{kind, fmt::format("address {:#x} {}", fault.address, why), ""};
   };
   switch (fault.cause) {
-    case FaultCause::Unmapped:
-      return problem(ProblemKind::Corrupt, "is not mapped");
+    case FaultCause::Unmapped: return problem(ProblemKind::Corrupt, "is not mapped");
     case FaultCause::CutOff:
       return problem(ProblemKind::Unavailable, "lies past the end of the truncated core");
-    default:
-      return problem(ProblemKind::Unavailable, "was not dumped");
+    default: return problem(ProblemKind::Unavailable, "was not dumped");
   }
 }
 

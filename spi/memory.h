@@ -57,7 +57,7 @@ struct Fault {
 };
 
 /// The dumped process's memory, which is 64-bit and little-endian.
-class Memory : public backend::Pinned {
+class Memory : public backend::NonCopyable {
  public:
   /// The one primitive: fills all of `out`, or says where and why it could not.
   virtual std::optional<Fault> tryRead(Address address, std::span<std::byte> out) const = 0;

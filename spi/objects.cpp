@@ -62,18 +62,12 @@ std::int64_t Object::integer(std::string_view field) const {
   const Memory& memory = heap_->memory();
   switch (found.type()) {
     case 'Z':
-    case 'B':
-      return static_cast<std::int8_t>(memory.u8(at));
-    case 'S':
-      return static_cast<std::int16_t>(memory.u16(at));
-    case 'C':
-      return memory.u16(at);
-    case 'I':
-      return memory.i32(at);
-    case 'J':
-      return static_cast<std::int64_t>(memory.word(at));
-    default:
-      unavailable("{}.{} is not an integer in this release", view_->name(), field);
+    case 'B': return static_cast<std::int8_t>(memory.u8(at));
+    case 'S': return static_cast<std::int16_t>(memory.u16(at));
+    case 'C': return memory.u16(at);
+    case 'I': return memory.i32(at);
+    case 'J': return static_cast<std::int64_t>(memory.word(at));
+    default: unavailable("{}.{} is not an integer in this release", view_->name(), field);
   }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/backend.h"
+#include "spi/gaps.h"
 #include "spi/memory.h"
 
 // Java objects and their fields by name, whatever the VM. All of it throws Failure.
@@ -30,7 +31,7 @@ inline std::optional<std::uint32_t> primitiveSize(char type) {
   return index != std::string_view::npos ? std::optional(1U << (index / 2)) : std::nullopt;
 }
 
-class Class : public backend::Pinned {
+class Class : public backend::NonCopyable {
  public:
   /// With dots, and without the suffix that tells hidden classes apart.
   virtual const std::string& name() const = 0;
@@ -57,9 +58,15 @@ struct ArrayShape {
   std::uint32_t elementSize = 0;
 };
 
-class Heap : public backend::Pinned {
+class Heap : public backend::NonCopyable {
  public:
   virtual const Memory& memory() const = 0;
+  virtual Gaps& gaps() const = 0;
+  /// A collection may have rewritten references without yet moving their objects, so that no object
+  /// can be trusted. Does not throw.
+  virtual bool mayBeCompacting() const = 0;
+  /// Whether an object's header lies there. Throws if that cannot be read.
+  virtual bool hasObjectAt(Address address) const = 0;
   virtual const Class& classOf(Address object) const = 0;
   /// Where the object that a field or element refers to is now; 0 for null.
   virtual Address referenceAt(Address slot) const = 0;

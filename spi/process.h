@@ -9,14 +9,14 @@
 
 #include "model/backend.h"
 #include "spi/architecture.h"
+#include "spi/gaps.h"
 #include "spi/memory.h"
-#include "spi/os_threads.h"
 #include "spi/signals.h"
 
 namespace jdump::spi {
 
 /// An executable or shared library in the dumped process.
-class Module : public backend::Pinned {
+class Module : public backend::NonCopyable {
  public:
   virtual const ImageModule& facts() const = 0;
   /// Looks in the process's own dynamic symbol table. Throws if that cannot be read.
@@ -38,7 +38,7 @@ struct MachineState {
   FrameTrust trust = FrameTrust::Exact;
 };
 
-class NativeUnwinder : public backend::Pinned {
+class NativeUnwinder : public backend::NonCopyable {
  public:
   /// None at the thread's first function. Throws if the caller cannot be found.
   virtual std::optional<MachineState> caller(const MachineState& frame) const = 0;
@@ -72,7 +72,7 @@ class Process : public backend::Image {
   virtual std::optional<SignalInfo> lastSignal() const = 0;
   virtual const ImageThread* findThread(std::int32_t id) const = 0;
   /// Lets the file's pages stand in for those that were not dumped, if the file matches.
-  virtual void vouchFor(const DataFile& file) = 0;
+  virtual void allowFileFallback(const DataFile& file) = 0;
   /// Says that the VM mapped this address privately, without a file, and did not ask for it to be
   /// left out of cores. If the kernel dumped none of that mapping, it was never written, and from
   /// now on reads as zeros. The core alone cannot tell that from MADV_DONTDUMP.
@@ -84,7 +84,12 @@ class Process : public backend::Image {
 
   MachineState topFrame(const ImageThread& thread) const;
 
-  OsThreads threads{*this};
+  /// Where its readers note what they go on without.
+  Gaps& gapLog() const { return gaps_; }
+  std::vector<Gap> gaps() const final { return gaps_.all(); }
+
+ private:
+  mutable Gaps gaps_;
 };
 
 }  // namespace jdump::spi

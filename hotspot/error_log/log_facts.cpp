@@ -7,15 +7,15 @@
 #include <sstream>
 #include <unordered_set>
 
-#include "hotspot/error_messages.h"
-#include "javalib/launch.h"
-#include "spi/text.h"
+#include "hotspot/vm/error_messages.h"
+#include "javalib/jdk/launch.h"
+#include "util/text.h"
 
 namespace jdump::hotspot {
 namespace {
 
-using spi::numberIn;
-using spi::textIn;
+using runtime::numberIn;
+using runtime::textIn;
 
 std::optional<std::int32_t> processIdIn(const LogText& log) {
   return numberIn<std::int32_t>(log.summary(), R"(, pid=(\d+), tid=)");
@@ -79,7 +79,7 @@ std::optional<LoggedThread> threadIn(std::string_view line) {
                       .isInNative = details.starts_with("_thread_in_native")};
   backend::ThreadFacts& facts = thread.facts;
   facts.isNative = kind != "JavaThread";
-  facts.name = name.empty() && facts.isNative ? kind : spi::fromModifiedUtf8(name);
+  facts.name = name.empty() && facts.isNative ? kind : util::fromModifiedUtf8(name);
   facts.vmAddress = address;
   if (!facts.isNative) facts.daemon = !daemon.empty();
   if (std::int32_t id = 0; RE2::PartialMatch(details, kId, &id)) facts.osThreadId = id;

@@ -2,8 +2,8 @@
 // "Java frames" is exact but for inlining, and is there only if the thread had left Java.
 #include "hotspot/error_log/log_frames.h"
 
-#include "spi/error_frames.h"
-#include "spi/text.h"
+#include "hotspot/vm/error_frames.h"
+#include "util/text.h"
 
 namespace jdump::hotspot {
 namespace {
@@ -35,7 +35,7 @@ NativeFrame nativeFrameOf(std::string_view line) {
   } else if (RE2::PartialMatch(line, kInModule, &text, RE2::Hex(&number), &rest)) {
     frame.module = text;
     frame.offset = number;
-    if (RE2::PartialMatch(rest, kFunction, &text)) frame.location.function = spi::demangle(text);
+    if (RE2::PartialMatch(rest, kFunction, &text)) frame.location.function = util::demangle(text);
     if (std::int32_t at = 0; RE2::PartialMatch(rest, kSource, &text, &at)) {
       frame.location.file = text;
       frame.location.line = at;
@@ -43,7 +43,8 @@ NativeFrame nativeFrameOf(std::string_view line) {
   } else if (RE2::PartialMatch(line, kAddress, RE2::Hex(&number))) {
     frame.pc = number;
   }
-  return spi::withErrorRole(std::move(frame));
+  frame.reportsError = isErrorFrame(frame);
+  return frame;
 }
 
 /// The one frame that the summary gives, for a log that has no lists.
@@ -74,12 +75,16 @@ void LogFrames::addJavaFrame(std::string_view line, bool isNative, JavaStack& st
   isNative = isNative || line.find("(0 bytes)") != std::string_view::npos;
   const bool isHidden = RE2::PartialMatch(holder, kHidden);
   RE2::Replace(&holder, R"(\+0x)", "/0x");
-  classes_.push_back({spi::fromModifiedUtf8(holder), std::nullopt});
-  methods_.push_back({methods_.size() + 1, &classes_.back(), spi::fromModifiedUtf8(name),
-                      spi::fromModifiedUtf8(descriptor), std::nullopt, isNative, isHidden});
+  const JavaMethod method =
+      methods_.intern({.declaringClass = &methods_.classNamed(util::fromModifiedUtf8(holder)),
+                       .name = util::fromModifiedUtf8(name),
+                       .descriptor = util::fromModifiedUtf8(descriptor),
+                       .sourceFile = std::nullopt,
+                       .isNative = isNative,
+                       .isHidden = isHidden});
 
-  StackFrame& frame = stack.frames.emplace_back(StackFrame{
-      .location = {JavaMethod(methods_.back()), {}, {}}, .onStackReplaced = !osr.empty()});
+  StackFrame& frame = stack.frames.emplace_back(
+      StackFrame{.location = {method, {}, {}}, .onStackReplaced = !osr.empty()});
   if (Address pc = 0; RE2::PartialMatch(line, kPc, RE2::Hex(&pc))) frame.pc = pc;
   if (std::int32_t index = 0; !isNative && RE2::FullMatch(bci, R"((\d+))", &index))
     frame.location.bci = index;

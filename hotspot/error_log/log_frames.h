@@ -1,9 +1,8 @@
 #pragma once
 
-#include <deque>
-
 #include "hotspot/error_log/log_text.h"
 #include "model/backend.h"
+#include "runtime/text/method_pool.h"
 
 namespace jdump::hotspot {
 
@@ -16,8 +15,7 @@ class LogFrames {
  private:
   void addJavaFrame(std::string_view line, bool isNative, JavaStack& stack);
 
-  std::deque<backend::Class> classes_;
-  std::deque<backend::Method> methods_;
+  runtime::MethodPool methods_;
 };
 
 }  // namespace jdump::hotspot

@@ -10,11 +10,13 @@ bool isTitle(std::string_view line) {
 
 }  // namespace
 
-bool LogText::isLog(std::string_view file) { return spi::hasTitle(file, "Environment", isTitle); }
+bool LogText::isLog(std::string_view file) {
+  return runtime::hasTitle(file, "Environment", isTitle);
+}
 
-LogText::LogText(std::string_view file) : text_(spi::plainText(file)) {
+LogText::LogText(std::string_view file) : text_(runtime::plainText(file)) {
   bool hasBody = false;
-  for (const std::string_view line : spi::linesOf(text_)) {
+  for (const std::string_view line : runtime::linesOf(text_)) {
     // What was pasted above the log may be its own summary.
     if (isTitle(line) && hasBody) {
       isFollowed_ = true;

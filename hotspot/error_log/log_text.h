@@ -4,17 +4,17 @@
 #include <vector>
 
 #include "model/backend.h"
-#include "spi/log_lines.h"
+#include "runtime/text/log_lines.h"
 
 namespace jdump::hotspot {
 
-using spi::findIn;
-using spi::Pattern;
+using runtime::findIn;
+using runtime::Pattern;
 
 /// The lines of an hs_err log, without the blanks around them or whatever was pasted above.
-class LogText : public backend::Pinned {
+class LogText : public backend::NonCopyable {
  public:
-  using Lines = spi::Lines;
+  using Lines = runtime::Lines;
 
   static bool isLog(std::string_view file);
   explicit LogText(std::string_view file);

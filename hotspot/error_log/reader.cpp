@@ -1,15 +1,15 @@
-#include "hotspot/error_log/reader.h"
-
+// The hs_err_pid.log that HotSpot writes as it dies.
 #include "hotspot/error_log/log_facts.h"
 #include "hotspot/error_log/log_frames.h"
-#include "spi/recorded.h"
+#include "runtime/text/recorded_dump.h"
+#include "spi/text_format.h"
 
 namespace jdump::hotspot {
 namespace {
 
-using spi::lacking;
+using runtime::notRecorded;
 
-class LoggedRuntime final : public spi::RecordedRuntime {
+class LoggedRuntime final : public runtime::RecordedRuntime {
  public:
   /// Gives the dump its native threads, and its crash a thread.
   LoggedRuntime(const LogText& log, backend::Dump& dump) : RecordedRuntime(vmIn(log)) {
@@ -17,7 +17,7 @@ class LoggedRuntime final : public spi::RecordedRuntime {
         .frames = {},
         .nativeFrames = {},
         .end = StackEnd::Unreadable,
-        .problems = {lacking("a log has only the stack of the thread that crashed")}};
+        .problems = {notRecorded("a log has only the stack of the thread that crashed")}};
     std::int64_t madeUpId = 0;
     for (LoggedThread& logged : threadsIn(log)) {
       logged.facts.id = --madeUpId;
@@ -33,25 +33,34 @@ class LoggedRuntime final : public spi::RecordedRuntime {
   LogFrames frames_;
 };
 
-}  // namespace
-
-bool isErrorLog(std::string_view file) { return LogText::isLog(file); }
-
 backend::Dump readErrorLog(std::string_view file) {
   const LogText log(file);
   backend::Dump dump;
-  dump.kind = DumpKind::ErrorLog;
+
   dump.time = timeIn(log);
-  dump.image = std::make_unique<spi::RecordedImage>(processIn(log));
+  dump.image = std::make_unique<runtime::RecordedImage>(processIn(log));
   dump.crash = crashIn(log);
   dump.runtime = std::make_unique<LoggedRuntime>(log, dump);
   if (dump.image->facts().isTruncated)
     dump.problems.push_back(
-        lacking("the log is cut short", "look for the whole hs_err_pid file, or for the core"));
+        notRecorded("the log is cut short", "look for the whole hs_err_pid file, or for the core"));
   if (log.isFollowedByAnother())
-    dump.problems.push_back(lacking("the file holds several logs, and only the first was read",
-                                    "give each a file of its own"));
+    dump.problems.push_back(notRecorded("the file holds several logs, and only the first was read",
+                                        "give each a file of its own"));
   return dump;
+}
+
+}  // namespace
+
+spi::TextFormat errorLogFormat() {
+  return {.format = {.kind = DumpKind::ErrorLog,
+                     .id = "hs_err",
+                     .name = "hs_err log",
+                     .hasMemory = false,
+                     .hasAllStacks = false},
+          .article = "an",
+          .recognizes = LogText::isLog,
+          .read = readErrorLog};
 }
 
 }  // namespace jdump::hotspot

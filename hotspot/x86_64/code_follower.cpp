@@ -7,7 +7,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "spi/x86_64.h"
+#include "spi/x86_64_registers.h"
 
 namespace jdump::hotspot::x86_64 {
 namespace {
@@ -89,31 +89,20 @@ class Machine {
     const Operand& first = instruction.operands[0];
     const Operand& second = instruction.operands[1];
     switch (instruction.info.mnemonic) {
-      case ZYDIS_MNEMONIC_MOV:
-        return set(first, get(second));
-      case ZYDIS_MNEMONIC_LEA:
-        return set(first, addressOf(second));
-      case ZYDIS_MNEMONIC_ADD:
-        return set(first, combine(get(first), get(second), std::plus()));
-      case ZYDIS_MNEMONIC_SUB:
-        return set(first, combine(get(first), get(second), std::minus()));
-      case ZYDIS_MNEMONIC_AND:
-        return set(first, combine(get(first), get(second), std::bit_and()));
-      case ZYDIS_MNEMONIC_PUSH:
-        return push(get(first));
-      case ZYDIS_MNEMONIC_POP:
-        return set(first, pop());
-      case ZYDIS_MNEMONIC_PUSHFQ:
-        return push(std::nullopt);
-      case ZYDIS_MNEMONIC_POPFQ:
-        pop();
-        return;
+      case ZYDIS_MNEMONIC_MOV: return set(first, get(second));
+      case ZYDIS_MNEMONIC_LEA: return set(first, addressOf(second));
+      case ZYDIS_MNEMONIC_ADD: return set(first, combine(get(first), get(second), std::plus()));
+      case ZYDIS_MNEMONIC_SUB: return set(first, combine(get(first), get(second), std::minus()));
+      case ZYDIS_MNEMONIC_AND: return set(first, combine(get(first), get(second), std::bit_and()));
+      case ZYDIS_MNEMONIC_PUSH: return push(get(first));
+      case ZYDIS_MNEMONIC_POP: return set(first, pop());
+      case ZYDIS_MNEMONIC_PUSHFQ: return push(std::nullopt);
+      case ZYDIS_MNEMONIC_POPFQ: pop(); return;
       case ZYDIS_MNEMONIC_LEAVE:
         registers_[Rsp] = registers_[Rbp];
         registers_[Rbp] = pop();
         return;
-      default:
-        return forgetResults(instruction);
+      default: return forgetResults(instruction);
     }
   }
 
@@ -197,8 +186,7 @@ class Follower {
         machine[Rip] = machine.pop();
         done_ = visit_(machine.exit(CodeExit::Kind::Return));
         return false;
-      case ZYDIS_CATEGORY_CALL:
-        return call(machine, target);
+      case ZYDIS_CATEGORY_CALL: return call(machine, target);
       case ZYDIS_CATEGORY_COND_BR:
         paths_.push_back(machine);
         paths_.back()[Rip] = machine.get(target);
@@ -210,9 +198,7 @@ class Follower {
         if (target.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) return true;
         done_ = visit_(machine.exit(CodeExit::Kind::Jump));
         return false;
-      default:
-        machine.apply(*instruction);
-        return !isTrap(instruction->info.mnemonic);
+      default: machine.apply(*instruction); return !isTrap(instruction->info.mnemonic);
     }
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hotspot/cpu.h"
+#include "hotspot/vm/cpu.h"
 
 namespace jdump::hotspot::x86_64 {
 

@@ -1,9 +1,9 @@
-#include "hotspot/cpu.h"
+#include "hotspot/vm/cpu.h"
 
 #include <bit>
 
 #include "hotspot/x86_64/code_follower.h"
-#include "spi/x86_64.h"
+#include "spi/x86_64_registers.h"
 
 namespace jdump::hotspot {
 namespace {

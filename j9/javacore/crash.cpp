@@ -2,24 +2,24 @@
 
 #include <filesystem>
 
-#include "j9/dump_event.h"
+#include "j9/vm/dump_event.h"
 #include "spi/signals.h"
-#include "spi/text.h"
+#include "util/text.h"
 
 namespace jdump::j9::javacore {
 namespace {
 
-using spi::findIn;
-using spi::Pattern;
-using spi::textIn;
+using runtime::findIn;
+using runtime::Pattern;
+using runtime::textIn;
 
-std::optional<std::uint64_t> hexIn(spi::Lines records, const std::string& label) {
+std::optional<std::uint64_t> hexIn(runtime::Lines records, const std::string& label) {
   std::uint64_t number = 0;
   const Pattern pattern((label + R"(: ([0-9A-F]+)$)").c_str());
   return findIn(records, pattern, RE2::Hex(&number)) ? std::optional(number) : std::nullopt;
 }
 
-std::vector<Register> registersIn(spi::Lines records) {
+std::vector<Register> registersIn(runtime::Lines records) {
   const Pattern pair(R"(^2XHREGISTER +((?i:[RX]\w+|eflags|sp|pc)): ([0-9A-F]{16})$)");
   std::vector<Register> registers;
   for (const std::string_view record : records) {
@@ -32,7 +32,7 @@ std::vector<Register> registersIn(spi::Lines records) {
   return registers;
 }
 
-Crash faultIn(spi::Lines records) {
+Crash faultIn(runtime::Lines records) {
   Crash crash{.cause = Crash::Cause::Fault,
               .pc = hexIn(records, " (?:RIP|PC)"),
               .stackPointer = hexIn(records, " (?:RSP|SP)"),
@@ -78,14 +78,14 @@ void explainAbort(std::span<const NativeFrame> frames, Crash& crash) {
   if (isOwn) crash.pc = interrupted.front().pc;
 }
 
-void nameFaultingFrame(spi::Lines records, NativeFrame& frame) {
+void nameFaultingFrame(runtime::Lines records, NativeFrame& frame) {
   const auto path = textIn(records, "^1XHEXCPMODULE +Module: (.*)");
   const auto base = hexIn(records, " Module_base_address");
   if (frame.module || !path || !base) return;
   frame.module = std::filesystem::path(*path).filename();
   frame.offset = frame.pc.value_or(0) - *base;
   if (const auto symbol = textIn(records, R"(^1XHEXCPMODULE +Symbol: ([^[].*))"))
-    frame.location.function = spi::demangle(*symbol);
+    frame.location.function = util::demangle(*symbol);
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ std::optional<Crash> crashIn(const Text& text) {
   findIn(text.section("TITLE"),
          Pattern(R"re((?s)Dump Event "\w+" \(([0-9A-F]+)\)(?: Detail "(.*?)"(?: "(.*)")?)?)re"),
          RE2::Hex(&event.kind), &event.detail, &message);
-  if (!message.empty()) event.message = spi::fromModifiedUtf8(message);
+  if (!message.empty()) event.message = util::fromModifiedUtf8(message);
   if (event.kind == DumpEvent::Fault) return faultIn(text.section("GPINFO"));
   if (event.kind == DumpEvent::Abort)
     return Crash{.cause = Crash::Cause::Unknown, .signal = "SIGABRT"};

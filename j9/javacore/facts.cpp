@@ -2,17 +2,17 @@
 
 #include <map>
 
-#include "j9/vm_description.h"
+#include "j9/vm/vm_description.h"
 
 namespace jdump::j9::javacore {
 namespace {
 
-using spi::findIn;
-using spi::Pattern;
-using spi::textIn;
+using runtime::findIn;
+using runtime::Pattern;
+using runtime::textIn;
 
 // Only the frames of native stacks tell where libraries lay.
-std::vector<ImageModule> modulesIn(spi::Lines records) {
+std::vector<ImageModule> modulesIn(runtime::Lines records) {
   const Pattern frame(R"(0x([0-9A-F]+) \[(.+)\+0x([0-9a-f]+)\]\)$)");
   std::map<Address, ImageModule> byBase;
   for (const std::string_view record : records) {
@@ -38,15 +38,15 @@ std::vector<ImageModule> modulesIn(spi::Lines records) {
 backend::ImageFacts processIn(const Text& text) {
   const auto processor = textIn(text.section("GPINFO"), R"(^3XHCPUARCH .*: (\w+))");
   return {.architecture = processor == "amd64" ? "x86_64" : processor.value_or("unknown"),
-          .processId = spi::numberIn<std::int32_t>(text.section("ENVINFO"),
-                                                   R"(^1CIPROCESSID +Process ID: (\d+))"),
+          .processId = runtime::numberIn<std::int32_t>(text.section("ENVINFO"),
+                                                       R"(^1CIPROCESSID +Process ID: (\d+))"),
           .isTruncated = !text.isWhole(),
           .threads = {},
           .modules = modulesIn(text.section("THREADS"))};
 }
 
 RuntimeDescription vmIn(const Text& text) {
-  const spi::Lines records = text.section("ENVINFO");
+  const runtime::Lines records = text.section("ENVINFO");
   const Pattern argument(R"((?s)^2CIUSERARG +(.*))");
   std::vector<std::string> arguments;
   for (const std::string_view record : records) {
@@ -70,11 +70,11 @@ std::optional<std::string> timeIn(const Text& text) {
 bool printsLocksEarly(const Text& text) {
   constexpr int kFirstRelease = 32;
   constexpr int kItsDate = 20220401;
-  const spi::Lines records = text.section("ENVINFO");
+  const runtime::Lines records = text.section("ENVINFO");
   if (findIn(records, Pattern(R"(^2CIUSERARG +-XX:\+ShowHiddenFrames)"))) return false;
-  const auto release = spi::numberIn<int>(records, R"(^1CIJ9VMTAG +openj9-0\.(\d+))");
+  const auto release = runtime::numberIn<int>(records, R"(^1CIJ9VMTAG +openj9-0\.(\d+))");
   return release ? release >= kFirstRelease
-                 : spi::numberIn<int>(records, R"(^1CIVMVERSION +(\d{8}))") >= kItsDate;
+                 : runtime::numberIn<int>(records, R"(^1CIVMVERSION +(\d{8}))") >= kItsDate;
 }
 
 bool wasStopped(const Text& text) {

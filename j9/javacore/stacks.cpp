@@ -1,13 +1,13 @@
 #include "j9/javacore/stacks.h"
 
-#include "spi/error_frames.h"
-#include "spi/recorded.h"
-#include "spi/text.h"
+#include "j9/vm/error_frames.h"
+#include "runtime/text/recorded_dump.h"
+#include "util/text.h"
 
 namespace jdump::j9::javacore {
 namespace {
 
-using spi::Pattern;
+using runtime::Pattern;
 
 NativeFrame nativeFrameOf(std::string_view record) {
   static const Pattern kFunction(R"(^\S+ +([^( ].*?)\+0x[0-9a-f]+ \()");
@@ -17,7 +17,7 @@ NativeFrame nativeFrameOf(std::string_view record) {
   NativeFrame frame{.trust = FrameTrust::Cfi};
   std::string text;
   Address number = 0;
-  if (RE2::PartialMatch(record, kFunction, &text)) frame.location.function = spi::demangle(text);
+  if (RE2::PartialMatch(record, kFunction, &text)) frame.location.function = util::demangle(text);
   if (std::int32_t line = 0; RE2::PartialMatch(record, kSource, &text, &line)) {
     frame.location.file = text;
     frame.location.line = line;
@@ -27,7 +27,8 @@ NativeFrame nativeFrameOf(std::string_view record) {
     frame.module = text;
     frame.offset = number;
   }
-  return spi::withErrorRole(std::move(frame));
+  frame.reportsError = isErrorFrame(frame);
+  return frame;
 }
 
 /// A javacore does not say, so these are the JDK's usual ones.
@@ -63,10 +64,11 @@ const backend::Class& Stacks::classNamed(const std::string& internal) {
   static const Pattern kSeparator(R"(/(\D))");
   const auto [entry, isNew] = classes_.try_emplace(internal);
   if (isNew) {
-    entry->second.name = spi::fromModifiedUtf8(internal);
-    RE2::GlobalReplace(&entry->second.name, kSeparator, R"(.\1)");
+    std::string name = util::fromModifiedUtf8(internal);
+    RE2::GlobalReplace(&name, kSeparator, R"(.\1)");
+    entry->second = &methods_.classNamed(name);
   }
-  return entry->second;
+  return *entry->second;
 }
 
 JavaObject Stacks::object(const std::string& type, Address address) {
@@ -84,21 +86,14 @@ StackFrame Stacks::javaFrame(std::string_view record) {
   RE2::PartialMatch(record, kFrame, &holder, &name, &place, &number, &compiled);
   const bool isNative = place == "Native Method";
   const bool hasFile = !isNative && !place.empty() && place != "Bytecode PC";
-  const backend::Class& type = classNamed(holder);
-  const backend::Method& method =
-      methods_
-          .try_emplace(
-              {holder, name, hasFile ? place : "", isNative},
-              backend::Method{.id = methods_.size() + 1,
-                              .declaringClass = &type,
-                              .name = spi::fromModifiedUtf8(name),
-                              .descriptor = "",
-                              .sourceFile = hasFile ? std::optional(spi::fromModifiedUtf8(place))
-                                                    : std::nullopt,
-                              .isNative = isNative,
-                              .isHidden = isHidden(holder + "." + name)})
-          .first->second;
-  StackFrame frame{.location = {JavaMethod(method), {}, {}}};
+  const JavaMethod method = methods_.intern(
+      {.declaringClass = &classNamed(holder),
+       .name = util::fromModifiedUtf8(name),
+       .descriptor = "",
+       .sourceFile = hasFile ? std::optional(util::fromModifiedUtf8(place)) : std::nullopt,
+       .isNative = isNative,
+       .isHidden = isHidden(holder + "." + name)});
+  StackFrame frame{.location = {method, {}, {}}};
   if (std::int32_t value = 0; RE2::FullMatch(number, R"((\d+))", &value))
     (hasFile ? frame.location.line : frame.location.bci) = value;
   if (isNative) frame.kind = FrameKind::NativeMethod;
@@ -109,7 +104,7 @@ StackFrame Stacks::javaFrame(std::string_view record) {
   return frame;
 }
 
-JavaStack Stacks::read(spi::Lines records) {
+JavaStack Stacks::read(runtime::Lines records) {
   static const Pattern kLock(R"((?s)\(entered lock: (.+)@0x([0-9A-F]+), )");
   JavaStack stack;
   for (const std::string_view record : records) {
@@ -118,7 +113,7 @@ JavaStack Stacks::read(spi::Lines records) {
     Address address = 0;
     if (saysFramesAreMissing(record)) {
       stack.end = StackEnd::Unreadable;
-      stack.problems = {spi::lacking("the VM did not list all of the thread's frames")};
+      stack.problems = {runtime::notRecorded("the VM did not list all of the thread's frames")};
     } else if (tag == "4XESTACKTRACE") {
       stack.frames.push_back(javaFrame(record));
     } else if (tag == "4XENATIVESTACK") {

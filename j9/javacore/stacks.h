@@ -3,6 +3,7 @@
 #include <map>
 
 #include "j9/javacore/text.h"
+#include "runtime/text/method_pool.h"
 
 namespace jdump::j9::javacore {
 
@@ -12,7 +13,7 @@ class Stacks {
   explicit Stacks(bool printsLocksEarly) : printsLocksEarly_(printsLocksEarly) {}
 
   /// From the records of one thread. Its native frames all come before its Java frames.
-  JavaStack read(spi::Lines records);
+  JavaStack read(runtime::Lines records);
   /// A class is named as in a class file. For a Class, it is the one that it stands for.
   JavaObject object(const std::string& type, Address address);
 
@@ -21,9 +22,9 @@ class Stacks {
   StackFrame javaFrame(std::string_view record);
 
   bool printsLocksEarly_;
-  std::map<std::string, backend::Class> classes_;
-  /// By class, name, source file and whether it is native, which is all that tells them apart.
-  std::map<std::tuple<std::string, std::string, std::string, bool>, backend::Method> methods_;
+  runtime::MethodPool methods_;
+  /// By their names in the javacore.
+  std::map<std::string, const backend::Class*> classes_;
 };
 
 }  // namespace jdump::j9::javacore

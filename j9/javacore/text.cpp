@@ -10,16 +10,18 @@ bool begins(std::string_view record, std::string_view section) {
 bool isTitle(std::string_view line) { return begins(line, "TITLE subcomponent"); }
 
 bool hasTag(std::string_view line) {
-  static const spi::Pattern kTag(R"(^(NULL|\d[A-Z]{2}[A-Z\d]+)(\s|$))");
+  static const runtime::Pattern kTag(R"(^(NULL|\d[A-Z]{2}[A-Z\d]+)(\s|$))");
   return RE2::PartialMatch(line, kTag);
 }
 
 }  // namespace
 
-bool Text::isJavacore(std::string_view file) { return spi::hasTitle(file, "0SECTION", isTitle); }
+bool Text::isJavacore(std::string_view file) {
+  return runtime::hasTitle(file, "0SECTION", isTitle);
+}
 
-Text::Text(std::string_view file) : text_(spi::plainText(file)) {
-  for (const std::string_view line : spi::linesOf(text_)) {
+Text::Text(std::string_view file) : text_(runtime::plainText(file)) {
+  for (const std::string_view line : runtime::linesOf(text_)) {
     if (isTitle(line) && !section("THREADS").empty()) {
       isFollowed_ = true;
       break;
@@ -36,7 +38,7 @@ Text::Text(std::string_view file) : text_(spi::plainText(file)) {
   }
 }
 
-spi::Lines Text::section(std::string_view name) const {
+runtime::Lines Text::section(std::string_view name) const {
   const auto first =
       std::ranges::find_if(records_, [&](std::string_view record) { return begins(record, name); });
   if (first == records_.end()) return {};

@@ -1,20 +1,20 @@
 #pragma once
 
 #include "model/backend.h"
-#include "spi/log_lines.h"
+#include "runtime/text/log_lines.h"
 
 namespace jdump::j9::javacore {
 
 /// The records of a javacore. Each begins with a tag, and goes on for as many lines as the names in
 /// it have.
-class Text : public backend::Pinned {
+class Text : public backend::NonCopyable {
  public:
   static bool isJavacore(std::string_view file);
   explicit Text(std::string_view file);
 
-  spi::Lines all() const { return records_; }
+  runtime::Lines all() const { return records_; }
   /// Those of a section, such as "THREADS"; none if the file lacks it.
-  spi::Lines section(std::string_view name) const;
+  runtime::Lines section(std::string_view name) const;
   bool isWhole() const { return isWhole_; }
   bool isFollowedByAnother() const { return isFollowed_; }
 

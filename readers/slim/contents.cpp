@@ -3,7 +3,7 @@
 
 #include <llvm/Support/LEB128.h>
 
-#include "readers/mapped_file.h"
+#include "readers/files/mapped_file.h"
 #include "spi/failure.h"
 
 namespace jdump::readers {
@@ -17,7 +17,7 @@ class NoteCoder {
  public:
   void code(SlimContents& all) {
     each(all.detail.locals, all.detail.locks, all.time, all.missingBytes, all.validRanges,
-         all.faults, all.modules, all.answers.modules, all.answers.searches);
+         all.faults, all.modules, all.lookups.modules, all.lookups.searches);
   }
 
  private:
@@ -33,7 +33,7 @@ class NoteCoder {
     each(problem.message, problem.hint);
   }
   void code(ImageModule& module) { each(module.path, module.base, module.end); }
-  void code(ModuleAnswers& module) {
+  void code(ModuleLookups& module) {
     each(module.internalSymbols, module.symbolsAt, module.filesBeside, module.locations);
   }
   void code(NativeLocation& place) {

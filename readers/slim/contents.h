@@ -6,26 +6,26 @@
 #include <vector>
 
 #include "jdump/dump.h"
-#include "readers/elf.h"
+#include "readers/elf/elf.h"
 #include "spi/memory.h"
 
 namespace jdump::readers {
 
 /// What was looked up in a module's file, which a slim core has in the place of that file.
-struct ModuleAnswers {
+struct ModuleLookups {
   template <typename T>
-  using Answer = Result<std::optional<T>>;
+  using Outcome = Result<std::optional<T>>;
 
-  std::map<std::string, Answer<Address>> internalSymbols;
-  std::map<Address, Answer<std::string>> symbolsAt;
-  std::map<std::string, Answer<std::string>> filesBeside;
+  std::map<std::string, Outcome<Address>> internalSymbols;
+  std::map<Address, Outcome<std::string>> symbolsAt;
+  std::map<std::string, Outcome<std::string>> filesBeside;
   std::map<Address, std::vector<NativeLocation>> locations;
 };
 
 /// All that was found out about a process other than by reading its memory.
-struct Answers {
+struct Lookups {
   /// By the module's base.
-  std::map<Address, ModuleAnswers> modules;
+  std::map<Address, ModuleLookups> modules;
   std::map<std::string, Result<std::vector<Address>>> searches;
 };
 
@@ -52,7 +52,7 @@ struct SlimContents {
   /// The reads that failed, which must fail again in the same way.
   std::map<Address, RecordedFault> faults;
   std::vector<ImageModule> modules;
-  Answers answers;
+  Lookups lookups;
 };
 
 /// Why a slim core lacks something.

@@ -8,8 +8,9 @@
 #include <numbers>
 #include <set>
 
-#include "analysis/selection.h"
-#include "report/phrases.h"
+#include "analysis/report_selection.h"
+#include "report/wording/phrases.h"
+#include "report/wording/wait_words.h"
 
 namespace jdump::report {
 namespace {
@@ -20,7 +21,7 @@ constexpr Point kBox{224, 48};
 
 class CycleGraph {
  public:
-  CycleGraph(const analysis::Finding& finding, const PagePen& pen) : pen_(pen) {
+  CycleGraph(const analysis::Finding& finding, const PageStyler& styler) : styler_(styler) {
     const std::vector<JavaThread> shown = analysis::threadsToShow(finding);
     const auto isShown = [&](JavaThread thread) { return std::ranges::count(shown, thread) != 0; };
     // Each thread is followed by what it waits for, so a plain cycle becomes a ring.
@@ -29,13 +30,13 @@ class CycleGraph {
       for (const analysis::Edge& edge : finding.edges) {
         if (edge.from == thread) addWait(thread, edge.dependency, isShown(edge.dependency.on));
       }
-      for (const analysis::FullPool& pool : finding.pools) {
+      for (const analysis::FullPool& pool : finding.pools()) {
         const bool waits = std::ranges::count(pool.waiters, thread) != 0;
         if (waits)
           connect(from, nodeOf(pool.object, typeOf(pool.object, Names::Short)), "needs", true);
       }
     }
-    for (const analysis::FullPool& pool : finding.pools) {
+    for (const analysis::FullPool& pool : finding.pools()) {
       for (const JavaThread thread : shown) {
         if (std::ranges::count(pool.occupants, thread) != 0)
           connect(nodeOf(pool.object, typeOf(pool.object, Names::Short)), nodeOf(thread),
@@ -92,21 +93,12 @@ class CycleGraph {
   }
 
   void addWait(JavaThread thread, const Dependency& wait, bool showsOther) {
-    static constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kLabels{
-        {{"wants", "held by"},
-         {"wants", "held by"},
-         {"needs", "initialised by"},
-         {"joins", "is"},
-         {"awaits", "run by"},
-         {"wants", "read by"},
-         {"queues for", "goes first to"},
-         {"wants", "held by"}}};
-    const auto [waiting, holding] = kLabels.at(static_cast<std::size_t>(wait.kind));
+    const WaitWords words = wordsFor(wait.kind);
     const std::size_t object = nodeOf(wait.object, wait.kind == Dependency::Kind::NativeMutex
                                                        ? "pthread mutex"
                                                        : typeOf(wait.object, Names::Short));
-    connect(nodeOf(thread), object, waiting, true);
-    if (showsOther) connect(object, nodeOf(wait.on), holding, false);
+    connect(nodeOf(thread), object, words.arrowToObject, true);
+    if (showsOther) connect(object, nodeOf(wait.on), words.arrowToThread, false);
   }
 
   Point radii() const {
@@ -155,19 +147,19 @@ class CycleGraph {
         R"(<text y="14" class="faint">{}</text></g>)",
         node.thread ? "thread" : "lock", centre.real(), centre.imag(), toHtml(node.name),
         -kBox.real() / 2, -kBox.imag() / 2, kBox.real(), kBox.imag(), node.thread ? 24 : 3,
-        toHtml(node.thread ? pen_.link(*node.thread, name) : pen_.link(*node.object, name)),
+        toHtml(node.thread ? styler_.link(*node.thread, name) : styler_.link(*node.object, name)),
         node.detail);
   }
 
-  const PagePen& pen_;
+  const PageStyler& styler_;
   std::vector<Node> nodes_;
   std::set<std::tuple<std::size_t, std::size_t, std::string_view, bool>> arrows_;
 };
 
 }  // namespace
 
-void writeGraph(const analysis::Finding& finding, const PagePen& pen, std::ostream& out) {
-  CycleGraph(finding, pen).write(out);
+void writeGraph(const analysis::Finding& finding, const PageStyler& styler, std::ostream& out) {
+  CycleGraph(finding, styler).write(out);
 }
 
 }  // namespace jdump::report

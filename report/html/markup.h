@@ -3,8 +3,8 @@
 #include <string>
 #include <unordered_set>
 
-#include "report/pen.h"
 #include "report/report.h"
+#include "report/wording/text_style.h"
 
 namespace jdump::report {
 
@@ -12,10 +12,10 @@ namespace jdump::report {
 constexpr std::size_t kMostLocksOnPage = 1000;
 
 /// Marks text with control characters, which no phrase has, for toHtml() to make elements of.
-class PagePen final : public Pen {
+class PageStyler final : public TextStyler {
  public:
   /// It links only to what the report shows.
-  explicit PagePen(const Report& report);
+  explicit PageStyler(const Report& report);
 
   std::string link(JavaThread thread, std::string text) const override;
   std::string link(const JavaObject& lock, std::string text) const override;

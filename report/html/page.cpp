@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include "report/formats.h"
 #include "report/html/graph.h"
 #include "report/html/thread_list.h"
-#include "report/phrases.h"
-#include "report/report.h"
-#include "report/text_verdict.h"
+#include "report/text/verdict.h"
+#include "report/wording/phrases.h"
 
 namespace jdump::report {
 namespace {
@@ -24,7 +24,7 @@ void writeHead(const Report& report, std::ostream& out) {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
 <title>)"
-      << toHtml(headlinesOf(report.diagnosis, Pen()) + "· " + processLine(report.diagnosis))
+      << toHtml(headlinesOf(report.diagnosis, TextStyler()) + "· " + processLine(report.diagnosis))
       << "</title>\n<style>\n"
       << kStyle << "</style></head>\n";
 }
@@ -43,9 +43,9 @@ void writeRowTable(const Rows& rows, std::ostream& out) {
   out << "</table>\n";
 }
 
-void writeVerdictSection(const Report& report, const PagePen& pen, std::ostream& out) {
+void writeVerdictSection(const Report& report, const PageStyler& styler, std::ostream& out) {
   constexpr std::size_t kMostDrawn = 100;
-  const VerdictText verdict(report, kMostDrawn, pen);
+  const VerdictText verdict(report, kMostDrawn, styler);
   out << "<section id=\"verdict\">\n";
   writeElement("h1", verdict.headlines, out);
   writeElement("p class=\"process\"", verdict.process, out);
@@ -54,7 +54,7 @@ void writeVerdictSection(const Report& report, const PagePen& pen, std::ostream&
   for (const VerdictText::OfFinding& each : verdict.findings) {
     out << "<article class=\"card\">\n";
     writeElement("h3", each.heading, out);
-    if (each.finding->isCycle()) writeGraph(*each.finding, pen, out);
+    if (each.finding->cycle() != nullptr) writeGraph(*each.finding, styler, out);
     writeElement("pre", each.body, out);
     out << "</article>\n";
   }
@@ -64,13 +64,13 @@ void writeVerdictSection(const Report& report, const PagePen& pen, std::ostream&
   out << "</section>\n";
 }
 
-void writeLocks(const Report& report, const PagePen& pen, std::ostream& out) {
+void writeLocks(const Report& report, const PageStyler& styler, std::ostream& out) {
   constexpr std::size_t kMostWaiters = 8;
   const auto& locks = report.diagnosis.contendedLocks;
   const auto linked = [&](const std::vector<JavaThread>& threads) {
     std::vector<std::string> names;
-    for (const JavaThread thread : analysis::leading(threads, kMostWaiters)) {
-      names.push_back(pen.link(thread, quoted(thread)));
+    for (const JavaThread thread : analysis::firstFew(threads, kMostWaiters)) {
+      names.push_back(styler.link(thread, quoted(thread)));
     }
     const std::size_t more = threads.size() - names.size();
     return toHtml(fmt::format("{}{}", fmt::join(names, ", "),
@@ -78,10 +78,10 @@ void writeLocks(const Report& report, const PagePen& pen, std::ostream& out) {
   };
   out << "<section id=\"locks\"><h2>" << counted(locks.size(), "contended lock") << "</h2>\n"
       << "<table class=\"locks\"><tr><th>Lock</th><th>Owner</th><th>Waiters</th></tr>\n";
-  for (const analysis::ContendedLock& lock : analysis::leading(locks, kMostLocksOnPage)) {
+  for (const analysis::ContendedLock& lock : analysis::firstFew(locks, kMostLocksOnPage)) {
     out << fmt::format(R"(<tr id="lock-{:#x}" tabindex="-1"><td>{}</td><td>{}</td><td>{})",
                        lock.object.address(), toHtml(describe(lock)),
-                       lock.readers.empty() ? toHtml(holderOf(lock, pen))
+                       lock.readers.empty() ? toHtml(holderOf(lock, styler))
                                             : "held for reading by " + linked(lock.readers),
                        linked(lock.waiters));
     if (lock.waiters.size() > 1 && !report.threads.empty())
@@ -95,10 +95,8 @@ void writeLocks(const Report& report, const PagePen& pen, std::ostream& out) {
   out << "</section>\n";
 }
 
-}  // namespace
-
 void writeHtml(const Report& report, std::ostream& out) {
-  const PagePen pen(report);
+  const PageStyler styler(report);
   const bool hasLocks = !report.diagnosis.contendedLocks.empty();
   const bool hasThreads = !report.threads.empty();
   writeHead(report, out);
@@ -106,14 +104,24 @@ void writeHtml(const Report& report, std::ostream& out) {
       << (hasThreads ? R"(<a href="#threads">Threads</a> )" : "")
       << (hasLocks ? R"(<a href="#locks">Locks</a> )" : "")
       << "<a href=\"#process\">Process</a></nav>\n<main>\n";
-  writeVerdictSection(report, pen, out);
-  if (hasThreads) writeThreadList(report, pen, out);
-  if (hasLocks) writeLocks(report, pen, out);
+  writeVerdictSection(report, styler, out);
+  if (hasThreads) writeThreadList(report, styler, out);
+  if (hasLocks) writeLocks(report, styler, out);
   out << "<section id=\"process\"><h2>Process</h2>\n";
   writeRowTable(infoRows(report.diagnosis), out);
   out << "</section>\n</main>\n";
   if (hasThreads) out << "<script>\n" << kScript << "</script>\n";
   out << "</body></html>\n";
+}
+
+}  // namespace
+
+ReportFormat htmlFormat() {
+  return {.name = "html",
+          .write = writeHtml,
+          .showsVerdict = true,
+          .showsLocals = true,
+          .isForTerminal = false};
 }
 
 }  // namespace jdump::report

@@ -6,10 +6,9 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "analysis/places.h"
-#include "report/json_writer.h"
-#include "report/phrases.h"
-#include "report/text_threads.h"
+#include "report/json/json_writer.h"
+#include "report/text/thread_groups.h"
+#include "report/wording/phrases.h"
 
 namespace jdump::report {
 namespace {
@@ -60,16 +59,16 @@ void writeStates(const Report& report, std::ostream& out) {
 }
 
 std::string htmlOf(const Report& report, const analysis::ThreadGroup& group, std::size_t index,
-                   const PagePen& pen) {
+                   const PageStyler& styler) {
   std::ostringstream lines;
-  writeThreadGroup(report, group, pen, lines);
+  writeThreadGroup(report, group, styler, lines);
   const std::string text = lines.str();
   const std::size_t end = text.find('\n');
   const JavaThread first = group.threads.front();
   return fmt::format(
       R"(<details id="thread-{}" class="{}"{}><summary>{}  {}</summary><pre>{}</pre></details>)",
       first.id(), kStates.at(stateIndexOf(first)), index < kGroupsOpen ? " open" : "",
-      toHtml(text.substr(0, end)), toHtml(placed("at", analysis::ownPlace(group.stack))),
+      toHtml(text.substr(0, end)), toHtml(placed("at", group.place())),
       toHtml(text.substr(end + 1)));
 }
 
@@ -86,7 +85,7 @@ class GroupData : public JsonWriter<GroupData> {
     for (const analysis::ThreadsAtPlace& place : diagnosis.activity.busy) {
       busy_.insert(place.threads.begin(), place.threads.end());
     }
-    for (const auto& lock : analysis::leading(diagnosis.contendedLocks, kMostLocksOnPage)) {
+    for (const auto& lock : analysis::firstFew(diagnosis.contendedLocks, kMostLocksOnPage)) {
       for (const JavaThread waiter : lock.waiters) {
         wanted_.emplace(waiter, Hex{lock.object.address()});
       }
@@ -123,14 +122,14 @@ class GroupData : public JsonWriter<GroupData> {
 
 }  // namespace
 
-void writeThreadList(const Report& report, const PagePen& pen, std::ostream& out) {
-  const auto groups = analysis::groupForReading(report.diagnosis, report.threads, report.detail);
+void writeThreadList(const Report& report, const PageStyler& styler, std::ostream& out) {
+  const auto groups = analysis::foldInReportOrder(report.diagnosis, report.threads, report.detail);
   out << "<section id=\"threads\"><h2>" << counted(report.threads.size(), "thread")
       << (report.isFiltered ? ", by the filters of the command" : "") << "</h2>\n";
   writeStates(report, out);
   out << "<div id=\"groups\">\n";
   for (std::size_t i = 0; i < std::min(groups.size(), kGroupsAtOnce); ++i) {
-    out << htmlOf(report, groups[i], i, pen) << '\n';
+    out << htmlOf(report, groups[i], i, styler) << '\n';
   }
   out << "</div>\n<button type=\"button\" id=\"more\" hidden>Show more</button>\n";
   if (groups.size() > kGroupsAtOnce)
@@ -141,7 +140,8 @@ void writeThreadList(const Report& report, const PagePen& pen, std::ostream& out
   GroupData data(report.diagnosis, json);
   out << "</section>\n<script type=\"application/json\" id=\"data\">[";
   for (std::size_t i = 0; i < groups.size(); ++i) {
-    data.write(ListedGroup{&groups[i], i < kGroupsAtOnce ? "" : htmlOf(report, groups[i], i, pen)});
+    data.write(
+        ListedGroup{&groups[i], i < kGroupsAtOnce ? "" : htmlOf(report, groups[i], i, styler)});
     out << (i == 0 ? "" : ",");
     // Only a "<" could end the element, and JSON has one only in a string.
     for (const char c : json.view()) {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "jdump/crash.h"
 #include "jdump/image.h"
@@ -19,6 +22,34 @@ enum class DumpKind {
   Core,
   ErrorLog,  ///< HotSpot's hs_err file.
   Javacore,  ///< OpenJ9's javacore file.
+  Other,     ///< Any other text. Dump::format() names it.
+};
+
+/// What a kind of file is called, and what it can give.
+struct DumpFormat final {
+  DumpKind kind;
+  /// As in JSON: "core", "hs_err" or "javacore".
+  std::string_view id;
+  /// For a person, such as "hs_err log".
+  std::string_view name;
+  /// It holds the process's memory, and not only what the VM wrote about it.
+  bool hasMemory;
+  /// It has the stack of every thread, and not only of the one that crashed.
+  bool hasAllStacks;
+};
+
+inline constexpr DumpFormat kCoreFormat{DumpKind::Core, "core", "core dump", true, true};
+
+/// Something that could not be read, and that the answers so far have gone without.
+struct Gap final {
+  /// Such as "the module of a class".
+  std::string what;
+  /// Why the first such read failed.
+  Problem problem;
+  /// It may have held a lock, a wait or a thread, and not only a detail of one.
+  bool couldHideFinding = false;
+  /// How many reads failed.
+  std::uint64_t count = 0;
 };
 
 /// What a slim core holds besides threads, stacks and monitors.
@@ -35,6 +66,7 @@ class Dump final {
   explicit Dump(std::shared_ptr<const backend::Dump> dump) : dump_(std::move(dump)) {}
 
   DumpKind kind() const;
+  const DumpFormat& format() const;
   /// In ISO 8601: when a log says that it was written, or else when the file was.
   const std::optional<std::string>& time() const;
   /// None unless it is a slim core.
@@ -47,6 +79,8 @@ class Dump final {
   Result<JavaRuntime> runtime() const;
   /// What is missing or damaged in the dump as a whole.
   std::span<const Problem> problems() const;
+  /// A core is read on request, so there may be more after each question.
+  std::vector<Gap> gaps() const;
 
  private:
   std::shared_ptr<const backend::Dump> dump_;

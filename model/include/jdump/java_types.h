@@ -12,6 +12,7 @@ namespace jdump {
 namespace backend {
 struct Class;
 struct Method;
+class MethodTraits;
 }  // namespace backend
 
 struct JavaModule final {
@@ -48,6 +49,8 @@ class JavaMethod final {
   bool isNative() const;
   /// True if Throwable.getStackTrace() leaves its frames out.
   bool isHidden() const;
+  /// For jdump's own analysis. The type is not public.
+  const backend::MethodTraits& traits() const;
 
   friend bool operator==(JavaMethod, JavaMethod) = default;
 

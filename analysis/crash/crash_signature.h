@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "analysis/crash/crash_site.h"
+
+namespace jdump::analysis {
+
+/// How the signature of a crash begins whose cause is not known.
+constexpr std::string_view kUnknownCause = "unknown: ";
+
+struct Signature {
+  std::string text;
+  /// False if a name or a frame that it should have was missing, so that it may fit several bugs.
+  bool isComplete = true;
+};
+
+Signature signatureOf(const Crash& crash, const CrashSite& site);
+
+}  // namespace jdump::analysis

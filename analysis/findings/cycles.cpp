@@ -1,0 +1,119 @@
+// The cycles of the wait graph: deadlocks, starved pools, and those that a timeout can end.
+#include <algorithm>
+#include <unordered_set>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/signature_names.h"
+#include "analysis/threads/frame_selection.h"
+#include "analysis/threads/native_frames.h"
+
+namespace jdump::analysis {
+namespace {
+
+using NodeSet = std::unordered_set<std::size_t>;
+
+std::string signatureNameOf(JavaThread thread) {
+  const JavaStack stack = thread.stack({.nativeFrames = thread.isNative()});
+  const auto place = applicationPlace(stack);
+  const NativeFrame* caller = newestOutsideSystem(stack);
+  if (!place && caller != nullptr && caller->location.function)
+    return plainFunctionName(*caller->location.function);
+  return stableName(place);
+}
+
+FullPool describePool(const WaitGraph& graph, std::size_t node, const NodeSet& cycle) {
+  const PoolWait& wait = graph.pool(node);
+  FullPool pool{wait.kind, wait.pool, {wait.occupants.begin(), wait.occupants.end()}, {}};
+  std::sort(pool.occupants.begin(), pool.occupants.end(),
+            [](JavaThread a, JavaThread b) { return a.id() < b.id(); });
+  for (const std::size_t waiter : graph.waitersOf(node)) {
+    if (cycle.contains(waiter)) pool.waiters.push_back(graph.thread(waiter));
+  }
+  return pool;
+}
+
+Finding describeCycle(const WaitGraph& graph, const WaitGraph::Nodes& nodes,
+                      WaitGraph::Waits waits) {
+  const NodeSet members(nodes.begin(), nodes.end());
+  Cycle cycle{.pools = {}, .canTimeOut = waits == WaitGraph::Waits::All};
+  std::vector<JavaThread> threads;
+  std::vector<Edge> edges;
+  for (const std::size_t node : nodes) {
+    if (graph.isPool(node)) {
+      cycle.pools.push_back(describePool(graph, node, members));
+      continue;
+    }
+    const JavaThread thread = threads.emplace_back(graph.thread(node));
+    for (const Dependency& dependency : graph.dependencies(node)) {
+      if (members.contains(graph.nodeOf(dependency.on)))
+        edges.push_back(edgeOf(thread, dependency));
+    }
+  }
+  // Where there are pools, the cause is the threads that fill them.
+  if (!cycle.pools.empty()) threads.clear();
+  for (const FullPool& pool : cycle.pools) {
+    threads.insert(threads.end(), pool.occupants.begin(), pool.occupants.end());
+  }
+  std::set<std::string> names;
+  for (const JavaThread thread : threads) {
+    names.insert(signatureNameOf(thread));
+  }
+  return {.threads = std::move(threads),
+          .signatureNames = std::move(names),
+          .form = std::move(cycle),
+          .edges = std::move(edges)};
+}
+
+std::vector<Finding> describeUntimed(const WaitGraph& graph,
+                                     const std::vector<WaitGraph::Nodes>& cycles) {
+  std::vector<Finding> findings;
+  findings.reserve(cycles.size());
+  for (const WaitGraph::Nodes& cycle : cycles) {
+    findings.push_back(describeCycle(graph, cycle, WaitGraph::Waits::Untimed));
+  }
+  return findings;
+}
+
+std::vector<Finding> findDeadlocks(const Observations& observed,
+                                   std::span<const Finding> /*worse*/) {
+  return describeUntimed(observed.graph, observed.graph.threadCycles(WaitGraph::Waits::Untimed));
+}
+
+std::vector<Finding> findStarvation(const Observations& observed,
+                                    std::span<const Finding> /*worse*/) {
+  return describeUntimed(observed.graph, observed.graph.poolCycles(WaitGraph::Waits::Untimed));
+}
+
+// A thread that only a timeout ties to another cycle counts as stuck behind that one.
+std::vector<Finding> findTimedCycles(const Observations& observed, std::span<const Finding> worse) {
+  const WaitGraph& graph = observed.graph;
+  NodeSet explained;
+  const auto noteThreads = [&](const Finding& finding) {
+    for (const JavaThread thread : finding.threads) {
+      explained.insert(graph.nodeOf(thread));
+    }
+  };
+  std::ranges::for_each(worse, noteThreads);
+
+  std::vector<Finding> findings;
+  std::vector<WaitGraph::Nodes> cycles = graph.threadCycles(WaitGraph::Waits::All);
+  std::ranges::move(graph.poolCycles(WaitGraph::Waits::All), std::back_inserter(cycles));
+  for (const WaitGraph::Nodes& cycle : cycles) {
+    if (std::ranges::none_of(cycle, [&](std::size_t node) { return explained.contains(node); }))
+      noteThreads(findings.emplace_back(describeCycle(graph, cycle, WaitGraph::Waits::All)));
+  }
+  return findings;
+}
+
+FindingKind cycleKind(std::string_view name, std::string_view title,
+                      decltype(FindingKind::find) find) {
+  return {name, title, FindingKind::Needs::WaitGraph, FindingKind::Blocked::ByWaitGraph, find};
+}
+
+}  // namespace
+
+FindingKind deadlockKind() { return cycleKind("deadlock", "DEADLOCK", findDeadlocks); }
+FindingKind starvationKind() { return cycleKind("starvation", "STARVATION", findStarvation); }
+FindingKind timedCycleKind() { return cycleKind("timed_cycle", "TIMED CYCLE", findTimedCycles); }
+
+}  // namespace jdump::analysis

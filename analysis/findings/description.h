@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "jdump/java_thread.h"
+
+// What a finding has to say, in forms that every report can write without knowing its kind.
+
+namespace jdump::analysis {
+
+/// "1 thread", "2 threads".
+struct Count {
+  std::size_t number;
+  std::string_view noun;
+};
+
+/// Parts that follow each other. The report escapes the text, and names threads and objects in its
+/// usual way; of a list of threads it names the first few.
+using Sentence =
+    std::vector<std::variant<std::string, Count, JavaThread, std::vector<JavaThread>, JavaObject>>;
+
+struct DataField;
+/// It becomes a JSON object, in this order.
+using DataRecord = std::vector<DataField>;
+
+struct DataField {
+  std::string_view key;
+  std::variant<std::monostate, bool, std::uint64_t, double, std::string, DataRecord> value;
+};
+
+/// Its address and class, as JSON has them everywhere.
+DataRecord dataOf(const JavaObject& object);
+
+}  // namespace jdump::analysis

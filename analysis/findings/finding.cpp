@@ -1,0 +1,34 @@
+#include "analysis/findings/finding.h"
+
+#include <fmt/format.h>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/threads/frame_selection.h"
+#include "analysis/threads/native_frames.h"
+
+namespace jdump::analysis {
+namespace {
+
+std::optional<JavaLocation> takingPlace(const Dependency& dependency) {
+  if (dependency.kind == Dependency::Kind::Monitor)
+    return lockingPlace(dependency.on.stack(), dependency.object);
+  const auto type = dependency.object.representedClass();
+  const bool isInitializing = dependency.kind == Dependency::Kind::ClassInitialization && type;
+  return isInitializing ? initializingPlace(dependency.on.stack(), *type) : std::nullopt;
+}
+
+}  // namespace
+
+Edge edgeOf(JavaThread thread, const Dependency& dependency) {
+  const JavaStack stack =
+      thread.stack({.nativeFrames = dependency.kind == Dependency::Kind::NativeMutex});
+  const NativeFrame* caller = newestOutsideSystem(stack);
+  return {thread, dependency, waitingPlace(stack), takingPlace(dependency),
+          caller != nullptr ? std::optional(*caller) : std::nullopt};
+}
+
+std::string Finding::signature() const {
+  return fmt::format("{}: {}", kind->name, fmt::join(signatureNames, " | "));
+}
+
+}  // namespace jdump::analysis

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "analysis/findings/description.h"
+#include "analysis/threads/activity.h"
+#include "jdump/java_thread.h"
+
+namespace jdump::analysis {
+
+struct FindingKind;
+
+/// One thread's wait for another.
+struct Edge {
+  JavaThread from;
+  Dependency dependency;
+  std::optional<JavaLocation> waitsAt;
+  /// Where the other thread took a monitor, or is initialising a class.
+  std::optional<JavaLocation> takenAt;
+  /// The function that wants a native mutex.
+  std::optional<NativeFrame> waitsIn;
+};
+
+Edge edgeOf(JavaThread thread, const Dependency& dependency);
+
+struct FullPool {
+  PoolWait::Kind kind;
+  JavaObject object;
+  std::vector<JavaThread> occupants;
+  /// The threads in the cycle that wait for it.
+  std::vector<JavaThread> waiters;
+};
+
+/// Threads that wait for each other. Reports draw it from the finding's edges.
+struct Cycle {
+  /// Those that the cycle passes through.
+  std::vector<FullPool> pools;
+  bool canTimeOut;
+};
+
+constexpr std::string_view kHistogramHint =
+    "To see what fills the heap: jdump-analyze histogram CORE";
+
+/// Any other finding, in its own words.
+struct Explanation {
+  /// What is wrong, to follow the title on one line.
+  Sentence summary;
+  Sentence evidence;
+  /// Its own key in the finding's JSON.
+  DataField data;
+  /// Where its threads are.
+  std::vector<ThreadsAtPlace> places = {};
+  /// What the user can do to learn more.
+  std::string_view nextStep = {};
+};
+
+struct Finding {
+  /// Null if it has the other form.
+  const Cycle* cycle() const { return std::get_if<Cycle>(&form); }
+  const Explanation* explanation() const { return std::get_if<Explanation>(&form); }
+  std::span<const FullPool> pools() const {
+    return cycle() != nullptr ? std::span(cycle()->pools) : std::span<const FullPool>();
+  }
+  /// A cycle of threads alone that no timeout ends, which is what jstack means by the word.
+  bool isDeadlock() const {
+    return cycle() != nullptr && cycle()->pools.empty() && !cycle()->canTimeOut;
+  }
+  std::string signature() const;
+
+  /// The threads that cause it.
+  std::vector<JavaThread> threads;
+  /// What tells this bug from others of its kind, such as stableName() of its threads' places.
+  std::set<std::string> signatureNames;
+  std::variant<Cycle, Explanation> form;
+  /// The threads that cannot go on because of it.
+  std::vector<JavaThread> blocked = {};
+  std::vector<Edge> edges = {};
+  /// Set by findAll().
+  const FindingKind* kind = nullptr;
+};
+
+}  // namespace jdump::analysis

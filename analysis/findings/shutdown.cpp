@@ -1,0 +1,98 @@
+// A VM that waits for a shutdown hook, or for the threads that outlive main.
+#include <algorithm>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/signature_names.h"
+#include "analysis/threads/frame_selection.h"
+
+namespace jdump::analysis {
+namespace {
+
+std::vector<Edge> edgesFrom(std::span<const JavaThread> threads) {
+  std::vector<Edge> edges;
+  for (const JavaThread thread : threads) {
+    for (const Dependency& dependency : thread.dependencies()) {
+      edges.push_back(edgeOf(thread, dependency));
+    }
+  }
+  return edges;
+}
+
+// The exiting thread runs the JDK's hooks itself. It starts the application's all at once, and then
+// joins one after another.
+Finding describeStuckHook(JavaThread exiting) {
+  const std::vector<Dependency> waits = exiting.dependencies();
+  const auto join = std::ranges::find(waits, Dependency::Kind::Join, &Dependency::kind);
+  const bool joinsHook = join != waits.end();
+  const std::vector<JavaThread> stuck{joinsHook ? join->on : exiting};
+  const std::vector<ThreadsAtPlace> places = groupByPlace(stuck);
+  return {
+      .threads = stuck,
+      .signatureNames = {stableName(places.front().place)},
+      .form =
+          Explanation{
+              .summary = joinsHook
+                             ? Sentence{"the VM is exiting, and waits for the hook ", join->on}
+                             : Sentence{"the VM is exiting, and is in its shutdown hooks"},
+              .evidence = {exiting, " began the exit, which goes on when every hook has ended."},
+              .data = {"waits_for", std::string("hook")},
+              .places = places},
+      .blocked = joinsHook ? std::vector{exiting} : std::vector<JavaThread>(),
+      .edges = edgesFrom(stuck)};
+}
+
+// The launcher attaches a thread of that name once main has returned, to wait for all the others.
+bool waitsForNonDaemons(JavaThread thread) {
+  if (!thread.name().starts_with("DestroyJavaVM")) return false;
+  const JavaStack stack = thread.stack();
+  return stack.frames.empty() && stack.end == StackEnd::Complete;
+}
+
+std::vector<Finding> findLingeringThreads(std::span<const JavaThread> threads) {
+  const auto waiter = std::find_if(threads.begin(), threads.end(), waitsForNonDaemons);
+  if (waiter == threads.end()) return {};
+  std::vector<JavaThread> lingering;
+  std::ranges::copy_if(threads, std::back_inserter(lingering), [&](JavaThread thread) {
+    return thread != *waiter && !thread.isDaemon().valueOr(true) &&
+           thread.state().valueOr(ThreadState()).has(ThreadState::Alive);
+  });
+  if (lingering.empty()) return {};
+
+  // A server's threads are somewhere else the next moment, so they are named by where they began.
+  std::set<std::string> names;
+  for (const JavaThread thread : lingering) {
+    names.insert(stableName(entryPlace(thread.stack())));
+  }
+  Explanation explanation{
+      .summary = {"main has ended, and ", Count{lingering.size(), "thread"},
+                  lingering.size() == 1 ? " keeps" : " keep", " the VM alive"},
+      .evidence = {"Not daemons: ", lingering,
+                   ". For a server that runs on in such threads, this is normal."},
+      .data = {"waits_for", std::string("non_daemon_threads")},
+      .places = groupByPlace(lingering)};
+  return {Finding{.threads = lingering,
+                  .signatureNames = std::move(names),
+                  .form = std::move(explanation),
+                  .blocked = {*waiter},
+                  .edges = edgesFrom(lingering)}};
+}
+
+std::vector<Finding> findStuckShutdown(const Observations& observed,
+                                       std::span<const Finding> /*worse*/) {
+  if (!observed.activity.exiting.empty())
+    return {describeStuckHook(observed.activity.exiting.front())};
+  // The main of many servers returns at once, which says nothing of why one crashed.
+  return observed.hasCrashed ? std::vector<Finding>() : findLingeringThreads(observed.threads);
+}
+
+}  // namespace
+
+FindingKind shutdownKind() {
+  return {.name = "shutdown",
+          .title = "SHUTDOWN",
+          .needs = FindingKind::Needs::AllStacks,
+          .blocked = FindingKind::Blocked::AsFound,
+          .find = findStuckShutdown};
+}
+
+}  // namespace jdump::analysis

@@ -1,0 +1,142 @@
+#include "analysis/report_selection.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/threads/frame_selection.h"
+
+namespace jdump::analysis {
+
+// A few of a pool's occupants stand for all, and are followed by those that they wait for.
+std::vector<JavaThread> threadsToShow(const Finding& finding) {
+  constexpr std::size_t kMostOccupants = 2;
+  std::vector<JavaThread> shown;
+  const auto show = [&](JavaThread thread) {
+    if (shown.size() < kMostInFinding &&
+        std::find(shown.begin(), shown.end(), thread) == shown.end())
+      shown.push_back(thread);
+  };
+  for (const FullPool& pool : finding.pools()) {
+    std::ranges::for_each(firstFew(pool.occupants, kMostOccupants), show);
+  }
+  if (finding.pools().empty()) std::ranges::for_each(finding.threads, show);
+  for (std::size_t next = 0; next < shown.size();) {
+    const JavaThread waiter = shown[next++];
+    for (const Edge& edge : finding.edges) {
+      if (edge.from == waiter) show(edge.dependency.on);
+    }
+  }
+  return shown;
+}
+
+std::vector<const ThreadsAtPlace*> placesToShow(const std::vector<ThreadsAtPlace>& groups) {
+  const auto isWorthShowing = [](const ThreadsAtPlace::Share& share) {
+    using enum ThreadAction::Kind;
+    const auto& socket = share.action.socket;
+    return share.action.kind == Running || share.action.kind == Blocked ||
+           (socket && socket->operation != SocketWait::Operation::Accept);
+  };
+  std::vector<const ThreadsAtPlace*> shown;
+  for (const ThreadsAtPlace& group : groups) {
+    if (shown.size() <
+        (std::ranges::any_of(group.shares, isWorthShowing) ? 2 * kMostPlaces : kMostPlaces))
+      shown.push_back(&group);
+  }
+  return shown;
+}
+
+std::vector<JavaThread> greatestCpuUsers(std::span<const JavaThread> threads,
+                                         std::chrono::microseconds whole) {
+  constexpr std::size_t kMostUsers = 3;
+  std::vector<JavaThread> users;
+  std::ranges::copy_if(threads, std::back_inserter(users),
+                       [&](JavaThread thread) { return thread.cpuTime() > whole / 20; });
+  std::stable_sort(users.begin(), users.end(),
+                   [](JavaThread a, JavaThread b) { return a.cpuTime() > b.cpuTime(); });
+  users.erase(users.begin() + std::ssize(firstFew(users, kMostUsers)), users.end());
+  return users;
+}
+
+std::optional<JavaLocation> waitingPlaceOf(JavaThread thread) {
+  return waitingPlace(thread.stack());
+}
+
+std::optional<JavaLocation> placeOfOwner(JavaThread owner) {
+  return applicationPlace(owner.stack());
+}
+
+std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
+                                      const ThreadFilter& filter, StackDetail detail) {
+  std::vector<JavaThread> threads;
+  if (view == View::Threads) {
+    const std::vector<JavaThread> involved = diagnosis.involvedThreads();
+    const auto ownsLock = [&](JavaThread thread) {
+      return std::ranges::any_of(diagnosis.contendedLocks,
+                                 [&](const ContendedLock& lock) { return lock.owner == thread; });
+    };
+    std::ranges::copy_if(diagnosis.allThreads, std::back_inserter(threads), [&](JavaThread thread) {
+      return !thread.isNative() || detail.nativeFrames || !diagnosis.runtime ||
+             thread == diagnosis.crashedThread || std::ranges::count(involved, thread) != 0 ||
+             ownsLock(thread);
+    });
+  }
+  if (view == View::Deadlocks) threads = diagnosis.involvedThreads();
+  std::erase_if(threads, [&](JavaThread thread) { return !filter.matches(thread); });
+  return threads;
+}
+
+std::vector<ThreadGroup> foldInReportOrder(const Diagnosis& diagnosis,
+                                           std::vector<JavaThread> threads, StackDetail detail) {
+  struct Rank {
+    std::size_t order = SIZE_MAX;
+    bool standsAlone = false;
+  };
+  std::unordered_map<JavaThread, Rank> ranks;
+  const auto promote = [&](std::span<const JavaThread> some, bool standsAlone) {
+    for (const JavaThread thread : some) {
+      ranks.try_emplace(thread, Rank{ranks.size(), standsAlone});
+    }
+  };
+  if (diagnosis.crashedThread) promote({&*diagnosis.crashedThread, 1}, true);
+  for (const Finding& finding : firstFew(diagnosis.findings, kMostFindings)) {
+    promote(finding.threads, finding.cycle() != nullptr && finding.pools().empty() &&
+                                 finding.threads.size() <= kMostInFinding);
+    for (const FullPool& pool : finding.pools()) {
+      promote(pool.waiters, false);
+    }
+  }
+  if (diagnosis.safepoint && *diagnosis.safepoint)
+    promote((*diagnosis.safepoint)->notStopped, false);
+  promote(diagnosis.involvedThreads(), false);
+  for (const ContendedLock& lock : firstFew(diagnosis.contendedLocks, kMostLocks)) {
+    if (lock.owner) promote({&*lock.owner, 1}, true);
+    promote(lock.readers, false);
+    promote(lock.waiters, false);
+  }
+
+  const auto rankOf = [&](JavaThread thread) {
+    const auto found = ranks.find(thread);
+    return found != ranks.end() ? found->second : Rank();
+  };
+  std::stable_sort(threads.begin(), threads.end(),
+                   [&](JavaThread a, JavaThread b) { return rankOf(a).order < rankOf(b).order; });
+  const auto walk = [&](JavaThread thread) {
+    return thread.stack(
+        {.locals = detail.locals,
+         .nativeFrames = detail.nativeFrames || diagnosis.needsNativeFrames(thread)});
+  };
+  auto groups = foldThreads(threads, walk, [&](JavaThread thread) {
+    return detail.locals || rankOf(thread).standsAlone ||
+           !diagnosis.synchronizersOf(thread).empty();
+  });
+  const auto place = [&](const ThreadGroup& group) {
+    const std::size_t order = rankOf(group.threads.front()).order;
+    const bool isBare = group.stack.frames.empty();
+    return std::tuple(order, isBare, SIZE_MAX - group.threads.size());
+  };
+  std::stable_sort(groups.begin(), groups.end(),
+                   [&](const auto& a, const auto& b) { return place(a) < place(b); });
+  return groups;
+}
+
+}  // namespace jdump::analysis

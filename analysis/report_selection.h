@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/diagnosis.h"
+#include "analysis/threads/folding.h"
+#include "analysis/threads/thread_filter.h"
+
+namespace jdump::analysis {
+
+enum class View { Threads, Deadlocks, Info };
+
+// How much the verdict spells out.
+constexpr std::size_t kMostFindings = 8;
+constexpr std::size_t kMostInFinding = 8;
+constexpr std::size_t kMostLocks = 4;
+constexpr std::size_t kMostPlaces = 5;
+
+/// At most that many from the start of a vector or a span.
+auto firstFew(const auto& all, std::size_t most) {
+  return std::span(all).first(std::min(all.size(), most));
+}
+
+/// The largest groups, and a few more whose threads run or are held up by a lock or a peer.
+std::vector<const ThreadsAtPlace*> placesToShow(const std::vector<ThreadsAtPlace>& groups);
+
+/// A few of those that used a twentieth of the whole or more, the greatest first.
+std::vector<JavaThread> greatestCpuUsers(std::span<const JavaThread> threads,
+                                         std::chrono::microseconds whole);
+
+/// The threads of a cycle that the verdict spells out.
+std::vector<JavaThread> threadsToShow(const Finding& finding);
+
+/// Where the thread waits, by its newest frame outside the JDK's means of waiting.
+std::optional<JavaLocation> waitingPlaceOf(JavaThread thread);
+/// Where a lock's owner is, by its newest frame outside the JDK.
+std::optional<JavaLocation> placeOfOwner(JavaThread owner);
+
+/// The threads that a report shows. Native ones come with native frames, or if the verdict names
+/// them.
+std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
+                                      const ThreadFilter& filter, StackDetail detail);
+
+/// The same threads folded: those that the verdict names, the largest groups, those without frames.
+std::vector<ThreadGroup> foldInReportOrder(const Diagnosis& diagnosis,
+                                           std::vector<JavaThread> threads, StackDetail detail);
+
+}  // namespace jdump::analysis

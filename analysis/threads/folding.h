@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "jdump/java_thread.h"
+
+namespace jdump::analysis {
+
+/// Threads in the same state, at the same lines, with the same kinds of lock.
+struct ThreadGroup {
+  /// Where the threads are, in the user's own code if they are in any.
+  std::optional<JavaLocation> place() const;
+
+  std::vector<JavaThread> threads;
+  /// The first thread's.
+  JavaStack stack;
+  /// For each lock of the stack in turn, whether it is the same object in every thread.
+  std::vector<bool> lockIsShared;
+  /// The first thread's, unless those of another differ.
+  std::vector<Dependency> dependencies;
+  /// How many threads have each of the first few waits on sockets.
+  std::vector<std::pair<SocketWait, std::size_t>> sockets = {};
+};
+
+/// In the order of each group's first thread. Those that `standsAlone` picks are not folded.
+std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
+                                     const std::function<JavaStack(JavaThread)>& walk,
+                                     const std::function<bool(JavaThread)>& standsAlone);
+
+/// One of the two is set.
+struct AnyFrame {
+  const StackFrame* java = nullptr;
+  const NativeFrame* native = nullptr;
+};
+
+/// Newest first.
+std::vector<AnyFrame> inOrder(const JavaStack& stack);
+
+/// Frames that stand once in a report, however often recursion repeats them.
+struct FrameRun {
+  std::vector<AnyFrame> frames;
+  std::size_t times = 1;
+};
+
+/// The frames past the first `skipped`, without the hidden ones that hold no lock.
+std::vector<FrameRun> foldFrames(const JavaStack& stack, std::size_t skipped);
+
+}  // namespace jdump::analysis

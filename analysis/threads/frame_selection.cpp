@@ -1,0 +1,72 @@
+#include "analysis/threads/frame_selection.h"
+
+namespace jdump::analysis {
+namespace {
+
+bool isVisibleWithout(JavaMethod method, Trait trait) {
+  return !method.isHidden() && !hasTrait(method, Trait::OfProxy) && !hasTrait(method, trait);
+}
+
+std::optional<JavaLocation> newestWithout(const JavaStack& stack, Trait trait) {
+  for (const StackFrame& frame : stack.frames) {
+    if (isVisibleWithout(frame.location.method, trait)) return frame.location;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<JavaLocation> waitingPlace(const JavaStack& stack) {
+  const auto place = newestWithout(stack, Trait::Waiting);
+  if (place || stack.frames.empty()) return place;
+  return stack.frames.front().location;
+}
+
+std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack) {
+  return newestWithout(stack, Trait::SkippedBySignatures);
+}
+
+std::optional<JavaLocation> applicationPlace(const JavaStack& stack) {
+  const auto place = newestApplicationFrame(stack);
+  return place ? place : waitingPlace(stack);
+}
+
+std::optional<JavaLocation> userCodePlace(const JavaStack& stack) {
+  std::optional<JavaLocation> inFramework;
+  for (const StackFrame& frame : stack.frames) {
+    const JavaMethod method = frame.location.method;
+    if (!isVisibleWithout(method, Trait::OfJdk)) continue;
+    if (!hasTrait(method, Trait::OfFramework)) return frame.location;
+    if (!inFramework) inFramework = frame.location;
+  }
+  return inFramework ? inFramework : waitingPlace(stack);
+}
+
+std::optional<JavaLocation> entryPlace(const JavaStack& stack) {
+  for (auto frame = stack.frames.rbegin(); frame != stack.frames.rend(); ++frame) {
+    if (isVisibleWithout(frame->location.method, Trait::OfThreadClass)) return frame->location;
+  }
+  return std::nullopt;
+}
+
+std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type) {
+  for (const StackFrame& frame : stack.frames) {
+    const JavaMethod method = frame.location.method;
+    if (method.name() == "<clinit>" && method.declaringClass() == type) return frame.location;
+  }
+  return std::nullopt;
+}
+
+std::optional<JavaLocation> lockingPlace(const JavaStack& stack, const JavaObject& monitor) {
+  std::optional<JavaLocation> oldest;
+  for (const StackFrame& frame : stack.frames) {
+    for (const FrameLock& lock : frame.locks) {
+      if (lock.relation == LockRelation::Locked && lock.object == monitor) {
+        oldest = {frame.location.method, std::nullopt, lock.line};
+      }
+    }
+  }
+  return oldest;
+}
+
+}  // namespace jdump::analysis

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "jdump/stack.h"
+#include "model/method_traits.h"
+
+// The frames by which a person would say where a thread is. Hidden frames and proxies never count.
+
+namespace jdump::analysis {
+
+/// The newest frame outside the JDK's means of waiting.
+std::optional<JavaLocation> waitingPlace(const JavaStack& stack);
+/// The newest frame outside the JDK and the libraries that bridge to native code. Signatures rest
+/// on it.
+std::optional<JavaLocation> newestApplicationFrame(const JavaStack& stack);
+/// newestApplicationFrame(), or else the waiting place.
+std::optional<JavaLocation> applicationPlace(const JavaStack& stack);
+/// The newest frame outside the JDK and the frameworks. Failing that, the newest outside the JDK,
+/// or else the waiting place.
+std::optional<JavaLocation> userCodePlace(const JavaStack& stack);
+/// The oldest frame above Thread's own.
+std::optional<JavaLocation> entryPlace(const JavaStack& stack);
+/// The class's static initialiser. None while the thread is still initialising the superclass.
+std::optional<JavaLocation> initializingPlace(const JavaStack& stack, JavaClass type);
+/// Where the stack first entered the monitor. It has no line if only the method is known.
+std::optional<JavaLocation> lockingPlace(const JavaStack& stack, const JavaObject& monitor);
+
+}  // namespace jdump::analysis

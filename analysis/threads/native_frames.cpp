@@ -1,0 +1,37 @@
+#include "analysis/threads/native_frames.h"
+
+#include <algorithm>
+#include <array>
+
+#include "util/text.h"
+
+namespace jdump::analysis {
+
+std::optional<std::string> moduleName(const NativeFrame& frame) {
+  if (!frame.module) return std::nullopt;
+  return std::string(util::fileNameOf(*frame.module));
+}
+
+bool isInSystemLibrary(const NativeFrame& frame) {
+  const std::string name = moduleName(frame).value_or("");
+  const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+  return std::ranges::any_of(std::array{"libc.so", "libc-", "libpthread", "ld-", "libstdc++",
+                                        "libc++", "libgcc_s", "[vdso]"},
+                             begins);
+}
+
+const NativeFrame* newestOutsideSystem(const JavaStack& stack) {
+  for (const NativeFrame& frame : stack.nativeFrames) {
+    if (frame.position != 0) break;
+    const bool isOwn = frame.kind == NativeFrame::Kind::Function && !frame.location.isInlined;
+    if (isOwn && !isInSystemLibrary(frame)) return &frame;
+  }
+  return nullptr;
+}
+
+bool isCLibrary(const ImageModule& module) {
+  const std::string_view name = util::fileNameOf(module.path);
+  return name.starts_with("libc.so") || name.starts_with("libc-2") || name.starts_with("ld-musl");
+}
+
+}  // namespace jdump::analysis

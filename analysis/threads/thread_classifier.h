@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/threads/activity.h"
+
+namespace jdump::analysis {
+
+/// One thread, as its stack shows it.
+struct Classification {
+  enum class Category { Busy, Idle, System };
+
+  std::optional<JavaLocation> place;
+  ThreadAction action;
+  Category category = Category::Busy;
+  /// It is running a task of an executor or a ForkJoinPool.
+  bool isInTask = false;
+  /// It is running the shutdown hooks.
+  bool isExiting = false;
+};
+
+Classification classify(JavaThread thread, const JavaStack& stack);
+
+}  // namespace jdump::analysis

@@ -1,0 +1,114 @@
+#include "analysis/threads/wait_graph.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace jdump::analysis {
+namespace {
+
+Graph without(Graph graph, const auto& isLeftOut) {
+  for (auto& targets : graph) {
+    std::erase_if(targets, isLeftOut);
+  }
+  return graph;
+}
+
+}  // namespace
+
+WaitGraph::WaitGraph(std::span<const JavaThread> threads)
+    : threads_(threads), all_(threads.size()), untimed_(threads.size()) {
+  for (const JavaThread thread : threads) {
+    nodes_.emplace(thread, nodes_.size());
+  }
+  for (std::size_t node = 0; node < threads.size(); ++node) {
+    for (const Dependency& dependency : dependencies_.emplace_back(threads[node].dependencies())) {
+      link(node, nodeOf(dependency.on), dependency.timed);
+    }
+    if (const auto wait = threads[node].poolWait()) link(node, addPool(*wait), wait->timed);
+  }
+  waiters_ = reversed(all_);
+  if (!pools_.empty()) canGoOn_ = canGoOn(all_);
+}
+
+void WaitGraph::link(std::size_t from, std::size_t to, bool timed) {
+  all_[from].push_back(to);
+  if (!timed) untimed_[from].push_back(to);
+}
+
+std::size_t WaitGraph::addPool(const PoolWait& wait) {
+  const auto known = std::find_if(pools_.begin(), pools_.end(),
+                                  [&](const PoolWait& other) { return other.pool == wait.pool; });
+  const std::size_t node = threads_.size() + static_cast<std::size_t>(known - pools_.begin());
+  if (known != pools_.end()) return node;
+  pools_.push_back(wait);
+  all_.emplace_back();
+  untimed_.emplace_back();
+  for (const JavaThread occupant : wait.occupants) {
+    link(node, nodeOf(occupant), false);
+  }
+  return node;
+}
+
+std::vector<WaitGraph::Nodes> WaitGraph::threadCycles(Waits waits) const {
+  return findCycles(without(edges(waits), [&](std::size_t node) { return isPool(node); }));
+}
+
+std::vector<WaitGraph::Nodes> WaitGraph::poolCycles(Waits waits) const {
+  if (pools_.empty()) return {};
+  const std::vector<bool> free = waits == Waits::All ? canGoOn_ : canGoOn(untimed_);
+  auto cycles = findCycles(without(edges(waits), [&](std::size_t node) { return free[node]; }));
+  std::erase_if(cycles, [&](const Nodes& cycle) {
+    return !isPool(*std::max_element(cycle.begin(), cycle.end()));
+  });
+  return cycles;
+}
+
+// Freedom spreads backwards from the threads that wait for nothing that is known.
+std::vector<bool> WaitGraph::canGoOn(const Graph& graph) const {
+  std::vector<std::size_t> needs(graph.size());
+  Nodes freed;
+  for (std::size_t node = 0; node < graph.size(); ++node) {
+    needs[node] = isPool(node) ? 1 : graph[node].size();
+    if (needs[node] == 0) freed.push_back(node);
+  }
+  const Graph waiters = reversed(graph);
+  std::vector<bool> free(graph.size());
+  while (!freed.empty()) {
+    const std::size_t node = freed.back();
+    freed.pop_back();
+    free[node] = true;
+    for (const std::size_t waiter : waiters[node]) {
+      if (needs[waiter] != 0 && --needs[waiter] == 0) freed.push_back(waiter);
+    }
+  }
+  return free;
+}
+
+std::vector<JavaThread> WaitGraph::behind(std::span<const JavaThread> causes) const {
+  Nodes pending;
+  for (const JavaThread cause : causes) {
+    pending.push_back(nodeOf(cause));
+  }
+  std::unordered_set<std::size_t> seen(pending.begin(), pending.end());
+  std::unordered_map<std::size_t, std::size_t> stuckOccupants;
+  Nodes found;
+  while (!pending.empty()) {
+    const std::size_t node = pending.back();
+    pending.pop_back();
+    for (const std::size_t waiter : waiters_[node]) {
+      const bool mayBeServed =
+          isPool(waiter) && canGoOn_[waiter] && ++stuckOccupants[waiter] < all_[waiter].size();
+      if (mayBeServed || !seen.insert(waiter).second) continue;
+      pending.push_back(waiter);
+      if (!isPool(waiter)) found.push_back(waiter);
+    }
+  }
+  std::sort(found.begin(), found.end());
+  std::vector<JavaThread> stuck;
+  for (const std::size_t node : found) {
+    stuck.push_back(thread(node));
+  }
+  return stuck;
+}
+
+}  // namespace jdump::analysis

@@ -1,0 +1,176 @@
+#include "analysis/triage/incidents.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <tuple>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/threads/native_frames.h"
+
+namespace jdump::analysis {
+namespace {
+
+using Incidents = std::vector<Incident>;
+
+/// The same may come from several reports, and comes once for each symptom from one.
+Incidents withoutRepeats(Incidents incidents) {
+  const auto identity = [](const Incident& each) {
+    return std::tie(each.paths, each.marks, each.pid, each.time);
+  };
+  std::stable_sort(incidents.begin(), incidents.end(),
+                   [&](const Incident& a, const Incident& b) { return identity(a) < identity(b); });
+  Incidents distinct;
+  for (Incident& incident : incidents) {
+    if (distinct.empty() || identity(distinct.back()) != identity(incident)) {
+      distinct.push_back(std::move(incident));
+    } else {
+      distinct.back().symptoms.merge(incident.symptoms);
+    }
+  }
+  return distinct;
+}
+
+bool hasCore(const Incident& incident) {
+  return incident.sources.contains(std::string(kCoreFormat.id));
+}
+
+/// A log has the names that its machine had, and a core has all else.
+void mergeLog(Incident& whole, Incident log) {
+  whole.paths.insert(whole.paths.end(), log.paths.begin(), log.paths.end());
+  whole.marks.merge(log.marks);
+  if (!log.sources.empty() && log.time) whole.time = log.time;
+  whole.sources.merge(log.sources);
+  if (!whole.test) whole.test = log.test;
+  for (const Symptom& symptom : log.symptoms) {
+    const auto isAsGood = [&](const Symptom& own) {
+      if (symptom.signature.starts_with(kUnknownCause))
+        return own.kind == kCrash || own.kind == kExternal;
+      return own.kind == kCrash && !own.signature.starts_with(kUnknownCause) &&
+             (own.isComplete || !symptom.isComplete);
+    };
+    const auto isFiller = [](const Symptom& any) {
+      return any.kind == kExternal || any.kind == kNothing;
+    };
+    const bool isCrash = symptom.kind == kCrash;
+    if (isFiller(symptom) || (isCrash && std::ranges::any_of(whole.symptoms, isAsGood))) continue;
+    std::erase_if(whole.symptoms, [&](const Symptom& own) {
+      return isFiller(own) || (isCrash && own.kind == kCrash);
+    });
+    whole.symptoms.insert(symptom);
+  }
+}
+
+// Without address randomisation, runs can share marks. Two cores, or two logs, are still two.
+Incidents paired(Incidents incidents) {
+  const auto rank = [](const Incident& each) {
+    return std::pair(!hasCore(each), each.sources.empty());
+  };
+  std::stable_sort(incidents.begin(), incidents.end(),
+                   [&](const Incident& a, const Incident& b) { return rank(a) < rank(b); });
+  const auto folderOf = [](const Incident& each) {
+    return std::filesystem::path(each.paths.front()).parent_path();
+  };
+  Incidents wholes;
+  std::multimap<std::string, std::size_t> byMark;
+  for (Incident& incident : incidents) {
+    std::optional<std::size_t> partner;
+    for (const std::string& mark : incident.marks) {
+      for (auto [entry, end] = byMark.equal_range(mark); entry != end; ++entry) {
+        const Incident& other = wholes[entry->second];
+        const auto hasToo = [&](const std::string& source) {
+          return other.sources.contains(source);
+        };
+        if (std::ranges::none_of(incident.sources, hasToo) &&
+            (!partner || folderOf(other) == folderOf(incident)))
+          partner = entry->second;
+      }
+    }
+    for (const std::string& mark : incident.marks) {
+      byMark.emplace(mark, partner.value_or(wholes.size()));
+    }
+    partner ? mergeLog(wholes[*partner], std::move(incident))
+            : wholes.push_back(std::move(incident));
+  }
+  return wholes;
+}
+
+}  // namespace
+
+std::set<Symptom> symptomsOf(std::set<Symptom> findings, const std::optional<Symptom>& end) {
+  if (end && (end->kind == kCrash || findings.empty())) findings.insert(*end);
+  if (findings.empty()) findings.insert({std::string(kNothing), std::string(kNothing)});
+  return findings;
+}
+
+std::set<Symptom> symptomsOf(const Diagnosis& diagnosis) {
+  std::set<Symptom> findings;
+  for (const Finding& finding : diagnosis.findings) {
+    findings.insert({std::string(finding.kind->name), finding.signature()});
+  }
+  std::optional<Symptom> end;
+  if (const auto& signature = diagnosis.crashSignature)
+    end = {std::string(diagnosis.hasCrashed() ? kCrash : kExternal), signature->text,
+           signature->isComplete};
+  return symptomsOf(std::move(findings), end);
+}
+
+std::set<std::string> marksOf(const Diagnosis& diagnosis) {
+  const auto image = diagnosis.dump.image();
+  if (!image || !image->processId()) return {};
+  std::set<std::string> marks;
+  const auto add = [&](std::string_view what, Address address) {
+    marks.insert(fmt::format("{} {} {:#x}", *image->processId(), what, address));
+  };
+  for (const ImageModule& module : image->modules()) {
+    if (isCLibrary(module)) add("libc", module.base);
+  }
+  if (diagnosis.crash && diagnosis.crash->pc && !diagnosis.crashSite->isBadCall)
+    add("pc", *diagnosis.crash->pc);
+  return marks;
+}
+
+Incident Incident::of(const Diagnosis& diagnosis, std::string path) {
+  const Dump& dump = diagnosis.dump;
+  const auto image = dump.image();
+  Incident incident;
+  incident.paths = {std::move(path)};
+  if (dump.format().hasMemory || !image || !image->isTruncated())
+    incident.sources.emplace(dump.format().id);
+  incident.marks = marksOf(diagnosis);
+  if (image) incident.pid = image->processId();
+  incident.time = dump.time();
+  incident.test = diagnosis.test;
+  incident.isIncomplete = diagnosis.isIncomplete();
+  incident.symptoms = symptomsOf(diagnosis);
+  return incident;
+}
+
+Triage::Triage(Evidence evidence, const std::set<std::string>& known)
+    : unreadable(evidence.unreadable.begin(), evidence.unreadable.end()),
+      isIncomplete(!unreadable.empty()) {
+  std::map<std::string, Group> bySignature;
+  for (const Incident& incident :
+       withoutRepeats(paired(withoutRepeats(std::move(evidence.incidents))))) {
+    ++incidents;
+    isIncomplete = isIncomplete || incident.isIncomplete;
+    for (const Symptom& symptom : incident.symptoms) {
+      Group& group =
+          bySignature
+              .try_emplace(symptom.signature, Group{symptom, known.contains(symptom.signature), {}})
+              .first->second;
+      group.symptom.isComplete = group.symptom.isComplete && symptom.isComplete;
+      group.incidents.push_back(incident);
+    }
+  }
+  for (auto& [signature, group] : bySignature) {
+    groups.push_back(std::move(group));
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
+    return a.incidents.size() > b.incidents.size();
+  });
+}
+
+}  // namespace jdump::analysis

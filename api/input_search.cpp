@@ -1,0 +1,170 @@
+#include "api/input_search.h"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "api/text_formats.h"
+#include "readers/files/foreign_formats.h"
+#include "readers/files/unpacker.h"
+#include "spi/failure.h"
+#include "spi/limits.h"
+
+namespace jdump::api {
+namespace {
+
+namespace elf = readers::elf;
+namespace fs = std::filesystem;
+
+std::optional<DumpFormat> formatOf(elf::Bytes file) {
+  if (elf::hasMagic(file)) return elf::isCore(file) ? std::optional(kCoreFormat) : std::nullopt;
+  // A tar file shows the text of a log in it, and so does a zip file that only stores it.
+  if (elf::asText(readers::clip(file, 257, 5)) == "ustar" ||
+      elf::asText(file).starts_with("PK\3\4"))
+    return std::nullopt;
+  for (const spi::TextFormat& text : textFormats()) {
+    if (text.recognizes(elf::asText(file))) return text.format;
+  }
+  return std::nullopt;
+}
+
+enum class Articles { With, Without };
+
+/// "an hs_err log or a javacore".
+std::string textFormatNames(Articles articles) {
+  std::string names;
+  for (const spi::TextFormat& text : textFormats()) {
+    if (!names.empty()) names += &text == &textFormats().back() ? " or " : ", ";
+    if (articles == Articles::With) names.append(text.article).append(" ");
+    names += text.format.name;
+  }
+  return names;
+}
+
+std::optional<std::string> timeOf(std::optional<std::time_t> seconds) {
+  std::tm time{};
+  if (!seconds || gmtime_r(&*seconds, &time) == nullptr) return std::nullopt;
+  return fmt::format("{:%FT%TZ}", time);
+}
+
+// A core's headers say how long it is, so that a bomb is not unpacked.
+std::uint64_t mostToUnpack(const DumpFormat& format, elf::Bytes beginning) {
+  constexpr std::uint64_t kRoomForSections = 16 << 20;
+  if (!format.hasMemory) return spi::limits::kLogSize;
+  const elf::Headers headers = elf::readHeaders(beginning, elf::Table::MayBeCut);
+  if (headers.fileSize() > spi::limits::kUnpackedSize)
+    spi::overLimit("it would unpack to more than {} TiB", spi::limits::kUnpackedSize >> 40);
+  return headers.size <= beginning.size() ? headers.fileSize() + kRoomForSections
+                                          : spi::limits::kUnpackedSize;
+}
+
+class Search {
+ public:
+  Search(const OpenOptions& options, const InputVisitor& visit)
+      : options_(options), visit_(visit) {}
+
+  /// Returns whether to go on.
+  bool enter(readers::Unpacker& stream, const Input& outer, std::size_t depth) {
+    while (stream.next()) {
+      Input input = outer;
+      if (!stream.name().empty()) input.member += (input.member.empty() ? "" : "!") + stream.name();
+      if (stream.lastWritten()) input.lastWritten = timeOf(stream.lastWritten());
+      if (const auto format = formatOf(stream.beginning())) {
+        input.format = *format;
+        hasFound_ = true;
+        if (!visit_(input, [&] { return unpack(stream, input); })) return false;
+      } else if (stream.isPacked() && depth < spi::limits::kNestedArchives) {
+        readers::Unpacker inner(stream);
+        if (!enter(inner, input, depth + 1)) return false;
+      } else if (input.member.empty()) {
+        const std::string neither = fmt::format("it is not a core dump, nor {} in UTF-8 or ASCII",
+                                                textFormatNames(Articles::With));
+        whyNone_ = readers::describeForeignFile(stream.beginning())
+                       .value_or(Problem{ProblemKind::Unavailable, neither, ""});
+      }
+      if (depth == 0 && !input.member.empty())
+        whyNone_.message = "the archive holds no core dump, " + textFormatNames(Articles::Without);
+    }
+    noteDamage(stream, outer);
+    return true;
+  }
+
+  SearchEnd end() const {
+    return {hasFound_ ? std::nullopt : std::optional(damage_.value_or(whyNone_)), damage_};
+  }
+
+ private:
+  void noteDamage(const readers::Unpacker& stream, const Input& outer) {
+    if (stream.damage() && !damage_ && !hasToldDamage_) {
+      damage_ = {
+          ProblemKind::Unavailable,
+          fmt::format("{} cannot be unpacked{}: {}", outer.member.empty() ? "it" : outer.member,
+                      hasFound_ ? " to its end" : "", *stream.damage()),
+          "if it is whole, unpack it with its own program and pipe the dump to \"-\""};
+    }
+  }
+
+  Input unpack(readers::Unpacker& stream, Input input) {
+    input.file = stream.unpack(mostToUnpack(input.format, stream.beginning()), options_.onUnpacked);
+    hasToldDamage_ = hasToldDamage_ || stream.damage();
+    if (stream.damage())
+      input.problems.push_back(
+          {ProblemKind::Corrupt, "unpacking broke off: " + *stream.damage(), ""});
+    return input;
+  }
+
+  const OpenOptions& options_;
+  const InputVisitor& visit_;
+  bool hasFound_ = false;
+  bool hasToldDamage_ = false;
+  std::optional<Problem> damage_;
+  Problem whyNone_{ProblemKind::Unavailable, "it is empty", ""};
+};
+
+}  // namespace
+
+SearchEnd findInputs(const fs::path& path, const OpenOptions& options, const InputVisitor& visit) {
+  const bool isStandardInput = path == "-";
+  if (isStandardInput && isatty(STDIN_FILENO) != 0)
+    spi::unavailable("standard input is a terminal; pipe the dump into it");
+  Input input;
+  if (std::error_code ignored; !isStandardInput && !fs::is_fifo(path, ignored)) {
+    const auto file = std::make_shared<const readers::MappedFile>(path);
+    if (struct stat status{}; stat(path.c_str(), &status) == 0)
+      input.lastWritten = timeOf(status.st_mtime);
+    if (const auto format = formatOf(file->bytes())) {
+      input.format = *format;
+      input.file = file;
+      visit(input, [&] { return input; });
+      return {};
+    }
+  }
+  const readers::Descriptor source(isStandardInput ? dup(STDIN_FILENO)
+                                                   : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  readers::Unpacker stream(source);
+  Search search(options, visit);
+  search.enter(stream, input, 0);
+  return search.end();
+}
+
+Input mainInput(const fs::path& path, const OpenOptions& options) {
+  std::optional<Input> best;
+  std::size_t count = 0;
+  const SearchEnd end = findInputs(path, options, [&](const Input& input, const auto& fetch) {
+    ++count;
+    if (!best || (input.format.hasMemory && !best->format.hasMemory)) best = fetch();
+    return true;
+  });
+  if (end.whyNone) throw spi::Failure(*end.whyNone);
+  if (end.damage) best->problems.push_back(*end.damage);
+  if (count > 1) {
+    best->problems.push_back(
+        {ProblemKind::Unavailable,
+         fmt::format("the archive holds {} dumps, and only {} was read", count, best->member),
+         "triage reads them all"});
+  }
+  return std::move(*best);
+}
+
+}  // namespace jdump::api

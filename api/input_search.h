@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "jdump/jdump.h"
+#include "readers/files/mapped_file.h"
+
+namespace jdump::api {
+
+/// One dump's bytes.
+struct Input {
+  DumpFormat format = kCoreFormat;
+  /// Its path inside an archive, or else empty.
+  std::string member;
+  std::shared_ptr<const readers::MappedFile> file = {};
+  std::optional<std::string> lastWritten = {};
+  std::vector<Problem> problems = {};
+};
+
+/// Gets an Input that lacks its file, and a function that fetches it. Returns whether to go on.
+using InputVisitor = std::function<bool(const Input&, const std::function<Input()>&)>;
+
+struct SearchEnd {
+  /// Why there is no dump, if so.
+  std::optional<Problem> whyNone = {};
+  /// Why a part, which may have held a dump, could not be unpacked.
+  std::optional<Problem> damage = {};
+};
+
+/// Shows each dump in a file, an archive or a stream. Throws if the file cannot be opened.
+SearchEnd findInputs(const std::filesystem::path& path, const OpenOptions& options,
+                     const InputVisitor& visit);
+/// The first core, or else the first log. Throws if there is none.
+Input mainInput(const std::filesystem::path& path, const OpenOptions& options);
+
+}  // namespace jdump::api

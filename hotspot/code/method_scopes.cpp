@@ -1,0 +1,35 @@
+#include "hotspot/code/method_scopes.h"
+
+#include "hotspot/code/method_tables.h"
+
+namespace jdump::hotspot {
+
+javalib::Variables MethodScopeReader::readVariables(const Method& method) const {
+  const Address pool = vm_.tables.member("ConstMethod::_constants").read(method.constMethod);
+  std::vector<javalib::Variables::Scoped> named;
+  for (const LocalScope& scope : readLocalScopes(vm_, method.constMethod)) {
+    named.push_back(
+        {scope.bytecodes,
+         {scope.slot, symbols_.inPool(pool, scope.name), symbols_.inPool(pool, scope.descriptor)}});
+  }
+  return {std::move(named), JavaMethod(method.record), method.isStatic};
+}
+
+void MethodScopeReader::addLocals(const Method& method, StackFrame& frame,
+                                  const javalib::Variables::Reader& read) const {
+  method.scopes.addLocals(
+      frame, vm_.gaps, [&] { return readVariables(method); }, read);
+}
+
+void MethodScopeReader::addLockLines(const Method& method, StackFrame& frame) const {
+  if (!runtime::MethodScopes::hasLocksToPlace(frame)) return;
+  const auto readBlocks = [&] {
+    return javalib::SynchronizedBlocks(
+        vm_.memory.text(method.bytecodes.begin, method.bytecodes.size()),
+        readExceptionHandlers(vm_, method.constMethod), method.isSynchronized);
+  };
+  method.scopes.addLockLines(frame, vm_.gaps, readBlocks,
+                             [&](std::int32_t bci) { return method.at(bci).line; });
+}
+
+}  // namespace jdump::hotspot

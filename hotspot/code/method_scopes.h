@@ -1,0 +1,27 @@
+#pragma once
+
+#include "hotspot/code/methods.h"
+#include "hotspot/vm/symbols.h"
+#include "javalib/classfile/locals.h"
+#include "javalib/classfile/synchronized_blocks.h"
+
+namespace jdump::hotspot {
+
+/// Reads a method's variables and synchronized blocks from its ConstMethod, and adds them to
+/// frames.
+class MethodScopeReader {
+ public:
+  MethodScopeReader(const Vm& vm, const Symbols& symbols) : vm_(vm), symbols_(symbols) {}
+
+  void addLocals(const Method& method, StackFrame& frame,
+                 const javalib::Variables::Reader& read) const;
+  void addLockLines(const Method& method, StackFrame& frame) const;
+
+ private:
+  javalib::Variables readVariables(const Method& method) const;
+
+  const Vm& vm_;
+  const Symbols& symbols_;
+};
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "hotspot/gc/heap_context.h"
+#include "runtime/heap/histogram_builder.h"
+
+namespace jdump::hotspot {
+
+/// The objects that a walk is to show one by one.
+struct ObjectSelection {
+  std::function<bool(const Klass&)> picks;
+  std::function<void(Address object)> visit;
+};
+
+/// Counts every object, dead ones too, in the order of their addresses. What is no object costs the
+/// rest of its space. Throws if the collector leaves gaps between objects.
+runtime::HistogramBuilder walkHeap(const HeapContext& context,
+                                   const ObjectSelection& selection = {});
+
+}  // namespace jdump::hotspot

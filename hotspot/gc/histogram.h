@@ -1,0 +1,11 @@
+#pragma once
+
+#include "hotspot/gc/heap_context.h"
+#include "jdump/heap.h"
+
+namespace jdump::hotspot {
+
+/// Of all objects where the heap can be walked, and otherwise of the reachable ones.
+Histogram countObjects(const HeapContext& context);
+
+}  // namespace jdump::hotspot

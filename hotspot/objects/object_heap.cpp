@@ -1,0 +1,127 @@
+#include "hotspot/objects/object_heap.h"
+
+#include <bit>
+
+namespace jdump::hotspot {
+namespace {
+
+constexpr std::string_view kMirrorClass = "java.lang.Class";
+constexpr std::string_view kChunkClass = "jdk.internal.vm.StackChunk";
+
+}  // namespace
+
+ObjectHeap::ObjectHeap(const Vm& vm) : vm_(vm) {
+  if (!std::has_single_bit(alignment_)) spi::corrupt("the object alignment is {}", alignment_);
+  if (vm.flags.isOn("UseCompactObjectHeaders")) {
+    header_ = {0, vm.tables.constant("markWord::klass_shift") % 64, UINT64_MAX, kWordSize};
+  } else if (narrowClasses_) {
+    header_ = {kWordSize, 0, UINT32_MAX, kWordSize + 4};
+  }
+}
+
+ObjectHeap::Compression ObjectHeap::readCompression(std::string_view holder,
+                                                    std::string_view field) const {
+  const auto part = [&](std::string_view name) {
+    return vm_.tables
+        .member({fmt::format("{}::{}", holder, name), fmt::format("{}::{}.{}", holder, field, name),
+                 fmt::format("Universe::{}.{}", field, name)})
+        .read();
+  };
+  return {part("_base"), part("_shift") % 64};
+}
+
+Address ObjectHeap::klassAddress(Address object) const {
+  const std::uint64_t key = header_.classKey(vm_.memory.unsignedAt(
+      object + header_.classOffset, header_.classMask == UINT32_MAX ? 4 : kWordSize));
+  return narrowClasses_ ? klasses_.expand(key) : key;
+}
+
+const Klass& ObjectHeap::classOf(Address object) const { return classes_.at(klassAddress(object)); }
+
+bool ObjectHeap::isObject(Address address) const {
+  std::array<std::byte, 2 * kWordSize> header{};
+  return address % alignment_ == 0 && !vm_.memory.tryRead(address, header) && hasObjectAt(address);
+}
+
+Address ObjectHeap::referenceAt(Address slot) const {
+  return heal(narrowReferences_ ? oops_.expand(vm_.memory.u32(slot)) : vm_.memory.word(slot));
+}
+
+Address ObjectHeap::handleAt(Address slot) const {
+  return slot != 0 ? heal(vm_.memory.word(slot)) : 0;
+}
+
+Address ObjectHeap::rootIn(const Member& member, Address base) const {
+  return handleAt(member.isHandle() ? member.read(base) : member.in(base));
+}
+
+Address ObjectHeap::fromRoot(std::uint64_t stored, const RootPlace& place) const {
+  const auto* chunk = std::get_if<InChunk>(&place);
+  if (chunk != nullptr && chunk->isCompressed)
+    return fromNarrowRoot(static_cast<std::uint32_t>(stored), place);
+  // Compiled code expands a null that it is about to trap on.
+  return stored != 0 && stored != oops_.base ? barriers_->healRoot(stored, place) : 0;
+}
+
+Address ObjectHeap::fromNarrowRoot(std::uint32_t stored, const RootPlace& place) const {
+  return stored != 0 ? barriers_->healRoot(oops_.expand(stored), place) : 0;
+}
+
+spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
+  const Klass& klass = classOf(array);
+  const std::uint32_t length = vm_.memory.u32(array + header_.lengthOffset);
+  if (!klass.isArray() || length > INT32_MAX) spi::corrupt("there is no array at {:#x}", array);
+  return {array + klass.arrayHeaderSize(), length, klass.elementSize()};
+}
+
+bool ObjectHeap::hasFixedSize(const Klass& klass) {
+  return !klass.isArray() && klass.name() != kMirrorClass && klass.name() != kChunkClass;
+}
+
+std::uint64_t ObjectHeap::sizeOf(Address object, const Klass& klass) const {
+  if (klass.isArray()) return sizeOfArray(klass, vm_.memory.u32(object + header_.lengthOffset));
+  std::uint64_t size = 0;
+  if (klass.name() == kMirrorClass) {
+    // It ends with its class's static fields.
+    size = vm_.memory.u32(object + mirrorSizeOffset_.read()) * kWordSize;
+  } else if (klass.name() == kChunkClass) {
+    // It ends with a stack, and then a bit for each place there that could hold a reference.
+    const auto words = static_cast<std::uint32_t>(spi::Object(*this, object).integer("size"));
+    const std::uint64_t bits = std::uint64_t{words} * (narrowReferences_ ? 2 : 1);
+    size = klass.instanceSize() + words * kWordSize + spi::alignUp(bits, 64) / 8;
+  } else {
+    size = klass.instanceSize();
+  }
+  if (size == 0) spi::corrupt("the object at {:#x} has no size", object);
+  return spi::alignUp(size, alignment_);
+}
+
+const Klass* ObjectHeap::representedBy(Address mirror) const {
+  const Address klass = vm_.memory.word(mirror + representedOffset_.read());
+  return klass != 0 ? &classes_.at(klass) : nullptr;
+}
+
+std::optional<std::uint64_t> ObjectHeap::identityHash(Address object) const {
+  constexpr std::uint64_t kTagMask = 7;
+  constexpr std::uint64_t kNeutralTag = 1;
+  const std::uint64_t mark = vm_.memory.word(object);
+  const std::uint64_t shift =
+      vm_.tables.constant({"markWord::hash_shift", "markOopDesc::hash_shift"});
+  const std::uint64_t hash = mark >> shift % 64 & INT32_MAX;
+  const bool isKnown = (mark & kTagMask) == kNeutralTag && hash != 0 && !collector_.mayBeCompacting;
+  return isKnown ? std::optional(hash) : std::nullopt;
+}
+
+JavaObject ObjectHeap::describe(Address object) const {
+  const JavaObject bare(object, nullptr, nullptr);
+  if (collector_.mayBeCompacting) return bare;
+  const auto described = vm_.gaps.readDetail("the class of an object", [&] {
+    const Klass& klass = classOf(object);
+    const Klass* represented = klass.name() == kMirrorClass ? representedBy(object) : nullptr;
+    return JavaObject(object, &klass.record(),
+                      represented != nullptr ? &represented->record() : nullptr);
+  });
+  return described.value_or(bare);
+}
+
+}  // namespace jdump::hotspot

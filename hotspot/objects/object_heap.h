@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "hotspot/gc/barriers.h"
+#include "hotspot/gc/collector.h"
+#include "hotspot/objects/classes.h"
+#include "hotspot/vm/vm.h"
+#include "spi/failure.h"
+
+namespace jdump::hotspot {
+
+/// Object headers and references, in every layout.
+class ObjectHeap final : public spi::Heap {
+ public:
+  /// Where a header has what tells classes apart, and an array's length.
+  struct Header {
+    std::uint64_t classKey(std::uint64_t word) const { return word >> classShift & classMask; }
+
+    Address classOffset = kWordSize;
+    std::uint64_t classShift = 0;
+    std::uint64_t classMask = UINT64_MAX;
+    Address lengthOffset = 2 * kWordSize;
+  };
+
+  explicit ObjectHeap(const Vm& vm);
+
+  const spi::Memory& memory() const override { return vm_.memory; }
+  spi::Gaps& gaps() const override { return vm_.gaps; }
+  bool mayBeCompacting() const override { return collector_.mayBeCompacting; }
+  bool hasObjectAt(Address address) const override {
+    return address % alignment_ == 0 && classes_.isKlass(klassAddress(address));
+  }
+  const Klass& classOf(Address object) const override;
+  Address referenceAt(Address slot) const override;
+  spi::ArrayShape arrayShape(Address array) const override;
+  const Klass* findBootClass(std::string_view name) const override { return classes_.find(name); }
+  const Klass* representedBy(Address mirror) const override;
+  JavaObject describe(Address object) const override;
+
+  const Classes& classes() const { return classes_; }
+  const Collector& collector() const { return collector_; }
+  const Barriers& barriers() const { return *barriers_; }
+  const Header& header() const { return header_; }
+  std::uint64_t alignment() const { return alignment_; }
+  bool hasNarrowReferences() const { return narrowReferences_; }
+
+  /// As hasObjectAt(), but false where the header cannot be read.
+  bool isObject(Address address) const;
+  /// In bytes.
+  std::uint64_t sizeOf(Address object, const Klass& klass) const;
+  std::uint64_t sizeOfArray(const Klass& klass, std::uint64_t length) const {
+    if (klass.arrayHeaderSize() == 0) spi::corrupt("{} has no header", klass.name());
+    return spi::alignUp(klass.arrayHeaderSize() + length * klass.elementSize(), alignment_);
+  }
+  static bool hasFixedSize(const Klass& klass);
+
+  /// None if it has none yet, or if a lock has displaced it.
+  std::optional<std::uint64_t> identityHash(Address object) const;
+
+  /// The object in one of the VM's own fields, which is a reference or an OopHandle.
+  Address rootIn(const Member& member, Address base) const;
+  /// The object in a full-width slot outside the heap; 0 if there is no slot.
+  Address handleAt(Address slot) const;
+  Address fromRoot(std::uint64_t stored, const RootPlace& place) const;
+  Address fromNarrowRoot(std::uint32_t stored, const RootPlace& place) const;
+
+ private:
+  struct Compression {
+    Address base = 0;
+    std::uint64_t shift = 0;
+
+    Address expand(std::uint64_t narrow) const {
+      return narrow != 0 ? base + (narrow << shift) : 0;
+    }
+  };
+
+  Compression readCompression(std::string_view holder, std::string_view field) const;
+  Address klassAddress(Address object) const;
+  Address heal(std::uint64_t stored) const { return stored != 0 ? barriers_->heal(stored) : 0; }
+
+  const Vm& vm_;
+  Collector collector_{vm_};
+  std::unique_ptr<Barriers> barriers_ = Barriers::forCollector(vm_, collector_);
+  bool narrowReferences_ = vm_.flags.isOn("UseCompressedOops");
+  bool narrowClasses_ =
+      !vm_.flags.has("UseCompressedClassPointers") || vm_.flags.isOn("UseCompressedClassPointers");
+  Header header_;
+  Compression oops_ = readCompression("CompressedOops", "_narrow_oop");
+  Compression klasses_ = readCompression("CompressedKlassPointers", "_narrow_klass");
+  std::uint64_t alignment_ = vm_.flags.value("ObjectAlignmentInBytes", 4).value_or(kWordSize);
+
+  Member representedOffset_ = vm_.tables.member("java_lang_Class::_klass_offset");
+  Member mirrorSizeOffset_ = vm_.tables.member("java_lang_Class::_oop_size_offset");
+  Classes classes_{vm_, *this};
+};
+
+}  // namespace jdump::hotspot

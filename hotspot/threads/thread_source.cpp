@@ -1,0 +1,54 @@
+#include "hotspot/threads/thread_source.h"
+
+namespace jdump::hotspot {
+
+ThreadSource::ThreadSource(const Vm& vm, const ObjectHeap& heap)
+    : context_(vm, heap, [this] { return frozenLocks(); }) {
+  for (const Address address : context_.structs.all()) {
+    platformThreads_.emplace_back(context_, address);
+  }
+}
+
+std::vector<spi::VmThread*> ThreadSource::platformThreads() {
+  std::vector<spi::VmThread*> all;
+  for (PlatformThread& thread : platformThreads_) {
+    all.push_back(&thread);
+  }
+  return all;
+}
+
+spi::VmThread& ThreadSource::addVirtualThread(Address object, Address carrier,
+                                              const Result<ThreadState>& unmountedState) {
+  const Vm& vm = context_.vm;
+  if (virtualThreads_.empty()) {
+    context_.mayHaveVirtualThreads = true;
+    vm.gaps.readDetail("which virtual threads a debugger has suspended",
+                       [&] { suspensions_ = vm.rules.virtualSuspensions(vm.libjvm); });
+  }
+  return virtualThreads_.emplace_back(context_, object, carrier, unmountedState, suspensions_);
+}
+
+std::unordered_map<Address, std::int64_t> ThreadSource::frozenLocks() const {
+  std::unordered_map<Address, std::int64_t> owners;
+  for (const VirtualThread& thread : virtualThreads_) {
+    context_.vm.gaps.readEvidence("the locks of an unmounted virtual thread", [&] {
+      for (const Address object : thread.frozenLocks()) {
+        owners.emplace(object, thread.facts.id);
+      }
+    });
+  }
+  return owners;
+}
+
+std::vector<Address> ThreadSource::roots() const {
+  std::vector<Address> roots;
+  for (const PlatformThread& thread : platformThreads_) {
+    thread.addRoots(roots);
+  }
+  for (const VirtualThread& thread : virtualThreads_) {
+    thread.addRoots(roots);
+  }
+  return roots;
+}
+
+}  // namespace jdump::hotspot

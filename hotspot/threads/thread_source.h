@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "hotspot/threads/platform_thread.h"
+#include "hotspot/threads/virtual_thread.h"
+
+namespace jdump::hotspot {
+
+/// Makes and owns HotSpot's threads, for the runtime to list.
+class ThreadSource final : public spi::VmThreads {
+ public:
+  ThreadSource(const Vm& vm, const ObjectHeap& heap);
+
+  std::vector<spi::VmThread*> platformThreads() override;
+  std::optional<Problem> listProblem() const override { return context_.structs.problem(); }
+  bool supportsVirtualThreads() const override {
+    return context_.vm.tables.has("JavaThread::_vthread");
+  }
+  spi::VmThread& addVirtualThread(Address object, Address carrier,
+                                  const Result<ThreadState>& unmountedState) override;
+  void allowForMissingThreads() override { context_.mayHaveVirtualThreads = true; }
+  bool monitorsPinVirtualThreads() const override { return context_.monitors.pinVirtualThreads(); }
+  std::optional<spi::ThreadReference> ownerOfListedLock(Address object) const override {
+    return context_.monitors.ownerOfObject(object);
+  }
+  std::optional<std::string> nameOfOwnThread(const ImageThread& thread) const override {
+    return context_.structs.nameOfOwnThread(thread);
+  }
+
+  const ThreadStructs& structs() const { return context_.structs; }
+  const Methods& methods() const { return context_.frames.methods; }
+  /// The objects that the threads and their frames refer to.
+  std::vector<Address> roots() const;
+
+ private:
+  std::unordered_map<Address, std::int64_t> frozenLocks() const;
+
+  ThreadContext context_;
+  std::deque<PlatformThread> platformThreads_;
+  std::deque<VirtualThread> virtualThreads_;
+  ReleaseRules::VirtualSuspensions suspensions_;
+};
+
+}  // namespace jdump::hotspot

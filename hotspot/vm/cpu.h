@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "hotspot/vm/release_rules.h"
+#include "spi/architecture.h"
+#include "spi/memory.h"
+
+namespace jdump::hotspot {
+
+/// In words from the frame pointer.
+struct FrameSlots {
+  std::int64_t link;
+  std::int64_t returnAddress;
+  std::int64_t callerSp;
+  // The rest are the interpreter's.
+  std::int64_t senderSp;
+  std::int64_t method;
+  std::int64_t cache;
+  std::int64_t locals;
+  std::int64_t bcp;
+  std::int64_t monitorTop;
+};
+
+/// One way in which control can leave a stretch of machine code.
+struct CodeExit {
+  enum class Kind { Call, Return, Jump };
+
+  Kind kind;
+  /// As they will be then. The pc is a call's return address, or else the target if it is known.
+  spi::Registers registers;
+  /// Reads a word of the stack as it will be then.
+  std::function<std::optional<Address>(Address)> stackWord;
+};
+
+/// What HotSpot does differently on each processor.
+class Cpu : public backend::NonCopyable {
+ public:
+  /// By DWARF number.
+  struct RegisterRoles {
+    std::size_t bytecodePointer;
+    /// The caller's stack pointer, on the way into an interpreted method.
+    std::size_t senderSp;
+    /// The return address, while an exception moves to the caller.
+    std::size_t exceptionPc;
+  };
+
+  struct ZPointer {
+    Address address = 0;
+    /// Bit 0 flips when the young generation begins to relocate, and bit 1 with the old one.
+    unsigned remapEpoch = 0;
+  };
+
+  virtual FrameSlots frameSlots(const ReleaseRules& rules) const = 0;
+  virtual RegisterRoles registerRoles() const = 0;
+  /// Whether a register, as numbered in debug information, is the frame pointer.
+  virtual bool isFramePointer(std::uint32_t vmRegister) const = 0;
+
+  /// Follows the code from the pc in `registers`, along every branch within `code`, and shows
+  /// each exit to `visit` until that returns true. Says whether it did.
+  virtual bool followCode(const spi::Memory& memory, const spi::Registers& registers,
+                          spi::AddressRange code,
+                          const std::function<bool(const CodeExit&)>& visit) const = 0;
+
+  /// If the code is the barrier to which a continuation's oldest thawed frame returns: where in a
+  /// JavaThread it finds the ContinuationEntry.
+  virtual std::optional<Address> returnBarrierEntryOffset(const spi::Memory& memory,
+                                                          Address pc) const = 0;
+
+  /// Takes apart a pointer, or a bare colour, of the generational ZGC.
+  virtual ZPointer decodeZPointer(std::uint64_t colored) const = 0;
+  /// The colour in the entry barrier of an nmethod whose frame is complete at that address.
+  virtual std::uint64_t entryBarrierColor(const spi::Memory& memory,
+                                          Address frameComplete) const = 0;
+};
+
+const Cpu& x8664Cpu();
+
+}  // namespace jdump::hotspot

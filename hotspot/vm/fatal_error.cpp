@@ -1,0 +1,101 @@
+#include "hotspot/vm/fatal_error.h"
+
+#include <filesystem>
+
+#include "hotspot/vm/error_messages.h"
+
+namespace jdump::hotspot {
+namespace {
+
+// VMError's numbers for the errors that are no signal.
+constexpr std::uint32_t kInternalError = 0xe0000000;
+constexpr std::uint32_t kLastNativeShortage = 0xe0000003;
+
+/// One of VMError's static fields, of which the tables list at most one.
+Address errorField(const Vm& vm, std::string_view name) {
+  const auto address = vm.libjvm.internalSymbol(fmt::format("_ZN7VMError{}{}E", name.size(), name));
+  if (!address) spi::unavailable("VMError has no field {}", name);
+  return *address;
+}
+
+void readRecord(const Vm& vm, Crash& crash) {
+  const std::uint32_t id = vm.memory.u32(errorField(vm, "_id"));
+  if (id < kInternalError) return;
+  const std::filesystem::path file = vm.memory.cString(vm.memory.word(errorField(vm, "_filename")));
+  crash.source =
+      fmt::format("{}:{}", file.filename().string(), vm.memory.u32(errorField(vm, "_lineno")));
+  if (id > kInternalError && id <= kLastNativeShortage) return noteNativeShortage(crash);
+  const Address kind = vm.memory.word(errorField(vm, "_message"));
+  std::string message = kind != 0 ? vm.memory.cString(kind) : "";
+  const std::string detail = vm.memory.cString(errorField(vm, "_detail_msg"));
+  if (!detail.empty()) message += (message.empty() ? "" : ": ") + detail;
+  if (!message.empty()) noteMessage(message, crash);
+}
+
+// Without symbols the message can still be found by its beginning. JDK 8 keeps it on the stack.
+std::vector<Address> searchForShortage(const Vm& vm, spi::AddressRange range) {
+  constexpr Address kPage = 4096;
+  std::string text;
+  for (Address page = range.begin; page < range.end; page += kPage) {
+    text +=
+        spi::probe([&] { return vm.memory.text(page, kPage); }).value_or(std::string(kPage, '\0'));
+  }
+  for (std::size_t at = 0; (at = text.find(kHeapShortage, at)) != std::string::npos; ++at) {
+    if (std::string_view(&text[at]).find("%s") == std::string::npos) return {range.begin + at};
+  }
+  return {};
+}
+
+void noteShortageIn(const Vm& vm, Address base, std::uint64_t size, Crash& crash) {
+  constexpr Address kLargestSearch = 64 << 20;
+  const auto message = vm.gaps.readDetail("the VM's message about running out of memory", [&] {
+    const auto found = vm.process.search(fmt::format("the VM's message from {:#x}", base), [&] {
+      return searchForShortage(vm, {base, base + std::min(size, kLargestSearch)});
+    });
+    return vm.memory.cString(found.empty() ? 0 : found.front());
+  });
+  if (message) noteMessage(message->substr(0, message->find('\n')), crash);
+}
+
+std::string methodBeingCompiled(const Vm& vm, const Methods& methods, Address thread) {
+  const VmTables& tables = vm.tables;
+  const Address environment = tables.member("CompilerThread::_env").read(thread);
+  const Address task = tables.member("ciEnv::_task").read(environment);
+  const Method& method = methods.at(tables.member("CompileTask::_method").read(task));
+  return method.holder->name() + "." + method.record.name;
+}
+
+}  // namespace
+
+std::optional<std::int32_t> findFailingThread(const Vm& vm, const ThreadStructs& threads) {
+  const auto listed = vm.tables.findMember("VMError::_thread");
+  return vm.gaps.readEvidence("which thread was reporting a fatal error", [&] {
+    const Address thread = listed ? listed->read() : vm.memory.word(errorField(vm, "_thread"));
+    return thread != 0 ? std::optional(threads.osThreadId(thread)) : std::nullopt;
+  });
+}
+
+void explainCrash(const Vm& vm, const Methods& methods, Crash& crash) {
+  const auto thread =
+      crash.thread && crash.thread->isVirtual() ? crash.thread->carrier() : crash.thread;
+  if (crash.cause != Crash::Cause::External && thread && thread->vmAddress() &&
+      thread->name().find("CompilerThread") != std::string::npos)
+    crash.compiling = vm.gaps.readDetail("the method that was being compiled", [&] {
+      return methodBeingCompiled(vm, methods, *thread->vmAddress());
+    });
+  if (crash.cause != Crash::Cause::VmError) return;
+  const bool hasRecord =
+      vm.gaps.readDetail("the VM's record of its fatal error", [&] { readRecord(vm, crash); });
+  if (hasRecord || vm.gaps.readDetail("one of the VM's flags", [&] {
+        return vm.flags.isOn("CrashOnOutOfMemoryError");
+      }) != true)
+    return;
+  const ImageModule& library = vm.libjvm.facts();
+  noteShortageIn(vm, library.base, library.end - library.base, crash);
+  if (crash.message || !thread) return;
+  for (const StackSection& stack : thread->stackSections()) {
+    noteShortageIn(vm, stack.base, stack.size, crash);
+  }
+}
+
+}  // namespace jdump::hotspot

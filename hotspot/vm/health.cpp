@@ -1,0 +1,150 @@
+#include "hotspot/vm/health.h"
+
+#include "hotspot/gc/heap_spaces.h"
+#include "hotspot/vm/perf_counters.h"
+#include "runtime/vm_time.h"
+#include "spi/failure.h"
+
+namespace jdump::hotspot {
+namespace {
+
+using std::chrono::nanoseconds;
+
+class HealthReader {
+ public:
+  HealthReader(const Vm& vm, const Collector& collector) : vm_(vm), collector_(collector) {}
+
+  Health read() {
+    Health health;
+    health.startTime = vm_.gaps.readDetail(
+        "the VM's start time", [&] { return runtime::timeAt(count("sun.rt.createVmBeginTime")); });
+    // From JDK 25 no thread samples the clock.
+    health.uptime =
+        vm_.gaps.readDetail("the VM's uptime", [&] { return time("sun.os.hrt.ticks"); });
+    health.heap = spi::probe([&] { return walkableHeap(); });
+    if (!health.heap)
+      health.heap = vm_.gaps.readEvidence("the heap's use", [&] { return countedHeap(); });
+    health.oldGeneration =
+        vm_.gaps.readDetail("the old generation's use", [&] { return oldGeneration(); });
+    for (auto* use : {&health.heap, &health.oldGeneration}) {
+      if (*use && ((*use)->usedBytes > (*use)->maxBytes || (*use)->maxBytes == 0)) use->reset();
+    }
+    health.collections = spi::attempt([&] { return collections(); });
+    if (health.collections) return health;
+    if (auto recorded = vm_.gaps.readEvidence("the counts of collections",
+                                              [&] { return collectionsInBeans(); })) {
+      health.collections = std::move(*recorded);
+    } else if (vm_.gaps.readDetail("one of the VM's flags", [&] { return areCountersInFile(); }) ==
+               true) {
+      health.collections =
+          Problem{ProblemKind::Unavailable, "the VM's counters are not in the core",
+                  "-XX:+PerfDisableSharedMem or coredump_filter 0x3f keeps them"};
+    }
+    return health;
+  }
+
+ private:
+  std::uint64_t count(const std::string& name) {
+    const auto value = counters_.number(name);
+    if (!value) spi::unavailable("the VM has no counter {}", name);
+    return static_cast<std::uint64_t>(*value);
+  }
+
+  nanoseconds time(const std::string& name) {
+    return runtime::durationOf(count(name), count("sun.os.hrt.frequency"));
+  }
+
+  std::uint64_t maxHeapBytes() const {
+    return vm_.flags.value("MaxHeapSize", kWordSize).value_or(0);
+  }
+
+  HeapUse walkableHeap() const {
+    HeapUse use{0, maxHeapBytes()};
+    for (const spi::AddressRange& space : usedSpaces(vm_, collector_)) {
+      use.usedBytes += space.size();
+    }
+    return use;
+  }
+
+  HeapUse countedHeap() {
+    HeapUse use{count("sun.gc.generation.1.space.0.used"), maxHeapBytes(), false};
+    for (const char space : {'0', '1', '2'}) {
+      const auto used = counters_.number(fmt::format("sun.gc.generation.0.space.{}.used", space));
+      use.usedBytes += static_cast<std::uint64_t>(used.value_or(0));
+    }
+    return use;
+  }
+
+  HeapUse oldGeneration() {
+    if (collector_.kind == Collector::Kind::Cms)
+      return {count("sun.gc.generation.1.space.0.used"), count("sun.gc.generation.1.maxCapacity"),
+              false};
+    const std::uint64_t used = oldSpace(vm_, collector_).size();
+    const auto counted = spi::probe([&] { return count("sun.gc.generation.1.maxCapacity"); });
+    const std::uint64_t young = vm_.flags.value("MaxNewSize", kWordSize).value_or(UINT64_MAX);
+    if (!counted && young >= maxHeapBytes())
+      spi::unavailable("the old generation's limit is not known");
+    return {used, counted.value_or(maxHeapBytes() - young)};
+  }
+
+  bool areCountersInFile() const {
+    return vm_.flags.isOn("UsePerfData") && !vm_.flags.isOn("PerfDisableSharedMem");
+  }
+
+  bool hasFullPauses() const {
+    // CMS and Shenandoah count the phases of concurrent cycles with them.
+    return collector_.kind != Collector::Kind::Cms &&
+           collector_.kind != Collector::Kind::Shenandoah;
+  }
+
+  std::vector<CollectionCount> collectionsInBeans() const {
+    const auto duration = [](std::uint64_t nanos) {
+      return runtime::durationOf(nanos, std::nano::den);
+    };
+    std::vector<CollectionCount> all;
+    for (const bool isMajor : {false, true}) {
+      const auto record = vm_.rules.collectorRecord(vm_.libjvm, isMajor);
+      CollectionCount& each = all.emplace_back(
+          CollectionCount{isMajor ? "major" : "minor", record.count, duration(record.time)});
+      if (record.count != 0) each.lastEnd = duration(record.lastEnd);
+      if (record.currentStart != 0) each.currentStart = duration(record.currentStart);
+      each.isFull = isMajor && hasFullPauses();
+    }
+    return all;
+  }
+
+  // A collection is counted as it begins, and its time as it ends.
+  std::vector<CollectionCount> collections() {
+    std::vector<CollectionCount> all;
+    for (const char index : {'0', '1', '2'}) {
+      const std::string prefix = fmt::format("sun.gc.collector.{}.", index);
+      const auto name = counters_.text(prefix + "name");
+      if (!name) continue;
+      CollectionCount& each = all.emplace_back(
+          CollectionCount{*name, count(prefix + "invocations"), time(prefix + "time")});
+      const nanoseconds entered = time(prefix + "lastEntryTime");
+      const nanoseconds left = time(prefix + "lastExitTime");
+      if (entered > left && each.count != 0) {
+        each.currentStart = entered;
+        --each.count;
+      }
+      if (each.count != 0) each.lastEnd = left;
+      each.isFull = index == '1' && hasFullPauses();
+      each.countsSteps = index == '2' || collector_.kind == Collector::Kind::Shenandoah ||
+                         (index == '1' && !each.isFull);
+    }
+    return all;
+  }
+
+  const Vm& vm_;
+  const Collector& collector_;
+  PerfCounters counters_{vm_};
+};
+
+}  // namespace
+
+Health readHealth(const Vm& vm, const Collector& collector) {
+  return HealthReader(vm, collector).read();
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,193 @@
+#include "j9/code/jit_code.h"
+
+#include <algorithm>
+
+#include "j9/vm/release_rules.h"
+#include "spi/limits.h"
+
+namespace jdump::j9 {
+namespace {
+
+/// A bytecode's place: in the bits from the lowest, two flags, an inlined call, and an index.
+struct Position {
+  explicit Position(std::uint32_t bits)
+      : lacksSlots((bits & 1) != 0),
+        hasMonitorMask((bits & 2) != 0),
+        call(spi::signExtended(bits >> 2, 13)),
+        bci(spi::signExtended(bits >> 15, 17)) {}
+
+  bool lacksSlots;
+  bool hasMonitorMask;
+  /// -1 in the compiled method itself.
+  std::int64_t call;
+  std::int64_t bci;
+};
+
+/// A method's maps, each for the code from its offset to the next one's. One that lacks slots has
+/// only a position, and shares the slots of the one before.
+class Atlas {
+ public:
+  struct Map {
+    Position position;
+    /// A bit for each slot that holds a locked object; 0 if none does.
+    Address monitors = 0;
+    /// A bit for each slot that holds a live reference.
+    Address references = 0;
+  };
+
+  Atlas(const Vm& vm, Address atlas) : vm_(vm), atlas_(atlas) {}
+
+  Address mapBytes() const { return mapBytes_; }
+  /// The bits of the slots that belong to the compiled method itself.
+  Address ownMask() const { return atlas_ + layouts_.stackAtlas.size.value(); }
+
+  std::optional<Map> find(Address offset, std::size_t offsetSize) const {
+    const spi::Memory& memory = vm_.memory;
+    const bool hasInternalPointers = layouts_.stackAtlas.internalPointerMap.read(atlas_) != 0;
+    std::optional<Map> found;
+    Address next = ownMask() + mapBytes_;
+    for (std::uint64_t left = layouts_.stackAtlas.numberOfMaps.read(atlas_);
+         left > 0 && memory.unsignedAt(next, offsetSize) <= offset; --left) {
+      found = Map{Position(memory.u32(next + offsetSize)), found ? found->monitors : 0,
+                  found ? found->references : 0};
+      next += offsetSize + 4;
+      if (found->position.lacksSlots) continue;
+      // Two words for registers, any internal pointers, and the slots, whose last bit announces
+      // more.
+      const bool listsPointers =
+          hasInternalPointers && (memory.u32(next + 4) & rules::kMapHasInternalPointers) != 0;
+      next += 8 + (listsPointers ? Address{1} + memory.u8(next + 8) : 0) + mapBytes_;
+      found->references = next - mapBytes_;
+      found->monitors = memory.u8(next - 1) >= 0x80 ? std::exchange(next, next + mapBytes_) : 0;
+    }
+    return found;
+  }
+
+  /// The arguments come first, and then the temporaries.
+  std::vector<std::int64_t> slotsIn(Address live, Address mask) const {
+    std::vector<std::int64_t> offsets;
+    if (live == 0) return offsets;
+    const std::int64_t arguments = layouts_.stackAtlas.numberOfParmSlots.readSigned(atlas_);
+    for (Address slot = 0; slot < 8 * mapBytes_; ++slot) {
+      if (((vm_.memory.u8(live + slot / 8) & vm_.memory.u8(mask + slot / 8)) >> (slot % 8) & 1) ==
+          0)
+        continue;
+      const auto index = static_cast<std::int64_t>(slot);
+      offsets.push_back(index < arguments
+                            ? layouts_.stackAtlas.parmBaseOffset.readSigned(atlas_) + 8 * index
+                            : layouts_.stackAtlas.localBaseOffset.readSigned(atlas_) +
+                                  8 * (index - arguments));
+    }
+    return offsets;
+  }
+
+ private:
+  const Vm& vm_;
+  const Layouts& layouts_ = vm_.layouts;
+  Address atlas_;
+  Address mapBytes_ = layouts_.stackAtlas.numberOfMapBytes.read(atlas_);
+};
+
+}  // namespace
+
+const JitSite* JitCode::siteAt(Address pc) const {
+  auto known = sites_.find(pc);
+  if (known == sites_.end()) {
+    const Address metadata = metadataFor(pc);
+    known = sites_.emplace(pc, metadata != 0 ? std::optional(decode(metadata, pc)) : std::nullopt)
+                .first;
+  }
+  return known->second ? &*known->second : nullptr;
+}
+
+bool JitCode::returnsToInterpreter(Address pc) const {
+  if (interpreterReturns_.empty() && config_ != 0) {
+    const Address table = layouts_.jitConfig.i2jReturnTable.read(config_);
+    for (std::int64_t i = 0; i < rules::kReturnTableSize; ++i) {
+      interpreterReturns_.push_back(vm_.memory.word(spi::plusWords(table, i)));
+    }
+  }
+  return std::count(interpreterReturns_.begin(), interpreterReturns_.end(), pc) != 0;
+}
+
+// Each code cache has a table, in a tree whose links are self-relative and have two bits of
+// balance. The left child, whose link comes first, holds the higher addresses.
+Address JitCode::tableFor(Address pc) const {
+  constexpr Address kBalance = 3;
+  const Address tree = config_ != 0 ? layouts_.jitConfig.translationArtifacts.read(config_) : 0;
+  Address node = tree != 0 ? layouts_.tree.rootNode.read(tree) & ~kBalance : 0;
+  for (std::size_t depth = 0; node != 0 && depth < spi::limits::kDepth; ++depth) {
+    const bool isBelow = pc < layouts_.jitTable.start.read(node);
+    if (!isBelow && pc < layouts_.jitTable.end.read(node)) return node;
+    const Address link = node + (isBelow ? kWordSize : 0);
+    const Address distance = vm_.memory.word(link) & ~kBalance;
+    node = distance != 0 ? link + distance : 0;
+  }
+  return 0;
+}
+
+// A bucket is a list whose last entry is odd, or that entry alone.
+Address JitCode::metadataFor(Address pc) const {
+  const Address table = tableFor(pc);
+  if (table == 0) return 0;
+  const Address index = (pc - layouts_.jitTable.start.read(table)) >> rules::kBucketShift;
+  Address slot = layouts_.jitTable.buckets.read(table) + index * kWordSize;
+  if (vm_.memory.word(slot) % 2 == 0) slot = vm_.memory.word(slot);
+  for (std::size_t i = 0; slot != 0 && i < spi::limits::kDepth; ++i, slot += kWordSize) {
+    const Address entry = vm_.memory.word(slot);
+    const Address metadata = entry & ~Address{1};
+    const bool isWarm = pc >= layouts_.jitMetadata.startPC.read(metadata) &&
+                        pc < layouts_.jitMetadata.endWarmPC.read(metadata);
+    if (isWarm || (layouts_.jitMetadata.startColdPC.read(metadata) != 0 &&
+                   pc >= layouts_.jitMetadata.startColdPC.read(metadata) &&
+                   pc < layouts_.jitMetadata.endPC.read(metadata)))
+      return metadata;
+    if (entry % 2 != 0) break;
+  }
+  return 0;
+}
+
+JitSite JitCode::decode(Address metadata, Address pc) const {
+  constexpr std::uint64_t kWideOffsets = 0x2;
+  constexpr std::uint64_t kStub = 0x4;
+  constexpr Address kCallSize = 16;
+
+  JitSite site{
+      .frameWords = static_cast<std::int64_t>(layouts_.jitMetadata.totalFrameSize.read(metadata)),
+      .scopes = {{layouts_.jitMetadata.ramMethod.read(metadata), std::nullopt, {}}}};
+  if (layouts_.jitMetadata.gcStackAtlas.read(metadata) == 0 ||
+      (layouts_.jitMetadata.flags.read(metadata) & kStub) != 0)
+    return site;
+  const Atlas atlas(vm_, layouts_.jitMetadata.gcStackAtlas.read(metadata));
+  const std::size_t offsetSize =
+      (layouts_.jitMetadata.flags.read(metadata) & kWideOffsets) != 0 ? 4 : 2;
+  const Address offset = pc - layouts_.jitMetadata.startPC.read(metadata);
+  auto map = offset != 0 ? atlas.find(offset - 1, offsetSize) : std::nullopt;
+  if (!map) map = atlas.find(offset, offsetSize);
+  if (!map) return site;
+
+  site.references = vm_.gaps
+                        .readDetail("the live references of a compiled frame",
+                                    [&] { return atlas.slotsIn(map->references, map->references); })
+                        .value_or(std::vector<std::int64_t>());
+  site.scopes.clear();
+  Position position = map->position;
+  while (position.call >= 0) {
+    if (site.scopes.size() == spi::limits::kDepth)
+      spi::corrupt("the inlined calls at {:#x} loop", pc);
+    // A call is its callee, its position in the caller, and the callee's mask.
+    const Address call = layouts_.jitMetadata.inlinedCalls.read(metadata) +
+                         static_cast<Address>(position.call) * (kCallSize + atlas.mapBytes());
+    const Position caller(vm_.memory.u32(call + kWordSize));
+    const Address method = vm_.memory.word(call);
+    site.scopes.push_back(
+        {method != UINT64_MAX ? method : 0, position.bci,
+         atlas.slotsIn(caller.hasMonitorMask ? map->monitors : 0, call + kCallSize)});
+    position = caller;
+  }
+  site.scopes.push_back({layouts_.jitMetadata.ramMethod.read(metadata), position.bci,
+                         atlas.slotsIn(map->monitors, atlas.ownMask())});
+  return site;
+}
+
+}  // namespace jdump::j9

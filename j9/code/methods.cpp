@@ -1,0 +1,103 @@
+#include "j9/code/methods.h"
+
+#include <algorithm>
+
+#include "javalib/classfile/access_flags.h"
+
+namespace jdump::j9 {
+
+JavaLocation Method::at(std::optional<std::int64_t> bci) const {
+  // The VM has two bytecodes in the place of the JVM's invokeinterface, and frames name the second.
+  constexpr char kInvokeInterface = '\xb9';
+  JavaLocation location{JavaMethod(record), std::nullopt, std::nullopt};
+  if (record.isNative || !bci) return location;
+  if (*bci < 0 || *bci >= std::ssize(code))
+    spi::corrupt("{}.{} has no bytecode {}", holder->name(), record.name, *bci);
+  location.bci = static_cast<std::int32_t>(
+      *bci - (code[static_cast<std::size_t>(*bci)] == kInvokeInterface ? 2 : 0));
+  const auto after =
+      std::find_if(lines.begin(), lines.end(), [&](LineStart start) { return start.bci > *bci; });
+  if (after != lines.begin()) location.line = std::prev(after)->line;
+  return location;
+}
+
+Method Methods::decode(Address address) const {
+  constexpr Address kPoolTags = 0xf;
+  const Address pool = layouts_.ramMethod.constantPool.read(address) & ~kPoolTags;
+  const Class& holder = classes_.at(layouts_.constantPool.ramClass.read(pool));
+  const Address bytecodes = layouts_.ramMethod.bytecodes.read(address);
+  const Address rom = bytecodes - layouts_.romMethod.size.value();
+
+  const std::uint64_t modifiers = layouts_.romMethod.modifiers.read(rom);
+  const javalib::AccessFlags access{modifiers};
+
+  // Such a method keeps its receiver, or the object that it has locked, in one more word.
+  const bool keepsObject =
+      access.isSynchronized() || (layouts_.flags.methodObjectConstructor.isSetIn(modifiers) &&
+                                  !layouts_.flags.emptyMethod.isSetIn(modifiers));
+  Method method{
+      .record = {.id = address,
+                 .declaringClass = &holder.record(),
+                 .name = vm_.textAt(rom),
+                 .descriptor = vm_.textAt(rom + 4),
+                 .sourceFile = sourceFile(classes_.romOf(holder)),
+                 .isNative = access.isNative(),
+                 .isHidden = classes_.isHidden(classes_.romOf(holder)) ||
+                             layouts_.flags.methodFrameIteratorSkip.isSetIn(modifiers)},
+      .holder = &holder,
+      .isStatic = access.isStatic(),
+      .isSynchronized = access.isSynchronized(),
+      .localWords = static_cast<std::int64_t>(layouts_.romMethod.argCount.read(rom) +
+                                              layouts_.romMethod.tempCount.read(rom)) +
+                    (keepsObject ? 1 : 0),
+      .argumentWords = static_cast<std::int64_t>(layouts_.romMethod.argCount.read(rom)),
+      .bytecodes = bytecodes,
+      .code = vm_.memory.text(bytecodes, layouts_.romMethod.bytecodeSizeLow.read(rom) |
+                                             layouts_.romMethod.bytecodeSizeHigh.read(rom) << 16)};
+  readTail(method, modifiers);
+  return method;
+}
+
+// After the bytecodes come the parts that the modifiers announce, in a fixed order.
+void Methods::readTail(Method& method, std::uint64_t modifiers) const {
+  const spi::Memory& memory = vm_.memory;
+
+  Address next = method.bytecodes + spi::alignUp(method.code.size(), 4);
+  const auto take = [&](Address size) { return std::exchange(next, next + size); };
+  const std::uint32_t extended =
+      layouts_.flags.methodHasExtendedModifiers.isSetIn(modifiers) ? memory.u32(take(4)) : 0;
+  if (layouts_.flags.methodHasGenericSignature.isSetIn(modifiers)) take(4);
+  if (layouts_.flags.methodHasExceptionInfo.isSetIn(modifiers)) {
+    const Address counts = take(4);
+    for (std::uint16_t left = memory.u16(counts); left > 0; --left) {
+      const Address handler = take(16);
+      method.handlers.push_back({{memory.u32(handler), memory.u32(handler + 4)},
+                                 memory.u32(handler + 8),
+                                 memory.u32(handler + 12) == 0});
+    }
+    take(4 * Address{memory.u16(counts + 2)});
+  }
+  if (!layouts_.flags.methodHasDebugInfo.isSetIn(modifiers)) return;
+  for (const bool hasAnnotations : {layouts_.flags.methodHasMethodAnnotations.isSetIn(modifiers),
+                                    layouts_.flags.methodHasParameterAnnotations.isSetIn(modifiers),
+                                    layouts_.flags.methodHasDefaultAnnotation.isSetIn(modifiers),
+                                    layouts_.flags.methodHasTypeAnnotations.isSetIn(extended),
+                                    layouts_.flags.codeHasTypeAnnotations.isSetIn(extended)}) {
+    if (hasAnnotations) take(4 + spi::alignUp(memory.u32(next), 4));
+  }
+  // A shared classes cache keeps debug information apart.
+  method.debugInfo = memory.u32(next) % 2 != 0 ? next : vm_.followRelative(next);
+  method.lines = vm_.gaps
+                     .readDetail("a method's table of lines",
+                                 [&] { return readLines(memory, method.debugInfo); })
+                     .value_or(std::vector<LineStart>());
+}
+
+std::optional<std::string> Methods::sourceFile(Address romClass) const {
+  // It is the first of a class's optional parts.
+  if (layouts_.romClass.optionalFlags.read(romClass) % 2 == 0) return std::nullopt;
+  const Address parts = vm_.followRelative(layouts_.romClass.optionalInfo.in(romClass));
+  return vm_.gaps.readDetail("the source file of a class", [&] { return vm_.textAt(parts); });
+}
+
+}  // namespace jdump::j9

@@ -1,0 +1,53 @@
+// The collector links all ownable synchronizers through a field of its own. A new one is first in
+// a list of the thread that made it.
+#include "j9/gc/held_locks.h"
+
+#include <unordered_set>
+
+namespace jdump::j9 {
+namespace {
+
+std::vector<Address> headsOfLists(const Vm& vm, std::span<const Address> threads) {
+  const Ddr& ddr = vm.ddr;
+  std::vector<Address> heads;
+  std::unordered_set<Address> seen;
+  for (Address list = ddr.member("MM_GCExtensions::ownableSynchronizerObjectLists")
+                          .read(vm.field("gcExtensions"));
+       list != 0 && seen.insert(list).second;
+       list = ddr.member("MM_OwnableSynchronizerObjectList::_nextList").read(list)) {
+    heads.push_back(ddr.member("MM_OwnableSynchronizerObjectList::_head").read(list));
+  }
+  const Member environment = ddr.member("J9VMThread::gcExtensions");
+  const Address toBuffer = ddr.member("MM_EnvironmentBase::_delegate").offset() +
+                           ddr.member("MM_EnvironmentDelegate::_gcEnv").offset() +
+                           ddr.member("GC_Environment::_ownableSynchronizerObjectBuffer").offset();
+  const Member head = ddr.member("MM_OwnableSynchronizerObjectBuffer::_head");
+  for (const Address thread : threads) {
+    const Address buffer =
+        environment.read(thread) != 0 ? vm.memory.word(environment.read(thread) + toBuffer) : 0;
+    if (buffer != 0) heads.push_back(head.read(buffer));
+  }
+  return heads;
+}
+
+}  // namespace
+
+// The link is declared as a number, for the collector not to follow it. The last one leads to
+// itself.
+std::vector<Address> findLocks(const Vm& vm, const ObjectHeap& heap,
+                               std::span<const Address> threads,
+                               const spi::Jvm::LockTest& isWanted) {
+  std::vector<Address> locks;
+  std::unordered_set<Address> seen;
+  for (Address lock : headsOfLists(vm, threads)) {
+    while (lock != 0 && seen.insert(lock).second) {
+      if (isWanted(lock)) locks.push_back(lock);
+      const spi::Field* link = heap.classOf(lock).findField("ownableSynchronizerLink");
+      if (link == nullptr) spi::corrupt("the object at {:#x} is no lock", lock);
+      lock = heap.referenceAt(lock + link->offset);
+    }
+  }
+  return locks;
+}
+
+}  // namespace jdump::j9

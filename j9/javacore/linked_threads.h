@@ -1,0 +1,28 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "j9/javacore/thread_entries.h"
+
+namespace jdump::j9::javacore {
+
+/// A javacore's threads, linked to their carriers and to those for which they wait.
+class Runtime final : public runtime::RecordedRuntime {
+ public:
+  /// Gives the dump its native threads and its problems, and its crash a thread.
+  Runtime(const Text& text, backend::Dump& dump);
+
+ private:
+  void linkWait(const std::optional<Wait>& wait, runtime::RecordedThread& thread) const;
+  std::optional<Dependency> dependencyOf(JavaThread thread, const Wait& wait,
+                                         const Blocker& blocker) const;
+  std::optional<JavaThread> withObject(Address object) const;
+  std::optional<JavaThread> onlyOneNamed(const std::string& name) const;
+
+  Stacks stacks_;
+  /// An owner that is not listed has then ended.
+  bool listsAllThreads_ = false;
+  std::unordered_map<Address, JavaThread> byObject_;
+};
+
+}  // namespace jdump::j9::javacore

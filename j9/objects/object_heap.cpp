@@ -1,0 +1,48 @@
+#include "j9/objects/object_heap.h"
+
+#include "j9/vm/release_rules.h"
+
+namespace jdump::j9 {
+
+const Class& ObjectHeap::classOf(Address object) const {
+  return classes_.at(vm_.memory.unsignedAt(object, vm_.referenceSize) & ~rules::kFlagBits);
+}
+
+bool ObjectHeap::hasObjectAt(Address object) const {
+  const std::uint64_t header = vm_.memory.unsignedAt(object, vm_.referenceSize);
+  return object % kWordSize == 0 && (header & rules::kHole) == 0 &&
+         spi::probe([&] { return &classOf(object); });
+}
+
+// The balanced collector keeps a large array in leaves, with its length in the next word, or else
+// outside the heap, with a pointer to it at the end of every array's header.
+spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
+  const std::string& name = classOf(array).name();
+  if (name.size() < 2 || name[0] != '[') spi::corrupt("the object at {:#x} is no array", array);
+  const auto elementSize =
+      spi::primitiveSize(name[1]).value_or(static_cast<std::uint32_t>(vm_.referenceSize));
+  const std::uint32_t length = vm_.memory.u32(array + vm_.referenceSize);
+  if (length == 0 && vm_.memory.u32(array + vm_.referenceSize + 4) != 0)
+    spi::unavailable("the array at {:#x} is split into leaves", array);
+  const Address data = array + arrayHeaderSize_;
+  const bool hasPointer = length != 0 && arrayHeaderSize_ > 2 * vm_.referenceSize;
+  return {hasPointer ? vm_.memory.word(data - kWordSize) : data, length, elementSize};
+}
+
+const Class* ObjectHeap::representedBy(Address mirror) const {
+  return &classes_.at(static_cast<Address>(spi::Object(*this, mirror).integer("vmRef")));
+}
+
+JavaObject ObjectHeap::describe(Address object) const {
+  const auto* type =
+      vm_.gaps.readDetail("the class of an object", [&] { return &classOf(object).record(); })
+          .value_or(nullptr);
+  if (type == nullptr || type->name != "java.lang.Class") return {object, type, nullptr};
+  return {object, type,
+          vm_.gaps
+              .readDetail("the class for which a Class object stands",
+                          [&] { return &representedBy(object)->record(); })
+              .value_or(nullptr)};
+}
+
+}  // namespace jdump::j9

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "j9/objects/classes.h"
+
+namespace jdump::j9 {
+
+class ObjectHeap final : public spi::Heap {
+ public:
+  explicit ObjectHeap(const Vm& vm) : vm_(vm) {}
+
+  const spi::Memory& memory() const override { return vm_.memory; }
+  spi::Gaps& gaps() const override { return vm_.gaps; }
+  bool mayBeCompacting() const override { return false; }
+  bool hasObjectAt(Address object) const override;
+  const Class& classOf(Address object) const override;
+  Address referenceAt(Address slot) const override {
+    return vm_.memory.unsignedAt(slot, vm_.referenceSize) << shift_;
+  }
+  Address referenceInStatic(Address slot) const override { return vm_.memory.word(slot); }
+  spi::ArrayShape arrayShape(Address array) const override;
+  const Class* findBootClass(std::string_view name) const override {
+    return classes_.findBoot(name);
+  }
+  const Class* representedBy(Address mirror) const override;
+  JavaObject describe(Address object) const override;
+
+  const Classes& classes() const { return classes_; }
+
+  Address mirrorOf(const Class& type) const {
+    return vm_.layouts.ramClass.classObject.read(type.address());
+  }
+
+ private:
+  const Vm& vm_;
+  std::uint64_t shift_ =
+      vm_.referenceSize == kWordSize ? 0 : vm_.field("compressedPointersShift") % 8;
+  Address arrayHeaderSize_ = vm_.field("contiguousIndexableHeaderSize");
+  Classes classes_{vm_};
+};
+
+}  // namespace jdump::j9

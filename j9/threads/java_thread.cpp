@@ -1,0 +1,150 @@
+#include "j9/threads/java_thread.h"
+
+#include "j9/frames/frame_describer.h"
+#include "j9/frames/mixed_stack.h"
+#include "j9/frames/running_thread.h"
+#include "j9/vm/release_rules.h"
+#include "javalib/jdk/virtual_threads.h"
+#include "runtime/threads/stack_walk.h"
+
+namespace jdump::j9 {
+
+Thread::Thread(const ThreadContext& context, Address structure) : context_(context) {
+  const ThreadStructs& structs = context.structs;
+  facts.name = fmt::format("<thread {:#x}>", structure);
+  facts.vmAddress = structure;
+  facts.jniEnv = structure;
+  spi::noteFailure(facts.problems, [&] {
+    if (structs.osThread(structure) == 0) return;
+    facts.osThreadId = structs.osThreadId(structure);
+    facts.imageThread = context.process.findThread(*facts.osThreadId);
+  });
+  spi::noteFailure(facts.problems, [&] {
+    facts.state = structs.state(structure);
+    if (const Address object = structs.ownObject(structure); object != 0) readObject(object);
+    facts.stackSections = structs.stackSections(structure);
+  });
+}
+
+Thread::Thread(const ThreadContext& context, Address object, Address carrier,
+               const Result<ThreadState>& unmountedState)
+    : context_(context) {
+  facts.name = fmt::format("<virtual thread {:#x}>", object);
+  facts.isVirtual = true;
+  spi::noteFailure(facts.problems, [&] {
+    facts.state = carrier != 0 ? context.structs.state(carrier) : spi::orThrow(unmountedState);
+    readObject(object);
+  });
+}
+
+void Thread::readObject(Address address) {
+  const javalib::ThreadObject thread({context_.heap, address});
+  facts.object = context_.heap.describe(address);
+  facts.id = thread.id();
+  facts.name = thread.name().value_or(facts.name);
+  readState(*facts.state, thread);
+  facts.daemon = thread.isDaemon();
+  facts.priority = thread.priority();
+}
+
+// From Java 14 the object says whether it is interrupted, and from 19 whether it is suspended.
+void Thread::readState(ThreadState base, const javalib::ThreadObject& object) {
+  using enum ThreadState::Bit;
+  if (!base.has(Alive)) return;
+  const spi::Object& fields = object.object();
+  const bool isInterrupted = object.isInterrupted().value_or(
+      base.has(Interrupted) ||
+      (fields.has("deadInterrupt") && fields.integer("deadInterrupt") != 0));
+  const auto suspendedFlag = context_.vm.layouts.flags.virtualThreadSuspended.find();
+  const bool keepsSuspension = suspendedFlag && fields.has("internalSuspendState");
+  const bool isSuspended =
+      keepsSuspension ? (static_cast<std::uint64_t>(fields.integer("internalSuspendState")) &
+                         *suspendedFlag) != 0
+                      : base.has(Suspended);
+  facts.state = ThreadState(base.bits() & ~std::uint32_t{Interrupted | Suspended})
+                    .with(Interrupted, isInterrupted)
+                    .with(Suspended, isSuspended);
+}
+
+// A thread that enters a continuation swaps stacks with it.
+std::optional<StackState> Thread::savedStack() const {
+  const FrameContext& frames = context_.frames;
+  if (!facts.isVirtual) {
+    const Address entered = context_.structs.continuation(*facts.vmAddress);
+    return entered != 0 ? frames.stateOfContinuation(entered)
+                        : frames.stateOfThread(*facts.vmAddress);
+  }
+  if (host() != 0) return frames.stateOfThread(host());
+  const spi::Object continuation =
+      javalib::VirtualThreadObject({context_.heap, facts.object ? facts.object->address() : 0})
+          .continuation();
+  const auto own = static_cast<Address>(continuation.integer("vmRef"));
+  if (own == 0) return std::nullopt;
+  if (context_.structs.isEntered(own))
+    spi::unavailable("the virtual thread was being mounted or unmounted");
+  return frames.stateOfContinuation(own);
+}
+
+// One that is between threads runs a continuation's frames, and not its own.
+bool Thread::isExecuting() const {
+  return host() != 0 && (facts.isVirtual || context_.structs.continuation(host()) == 0);
+}
+
+bool Thread::isHandOver(const Frame& top) const {
+  return !facts.isVirtual && facts.partner && top.kind == Frame::Kind::NativeMethod;
+}
+
+JavaStack Thread::walkStack(StackDetail detail, const ImageThread* osThread) const {
+  std::optional<FrameCursor> cursor;
+  std::optional<FrameDescriber> describer;
+  std::vector<std::size_t> callIns;
+  bool isRunning = false;
+  JavaStack stack = runtime::walkStack(detail, [&](JavaStack& walked) {
+    if (!cursor) {
+      const auto saved = savedStack();
+      if (!saved) return false;
+      cursor.emplace(context_.frames, *saved);
+      const bool isOnTop = isExecuting();
+      isRunning = isOnTop && context_.structs.isRunning(host());
+      if (isRunning && !findRunningTop(context_.process, context_.frames,
+                                       context_.structs.osThreadId(host()), *cursor, walked))
+        return false;
+      describer.emplace(context_.frames, context_.heap, saved->end,
+                        isOnTop ? context_.structs.monitorRecords(host()) : 0, detail);
+    }
+    const auto frame = cursor->next();
+    if (!frame) return false;
+    if (walked.frames.empty() && isHandOver(*frame)) return true;
+    if (frame->kind == Frame::Kind::CallIn) callIns.push_back(walked.frames.size());
+    describer->describe(*frame, isRunning && walked.frames.empty(), walked.frames);
+    return true;
+  });
+  if (osThread != nullptr)
+    addNativeFrames(context_.process, context_.frames, host(), *osThread, callIns, stack);
+  return stack;
+}
+
+std::optional<spi::AwaitedMonitor> Thread::awaitedMonitor(bool /*isEntering*/) const {
+  if (host() == 0) spi::unavailable("the monitor of an unmounted virtual thread cannot be read");
+  const Address object = context_.structs.blockingObject(host());
+  if (object == 0) return std::nullopt;
+  const Monitors::Holder holder = context_.monitors.holderOf(object);
+  const Address owner =
+      holder.thread != 0 ? holder.thread : context_.structs.withOsThread(holder.osThread);
+  return spi::AwaitedMonitor{object,
+                             {.structure = owner},
+                             holder.monitor != 0 ? std::optional(holder.monitor) : std::nullopt};
+}
+
+// The thread is in wait() on a lock that names the class, whose status holds its initialiser.
+std::optional<spi::AwaitedClass> Thread::awaitedClass() const {
+  if (!facts.state->has(ThreadState::InObjectWait)) return std::nullopt;
+  const spi::Object lock(context_.heap, context_.structs.blockingObject(host()));
+  if (lock.view().name() != "java.lang.J9VMInternals$ClassInitializationLock") return std::nullopt;
+  const Address mirror = lock.referenceAddress("theClass");
+  const Address status = context_.vm.layouts.ramClass.initializeStatus.read(
+      context_.heap.representedBy(mirror)->address());
+  return spi::AwaitedClass{mirror, {.structure = status & ~rules::kFlagBits}};
+}
+
+}  // namespace jdump::j9

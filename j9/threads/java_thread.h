@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "j9/threads/thread_context.h"
+#include "javalib/jdk/thread_object.h"
+#include "spi/vm_threads.h"
+
+namespace jdump::j9 {
+
+/// One of OpenJ9's Java threads. The two kinds differ only in where their stacks are saved.
+class Thread final : public spi::VmThread {
+ public:
+  /// A platform thread, from its J9VMThread.
+  Thread(const ThreadContext& context, Address structure);
+  /// A virtual thread. See spi::VmThreads::addVirtualThread.
+  Thread(const ThreadContext& context, Address object, Address carrier,
+         const Result<ThreadState>& unmountedState);
+
+  JavaStack walkStack(StackDetail detail, const ImageThread* osThread) const override;
+  Address mountedObject() const override {
+    return context_.structs.mountedObject(*facts.vmAddress);
+  }
+  std::optional<spi::AwaitedMonitor> awaitedMonitor(bool isEntering) const override;
+  std::optional<spi::AwaitedClass> awaitedClass() const override;
+
+ private:
+  void readObject(Address address);
+  void readState(ThreadState base, const javalib::ThreadObject& object);
+  /// None for a virtual thread that has yet to run.
+  std::optional<StackState> savedStack() const;
+  /// Its stack is the one that a J9VMThread has in use.
+  bool isExecuting() const;
+  /// The native method in which a carrier gave up its stack, which JVMTI leaves out.
+  bool isHandOver(const Frame& top) const;
+
+  const ThreadContext& context_;
+};
+
+}  // namespace jdump::j9

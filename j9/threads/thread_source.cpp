@@ -1,0 +1,41 @@
+#include "j9/threads/thread_source.h"
+
+namespace jdump::j9 {
+
+ThreadSource::ThreadSource(const spi::Process& process, const Vm& vm, const ObjectHeap& heap)
+    : context_(process, vm, heap) {
+  for (const Address structure : context_.structs.all()) {
+    platformThreads_.emplace_back(context_, structure);
+  }
+}
+
+std::vector<spi::VmThread*> ThreadSource::platformThreads() {
+  std::vector<spi::VmThread*> all;
+  for (Thread& thread : platformThreads_) {
+    all.push_back(&thread);
+  }
+  return all;
+}
+
+bool ThreadSource::supportsVirtualThreads() const {
+  return context_.vm.ddr.findMember("J9VMThread::currentContinuation").has_value();
+}
+
+spi::VmThread& ThreadSource::addVirtualThread(Address object, Address carrier,
+                                              const Result<ThreadState>& unmountedState) {
+  return virtualThreads_.emplace_back(context_, object, carrier, unmountedState);
+}
+
+// A continuation has room for monitors only in the releases that let it take them along.
+bool ThreadSource::monitorsPinVirtualThreads() const {
+  return !context_.vm.ddr.findMember("J9VMContinuation::monitorEnterRecords");
+}
+
+Address ThreadSource::withOsThreadId(std::int32_t id) const {
+  for (const Thread& thread : platformThreads_) {
+    if (thread.facts.osThreadId == id) return *thread.facts.vmAddress;
+  }
+  return 0;
+}
+
+}  // namespace jdump::j9

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "j9/threads/java_thread.h"
+
+namespace jdump::j9 {
+
+/// Makes and owns OpenJ9's threads, for the runtime to list.
+class ThreadSource final : public spi::VmThreads {
+ public:
+  ThreadSource(const spi::Process& process, const Vm& vm, const ObjectHeap& heap);
+
+  std::vector<spi::VmThread*> platformThreads() override;
+  std::optional<Problem> listProblem() const override { return context_.structs.problem(); }
+  bool supportsVirtualThreads() const override;
+  spi::VmThread& addVirtualThread(Address object, Address carrier,
+                                  const Result<ThreadState>& unmountedState) override;
+  bool monitorsPinVirtualThreads() const override;
+
+  const ThreadStructs& structs() const { return context_.structs; }
+  /// The J9VMThread with that id in the operating system; 0 for none.
+  Address withOsThreadId(std::int32_t id) const;
+
+ private:
+  ThreadContext context_;
+  std::deque<Thread> platformThreads_;
+  std::deque<Thread> virtualThreads_;
+};
+
+}  // namespace jdump::j9

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "j9/objects/object_heap.h"
+#include "jdump/crash.h"
+#include "spi/process.h"
+
+namespace jdump::j9 {
+
+/// Why the VM made a dump of itself.
+struct DumpEvent {
+  /// As -Xdump names them. These numbers are in javacores, and so cannot change.
+  enum Kind : std::uint64_t {
+    Fault = 0x2000,
+    Abort = 0x20000,
+    SystemThrow = 0x40000,
+    TraceAssert = 0x80000,
+  };
+
+  bool isOutOfMemory() const {
+    return kind == SystemThrow && detail == "java/lang/OutOfMemoryError";
+  }
+  /// The VM was failing, but not of a signal.
+  bool isFailure() const { return isOutOfMemory() || kind == TraceAssert; }
+  /// For such a failure.
+  void explain(Crash& crash) const;
+
+  std::uint64_t kind = 0;
+  /// For an exception, its class and its message.
+  std::string detail = {};
+  std::optional<std::string> message = {};
+};
+
+/// Looks for the dump agent's arguments on the stack of the J9VMThread that ran it.
+std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Address thread,
+                                       Address stackPointer);
+
+}  // namespace jdump::j9

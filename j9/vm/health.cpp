@@ -1,0 +1,67 @@
+#include "j9/vm/health.h"
+
+#include "runtime/vm_time.h"
+#include "spi/failure.h"
+
+namespace jdump::j9 {
+namespace {
+
+constexpr std::uint64_t kMillisPerSecond = 1000;
+
+/// A field of the record behind the java.lang.management beans.
+std::uint64_t managed(const Vm& vm, std::string_view name) {
+  return vm.ddr.member(fmt::format("J9JavaLangManagementData::{}", name))
+      .read(vm.field("managementData"));
+}
+
+CollectionCount readCollector(const Vm& vm, Address collector) {
+  const Address last = vm.ddr.member("J9GarbageCollectorData::lastGcInfo").in(collector);
+  const auto millis = [&](std::string_view member, Address base) {
+    return runtime::durationOf(vm.ddr.member(member).read(base), kMillisPerSecond);
+  };
+  CollectionCount count{
+      vm.memory.cString(vm.ddr.member("J9GarbageCollectorData::name").in(collector)),
+      vm.ddr.member("J9GarbageCollectionInfo::index").read(last),
+      millis("J9GarbageCollectorData::totalGCTime", collector)};
+  const auto start = millis("J9GarbageCollectionInfo::startTime", last);
+  const auto end = millis("J9GarbageCollectionInfo::endTime", last);
+  if (count.count != 0) count.lastEnd = end;
+  if (start > end) count.currentStart = start;
+  count.isFull = count.name == "global" || count.name == "global garbage collect";
+  return count;
+}
+
+std::vector<CollectionCount> readCollectors(const Vm& vm) {
+  constexpr std::uint64_t kMostCollectors = 16;
+  const std::uint64_t count = managed(vm, "supportedCollectors");
+  if (count > kMostCollectors) spi::corrupt("the VM claims to have {} collectors", count);
+  std::vector<CollectionCount> all;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    all.push_back(readCollector(
+        vm, managed(vm, "garbageCollectors") + i * vm.ddr.size("J9GarbageCollectorData")));
+  }
+  return all;
+}
+
+}  // namespace
+
+Health readHealth(const Vm& vm) {
+  Health health;
+  health.startTime = vm.gaps.readDetail(
+      "the VM's start time", [&] { return runtime::timeAt(managed(vm, "vmStartTime")); });
+  // The VM notes the time only in the dumps that it takes itself.
+  health.uptime = vm.gaps.readDetail("the VM's uptime", [&] {
+    const std::uint64_t now = vm.ddr.member("J9RAS::dumpTimeMillis").read(vm.field("j9ras"));
+    return runtime::durationOf(now - managed(vm, "vmStartTime"), kMillisPerSecond);
+  });
+  health.heap = vm.gaps.readEvidence("the heap's use", [&] {
+    return HeapUse{managed(vm, "postCollectionHeapUsed"), managed(vm, "maximumHeapSize"), false};
+  });
+  if (health.heap &&
+      (health.heap->usedBytes == 0 || health.heap->usedBytes > health.heap->maxBytes))
+    health.heap.reset();
+  health.collections = spi::attempt([&] { return readCollectors(vm); });
+  return health;
+}
+
+}  // namespace jdump::j9

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+#include "jdump/result.h"
+
+// What the DDR blob omits, on any processor.
+namespace jdump::j9::rules {
+
+/// J9RAS has to be read before there is a blob.
+constexpr Address kBlobInRas = 24;
+constexpr Address kVmInRas = 88;
+constexpr std::uint32_t kFirstRasWithBlob = 0x30000;
+
+constexpr std::uint64_t kClassEyecatcher = 0x99669966;
+/// Classes and threads are aligned, so that headers and lock words have room for flags.
+constexpr std::uint64_t kFlagBits = 0xff;
+/// The bits of a header that make it a hole in the heap, which then has a size unless it has both.
+constexpr std::uint64_t kHole = 1;
+constexpr std::uint64_t kSingleSlotHole = 3;
+constexpr std::uint64_t kSmallestObject = 16;
+
+/// The JIT's table has a bucket for each 512 bytes of code.
+constexpr unsigned kBucketShift = 9;
+
+constexpr std::uint32_t kMapHasInternalPointers = 0x80000000;
+constexpr std::int64_t kReturnTableSize = 9;
+
+}  // namespace jdump::j9::rules

@@ -1,0 +1,33 @@
+#include "j9/vm/vm.h"
+
+#include "util/text.h"
+
+namespace jdump::j9 {
+namespace {
+
+// A build for one width has no such flag.
+bool compressesReferences(const Vm& vm) {
+  const auto flag = vm.ddr.findConstant("J9_EXTENDED_RUNTIME2_COMPRESS_OBJECT_REFERENCES");
+  return flag ? (vm.field("extendedRuntimeFlags2") & *flag) != 0 : vm.ddr.size("J9Object") == 4;
+}
+
+}  // namespace
+
+Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, std::string blob, Address structure)
+    : memory(dumped),
+      gaps(gapLog),
+      ddr(std::move(blob), dumped),
+      address(structure),
+      referenceSize(compressesReferences(*this) ? 4 : kWordSize) {}
+
+Address Vm::followRelative(Address pointer) const {
+  const std::int32_t distance = memory.i32(pointer);
+  return distance != 0 ? pointer + static_cast<Address>(std::int64_t{distance}) : 0;
+}
+
+std::string Vm::textAt(Address pointer) const {
+  const Address text = followRelative(pointer);
+  return util::fromModifiedUtf8(memory.text(text + 2, memory.u16(text)));
+}
+
+}  // namespace jdump::j9

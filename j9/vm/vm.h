@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "j9/vm/ddr.h"
+#include "j9/vm/layouts.h"
+#include "spi/gaps.h"
+
+namespace jdump::j9 {
+
+/// What every part of the reader needs.
+struct Vm : backend::NonCopyable {
+  Vm(const spi::Memory& dumped, spi::Gaps& gapLog, std::string blob, Address structure);
+
+  /// A field of the J9JavaVM, for one that is read only once or twice.
+  std::uint64_t field(std::string_view name) const {
+    return ddr.member(fmt::format("J9JavaVM::{}", name)).read(address);
+  }
+  /// Where a self-relative pointer leads; 0 for null.
+  Address followRelative(Address pointer) const;
+  /// The J9UTF8 to which a self-relative pointer leads.
+  std::string textAt(Address pointer) const;
+
+  const spi::Memory& memory;
+  spi::Gaps& gaps;
+  const Ddr ddr;
+  const Layouts layouts{ddr};
+  /// Of the J9JavaVM.
+  const Address address;
+  /// Of a reference in the heap, an object's header, and a lock word.
+  const std::size_t referenceSize;
+};
+
+}  // namespace jdump::j9

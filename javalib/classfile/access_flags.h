@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jdump::javalib {
+
+/// Those of a method or a field, as the class file format numbers them.
+struct AccessFlags {
+  bool isStatic() const { return (bits & 0x8) != 0; }
+  bool isSynchronized() const { return (bits & 0x20) != 0; }
+  bool isNative() const { return (bits & 0x100) != 0; }
+
+  std::uint64_t bits = 0;
+};
+
+}  // namespace jdump::javalib

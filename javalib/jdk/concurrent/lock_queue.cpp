@@ -1,0 +1,92 @@
+#include "javalib/jdk/concurrent/lock_queue.h"
+
+#include <algorithm>
+
+#include "javalib/jdk/collections.h"
+
+namespace jdump::javalib {
+namespace {
+
+bool has(JavaThread thread, ThreadState::Bit bit) {
+  return thread.state().valueOr(ThreadState()).has(bit);
+}
+
+// JDK 14 gave each kind of node a class, where a marker had stood.
+bool wantsToShare(const spi::Object& node) {
+  if (node.has("waiter")) return node.view().name().ends_with("$SharedNode");
+  const auto marker = node.reference("nextWaiter");
+  return marker && !marker->reference("thread") && marker->integer("waitStatus") == 0;
+}
+
+}  // namespace
+
+std::optional<LockQueue> LockQueue::read(const ThreadIndex& threads, const spi::Object& object) {
+  auto synchronizer = object.as("java.util.concurrent.locks.AbstractQueuedSynchronizer");
+  if (!synchronizer)
+    synchronizer = object.as("java.util.concurrent.locks.AbstractQueuedLongSynchronizer");
+  if (!synchronizer) return std::nullopt;
+  LockQueue queue(object.heap().describe(object.address()));
+  queue.readWaiters(threads, *synchronizer);
+  if (const auto readWrite = object.as("java.util.concurrent.locks.ReentrantReadWriteLock$Sync")) {
+    queue.readReaders(threads, *readWrite);
+  }
+  return queue;
+}
+
+void LockQueue::readWaiters(const ThreadIndex& threads, const spi::Object& synchronizer) {
+  // Only the backward links are always whole.
+  auto nodes = chain(synchronizer.reference("tail"), "prev");
+  std::reverse(nodes.begin(), nodes.end());
+  std::optional<JavaThread> writer;
+  for (const spi::Object& node : nodes) {
+    const auto thread = threads.inField(node, node.has("waiter") ? "waiter" : "thread");
+    if (!thread) continue;
+    const Waiter waiter{wantsToShare(node), writer};
+    waiters_.emplace(*thread, waiter);
+    if (!first_) first_ = thread;
+    if (!waiter.wantsToShare && (!writer || has(*writer, ThreadState::WaitingWithTimeout)))
+      writer = thread;
+  }
+}
+
+// The lock names its first reader. Each of the others keeps its own count in a ThreadLocal.
+void LockQueue::readReaders(const ThreadIndex& threads, const spi::Object& readWriteLock) {
+  isReadWrite_ = true;
+  if (!first_ || readWriteLock.integer("state") == 0) return;
+  const auto firstReader = threads.inField(readWriteLock, "firstReader");
+  const spi::Object counts = readWriteLock.required("readHolds");
+  for (const JavaThread thread : threads.all()) {
+    const auto isReader = [&] {
+      const auto object = thread.object();
+      const auto counter =
+          object ? ThreadObject({counts.heap(), object->address()}).valueOf(counts) : std::nullopt;
+      return counter && counter->integer("count") > 0;
+    };
+    if (thread == firstReader || counts.heap()
+                                     .gaps()
+                                     .readEvidence("a thread's count of read locks", isReader)
+                                     .value_or(false))
+      readers_.push_back(thread);
+  }
+}
+
+std::vector<Dependency> LockQueue::dependenciesOf(JavaThread thread, bool timed) const {
+  const auto found = waiters_.find(thread);
+  if (found == waiters_.end()) return {};
+  const Waiter& waiter = found->second;
+  std::vector<Dependency> dependencies;
+  if (isReadWrite_ && !waiter.wantsToShare) {
+    for (const JavaThread reader : readers_) {
+      dependencies.push_back({Dependency::Kind::ReadLock, reader, lock_, timed});
+    }
+  } else if (isReadWrite_ && waiter.writerAhead) {
+    dependencies.push_back({Dependency::Kind::QueuedBehind, *waiter.writerAhead, lock_, timed});
+  }
+  // A release wakes only the first in the queue, and the rest wait for that one to run.
+  if (dependencies.empty() && first_ != thread && has(*first_, ThreadState::Runnable)) {
+    dependencies.push_back({Dependency::Kind::QueuedBehind, *first_, lock_, timed});
+  }
+  return dependencies;
+}
+
+}  // namespace jdump::javalib

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "javalib/jdk/thread_object.h"
+#include "spi/objects.h"
+
+namespace jdump::javalib {
+
+constexpr std::string_view kOwnableSynchronizer =
+    "java.util.concurrent.locks.AbstractOwnableSynchronizer";
+
+/// None if the object is free, or is no ownable synchronizer.
+std::optional<ThreadObject> exclusiveOwner(const spi::Object& object);
+
+}  // namespace jdump::javalib

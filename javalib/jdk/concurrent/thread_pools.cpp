@@ -1,0 +1,161 @@
+#include "javalib/jdk/concurrent/thread_pools.h"
+
+#include <algorithm>
+
+#include "javalib/jdk/collections.h"
+#include "javalib/known_methods.h"
+#include "spi/failure.h"
+
+namespace jdump::javalib {
+namespace {
+
+bool isExecutorClass(std::string_view name) {
+  return std::ranges::count(executorClasses(), name) != 0;
+}
+
+bool isWorkerLoop(JavaMethod method) { return hasTrait(method, Trait::RunsExecutorLoop); }
+
+/// Searches what a thread's task refers to, through a few wrappers, for the thread's own Worker.
+std::optional<spi::Object> executorBehind(const spi::Object& task, Address thread, int depth) {
+  constexpr std::string_view kWorker = "$Worker";
+  const std::string_view type = task.view().name();
+  if (type.ends_with(kWorker) && isExecutorClass(type.substr(0, type.size() - kWorker.size())))
+    return task.referenceAddress("thread") == thread ? task.reference("this$0") : std::nullopt;
+  for (const spi::Field& field : task.view().declaredFields()) {
+    if (depth == 0 || field.isStatic || field.descriptor != "Ljava/lang/Runnable;") continue;
+    const auto inner = task.reference(field.name);
+    if (auto found = inner ? executorBehind(*inner, thread, depth - 1) : std::nullopt) return found;
+  }
+  return std::nullopt;
+}
+
+std::optional<spi::Object> executorInFields(const spi::Object& thread) {
+  constexpr int kMostWrappers = 4;
+  const spi::Object base = thread.expect("java.lang.Thread");
+  const spi::Object holder = base.has("holder") ? base.required("holder") : base;
+  for (const spi::Object& start : {holder, thread}) {
+    if (auto found = executorBehind(start, thread.address(), kMostWrappers)) return found;
+  }
+  return std::nullopt;
+}
+
+bool isRunningTask(JavaThread forkJoinWorker) {
+  const JavaStack stack = forkJoinWorker.stack();
+  const bool isInTask =
+      forkJoinWorker.mountedThread() ||
+      std::any_of(stack.frames.begin(), stack.frames.end(), [](const StackFrame& frame) {
+        const JavaMethod method = frame.location.method;
+        return method.name() == "doExec" &&
+               method.declaringClass().name() == "java.util.concurrent.ForkJoinTask";
+      });
+  if (!isInTask && stack.end != StackEnd::Complete) spi::unavailable("a worker's stack breaks off");
+  return isInTask;
+}
+
+// Before JDK 19 it is the low half of a word of settings.
+std::uint64_t parallelismOf(const spi::Object& pool) {
+  const char* settings = pool.has("mode") ? "mode" : "config";
+  return static_cast<std::uint16_t>(
+      pool.integer(pool.has("parallelism") ? "parallelism" : settings));
+}
+
+}  // namespace
+
+// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool. One that
+// breaks off, or that OpenJ9 has compiled, may not, and then the usual wrappers are tried.
+std::optional<spi::Object> executorOf(const spi::Heap& heap, JavaThread worker) {
+  const JavaStack stack = worker.stack({.localsOf = isWorkerLoop});
+  const auto loop =
+      std::find_if(stack.frames.begin(), stack.frames.end(),
+                   [](const StackFrame& frame) { return isWorkerLoop(frame.location.method); });
+  const bool hasLoop = loop != stack.frames.end();
+  if (!hasLoop && stack.end == StackEnd::Complete) return std::nullopt;
+  const auto receiver = hasLoop && loop->locals && !loop->locals->empty()
+                            ? loop->locals->front().object
+                            : std::nullopt;
+  const auto executor = receiver
+                            ? spi::Object(heap, receiver->address())
+                            : executorInFields({heap, spi::orThrow(worker.object()).address()});
+  if (!executor) return std::nullopt;
+  for (const std::string_view name : executorClasses()) {
+    if (const auto fields = executor->as(name)) return fields;
+  }
+  return std::nullopt;
+}
+
+// Beyond its core size, an executor grows only when its queue refuses a task.
+std::uint64_t mostWorkersOf(const spi::Object& executor) {
+  const bool staysAtCoreSize = isUnbounded(executor.required("workQueue"));
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(
+      executor.integer(staysAtCoreSize ? "corePoolSize" : "maximumPoolSize"), 1));
+}
+
+const ThreadPool* ThreadPools::of(JavaThread worker) const {
+  const auto known = byWorker_.find(worker);
+  if (known != byWorker_.end()) return known->second;
+  return heap_.gaps()
+      .readEvidence("the pool of a worker", [&] { return find(worker); })
+      .value_or(nullptr);
+}
+
+const ThreadPool* ThreadPools::find(JavaThread worker) const {
+  const auto forkJoinWorker = spi::Object(heap_, spi::orThrow(worker.object()).address())
+                                  .as("java.util.concurrent.ForkJoinWorkerThread");
+  const auto object =
+      forkJoinWorker ? forkJoinWorker->reference("pool") : executorOf(heap_, worker);
+  if (!object) return nullptr;
+  const auto [entry, isNew] = pools_.try_emplace(object->address());
+  if (isNew) {
+    ThreadPool& pool =
+        entry->second.emplace(forkJoinWorker ? readForkJoin(*object) : readExecutor(*object));
+    for (auto* threads : {&pool.workers, &pool.busy}) {
+      std::sort(threads->begin(), threads->end(),
+                [](JavaThread a, JavaThread b) { return a.id() < b.id(); });
+    }
+    for (const JavaThread each : pool.workers) {
+      byWorker_.emplace(each, &pool);
+    }
+  }
+  return entry->second ? &*entry->second : nullptr;
+}
+
+// A Worker is a lock too, which its thread holds for as long as it runs a task.
+ThreadPool ThreadPools::readExecutor(const spi::Object& executor) const {
+  const spi::Object queue = executor.required("workQueue");
+  ThreadPool pool{.kind = ThreadPool::Kind::Executor,
+                  .object = heap_.describe(executor.address()),
+                  .limit = mostWorkersOf(executor),
+                  .queue = heap_.describe(queue.address()),
+                  .queuedTasks = queueLength(queue),
+                  .isShutDown = executor.required("ctl").integer("value") >= 0};
+  for (const spi::Object& worker : setMembers(executor.required("workers"))) {
+    const auto thread = threads_.inField(worker, "thread");
+    if (!thread) spi::unavailable("a worker was starting or ending");
+    pool.workers.push_back(*thread);
+    if (threads_.inField(worker, "exclusiveOwnerThread") == thread) pool.busy.push_back(*thread);
+  }
+  return pool;
+}
+
+ThreadPool ThreadPools::readForkJoin(const spi::Object& forkJoin) const {
+  const spi::Object fields = forkJoin.expect("java.util.concurrent.ForkJoinPool");
+  ThreadPool pool{.kind = ThreadPool::Kind::ForkJoin,
+                  .object = heap_.describe(fields.address()),
+                  .limit = parallelismOf(fields),
+                  .queuedTasks = 0};
+  for (const Address address :
+       fields.required(fields.has("queues") ? "queues" : "workQueues").elements()) {
+    const spi::Object queue(heap_, address);
+    // Both indexes wrap around.
+    const auto length = static_cast<std::int32_t>(queue.integer("top") - queue.integer("base"));
+    *pool.queuedTasks += static_cast<std::uint32_t>(std::max(length, 0));
+    if (queue.referenceAddress("owner") == 0) continue;
+    const auto thread = threads_.inField(queue, "owner");
+    if (!thread) spi::unavailable("a worker was starting or ending");
+    pool.workers.push_back(*thread);
+    if (isRunningTask(*thread)) pool.busy.push_back(*thread);
+  }
+  return pool;
+}
+
+}  // namespace jdump::javalib

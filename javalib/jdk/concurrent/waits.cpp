@@ -1,0 +1,103 @@
+#include "javalib/jdk/concurrent/waits.h"
+#include "javalib/jdk/concurrent/blocked_stacks.h"
+
+#include "javalib/jdk/concurrent/locks.h"
+#include "javalib/jdk/concurrent/pool_waits.h"
+#include "javalib/jdk/virtual_threads.h"
+
+namespace jdump::javalib {
+namespace {
+
+using Dependencies = std::vector<Dependency>;
+
+}  // namespace
+
+std::optional<Blocker> Waits::parkBlocker(const ThreadObject& thread) const {
+  const Address object = thread.parkBlocker();
+  if (object == 0) return std::nullopt;
+  Blocker blocker{Blocker::Kind::Park, heap_.describe(object)};
+  if (const auto owner = exclusiveOwner({heap_, object})) {
+    blocker.owner = threads_.find(*owner);
+    if (!blocker.owner && owner->hasEnded()) blocker.endedOwner = owner->name();
+  }
+  return blocker;
+}
+
+Dependencies Waits::dependenciesOf(JavaThread thread) const {
+  const auto blocker = thread.blocker().valueOr(std::nullopt);
+  if (!blocker) return {};
+  if (blocker->kind == Blocker::Kind::MonitorEnter) {
+    // It may have just got the monitor, and have yet to change its state.
+    if (!blocker->owner || blocker->owner == thread) return {};
+    return {{Dependency::Kind::Monitor, *blocker->owner, blocker->object}};
+  }
+  const bool timed = thread.state()->has(ThreadState::WaitingWithTimeout);
+  const auto found =
+      heap_.gaps().readEvidence("whom a waiting thread needs", [&]() -> Dependencies {
+        if (const auto joined = joinedBy(thread, *blocker)) {
+          return {{Dependency::Kind::Join, *joined, *joined->object(), timed}};
+        }
+        return blocker->kind == Blocker::Kind::Park ? whenParked(thread, *blocker, timed)
+                                                    : Dependencies();
+      });
+  return found.value_or(Dependencies());
+}
+
+Dependencies Waits::whenParked(JavaThread thread, const Blocker& blocker, bool timed) const {
+  const spi::Object object(heap_, blocker.object.address());
+  if (const auto task = unfinishedTask(object)) {
+    const auto runner = threads_.inField(*task, "runner");
+    if (!runner) return {};
+    return {{Dependency::Kind::Future, *runner, blocker.object, timed}};
+  }
+  const std::string& type = object.view().name();
+  if (!type.starts_with("java.util.concurrent.locks.") || !type.ends_with("$ConditionObject")) {
+    return onLock(thread, object, timed);
+  }
+  // A signal moves a waiter to the lock's queue without waking it. No timeout ends that wait.
+  const spi::Object lock = object.required("this$0");
+  return queueOf(lock)->contains(thread) ? onLock(thread, lock, false) : Dependencies();
+}
+
+Dependencies Waits::onLock(JavaThread thread, const spi::Object& lock, bool timed) const {
+  if (const auto object = exclusiveOwner(lock)) {
+    const auto owner = threads_.find(*object);
+    if (!owner) return {};
+    return {{Dependency::Kind::OwnableSynchronizer, *owner, heap_.describe(lock.address()), timed}};
+  }
+  const auto& queue = queueOf(lock);
+  return queue ? queue->dependenciesOf(thread, timed) : Dependencies();
+}
+
+const std::optional<LockQueue>& Waits::queueOf(const spi::Object& lock) const {
+  const auto known = queues_.find(lock.address());
+  if (known != queues_.end()) return known->second;
+  return queues_.emplace(lock.address(), LockQueue::read(threads_, lock)).first->second;
+}
+
+std::optional<JavaThread> Waits::joinedBy(JavaThread thread, const Blocker& blocker) const {
+  const spi::Object object(heap_, blocker.object.address());
+  if (blocker.kind == Blocker::Kind::Park) {
+    const bool isLatch = object.view().name() == "java.util.concurrent.CountDownLatch$Sync";
+    return isLatch ? virtualThreadEndingAt(object.address()) : std::nullopt;
+  }
+  if (!object.as("java.lang.Thread") || !isInJoin(thread.stack())) return std::nullopt;
+  return threads_.find(ThreadObject(object));
+}
+
+std::optional<JavaThread> Waits::virtualThreadEndingAt(Address blocker) const {
+  if (!terminations_) {
+    terminations_.emplace();
+    for (const JavaThread thread : threads_.all()) {
+      if (!thread.isVirtual() || !thread.object()) continue;
+      const auto latch = heap_.gaps().readEvidence("who joins a virtual thread", [&] {
+        return VirtualThreadObject({heap_, thread.object()->address()}).terminationBlocker();
+      });
+      if (latch.value_or(0) != 0) terminations_->emplace(*latch, thread);
+    }
+  }
+  const auto found = terminations_->find(blocker);
+  return found != terminations_->end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace jdump::javalib

@@ -1,0 +1,85 @@
+#include "javalib/jdk/inspection.h"
+
+#include <algorithm>
+
+#include "javalib/classfile/values.h"
+#include "javalib/jdk/strings.h"
+#include "jdump/stack.h"
+#include "spi/failure.h"
+#include "spi/limits.h"
+
+namespace jdump::javalib {
+namespace {
+
+std::uint64_t primitiveAt(const spi::Memory& memory, Address slot, char type) {
+  const std::size_t size = spi::primitiveSize(type).value_or(0);
+  if (size == 0) spi::corrupt("a field has no type");
+  const std::uint64_t bits = memory.unsignedAt(slot, size);
+  const bool isSigned = type == 'B' || type == 'S';
+  return isSigned ? static_cast<std::uint64_t>(spi::signExtended(bits, 8 * size)) : bits;
+}
+
+/// Gives a field or an object the text of the String that it is, if it is one.
+void addText(const spi::Heap& heap, const JavaObject& object, std::size_t most, auto& holder) {
+  if (!object.javaClass() || object.javaClass()->name() != "java.lang.String") return;
+  if (auto start = heap.gaps().readDetail("the text of a String", [&] {
+        return readStringStart({heap, object.address()}, most);
+      })) {
+    holder.text = std::move(start->text);
+    holder.truncated = start->isCut;
+  }
+}
+
+JavaField valueAt(const spi::Heap& heap, const spi::Field& field, Address slot) {
+  JavaField value{
+      .name = field.name, .type = typeName(field.descriptor), .isStatic = field.isStatic};
+  try {
+    if (!field.isReference()) {
+      value.text = primitiveText(field.type(), primitiveAt(heap.memory(), slot, field.type()));
+      return value;
+    }
+    const Address target = field.isStatic ? heap.referenceInStatic(slot) : heap.referenceAt(slot);
+    if (target != 0)
+      addText(heap, value.object.emplace(heap.describe(target)), LocalVariable::kTextLength, value);
+  } catch (const spi::Failure& failure) {
+    value.problem = failure.problem();
+  }
+  return value;
+}
+
+void addFields(const spi::Heap& heap, const spi::Class& type, bool statics, Address base,
+               std::vector<JavaField>& out) {
+  if (!statics && type.superclass() != nullptr)
+    addFields(heap, *type.superclass(), false, base, out);
+  for (const spi::Field& field : type.declaredFields()) {
+    if (field.isStatic != statics) continue;
+    out.push_back(valueAt(heap, field, base + field.offset));
+    out.back().declaringClass = JavaClass(type.record());
+  }
+}
+
+}  // namespace
+
+ObjectContents inspect(const spi::Heap& heap, Address address, std::size_t mostElements) {
+  const spi::Class& type = heap.classOf(address);
+  ObjectContents contents{heap.describe(address)};
+  if (type.name().starts_with('[')) {
+    const spi::ArrayShape shape = heap.arrayShape(address);
+    contents.length = shape.length;
+    spi::Field element{"", type.name().substr(1)};
+    for (Address i = 0; i < std::min<std::size_t>(shape.length, mostElements); ++i) {
+      element.name = fmt::format("[{}]", i);
+      contents.fields.push_back(valueAt(heap, element, shape.data + i * shape.elementSize));
+    }
+    return contents;
+  }
+  addText(heap, contents.object, spi::limits::kStringLength, contents);
+  addFields(heap, type, false, address, contents.fields);
+  const spi::Class* represented =
+      contents.object.representedClass() ? heap.representedBy(address) : nullptr;
+  if (represented != nullptr)
+    addFields(heap, *represented, true, represented->staticBase(), contents.fields);
+  return contents;
+}
+
+}  // namespace jdump::javalib

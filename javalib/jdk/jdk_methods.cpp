@@ -1,0 +1,59 @@
+#include "javalib/known_methods.h"
+
+namespace jdump::javalib {
+
+KnownMethods jdkMethods() {
+  using enum Trait;
+  return {
+      .byPrefix =
+          {
+              {"java.", {OfJdk, SkippedBySignatures}},
+              {"javax.", {OfJdk, SkippedBySignatures}},
+              {"jdk.", {OfJdk, SkippedBySignatures}},
+              {"sun.", {OfJdk, SkippedBySignatures}},
+              {"com.sun.", {OfJdk, SkippedBySignatures}},
+              // Version 1 of the signatures takes OpenJ9's own packages for the application's.
+              {"com.ibm.lang.", {OfJdk}},
+              {"com.ibm.oti.", {OfJdk}},
+              {"openj9.", {OfJdk}},
+
+              {"java.lang.", {OfCoreLibrary}},
+              {"java.util.", {OfCoreLibrary}},
+              {"jdk.internal.", {OfCoreLibrary}},
+
+              {"java.lang.Thread", {Waiting, OfThreadClass}},
+              {"java.lang.Object", {Waiting}},
+              {"java.lang.System$", {Waiting}},
+              {"java.lang.VirtualThread", {Waiting}},
+              {"java.util.concurrent.", {Waiting}},
+              {"jdk.internal.misc.", {Waiting}},
+              {"jdk.internal.vm.", {Waiting}},
+              {"sun.misc.Unsafe", {Waiting}},
+
+              {"java.net.", {Networking}},
+              {"sun.nio.ch.", {Networking}},
+              {"java.lang.reflect.", {Reflection}},
+              {"jdk.internal.reflect.", {Reflection}},
+              {"sun.reflect.", {Reflection}},
+              {"java.lang.invoke.", {MethodHandles}},
+          },
+      .byName = {
+          {"java.lang.Object", "wait", {WaitsOnObject}},
+          {"java.lang.Object", "wait0", {WaitsOnObject}},
+          {"java.lang.Object", "waitImpl", {WaitsOnObject}},
+          {"java.lang.ProcessHandleImpl", "waitForProcessExit0", {AwaitsWork}},
+          {"java.lang.Shutdown", "runHooks", {RunsShutdownHooks}},
+          {"java.lang.Thread", "sleep", {Sleeps}},
+          {"java.lang.UNIXProcess", "waitForProcessExit", {AwaitsWork}},
+          {"java.util.TimerThread", "mainLoop", {AwaitsWork}},
+          {"java.util.concurrent.DelayScheduler", "loop", {AwaitsWork}},
+          {"java.util.concurrent.ForkJoinPool", "runWorker", {AwaitsWork}},
+          {"java.util.concurrent.ForkJoinTask", "doExec", {RunsTask}},
+          {"java.util.concurrent.ThreadPoolExecutor", "getTask", {AwaitsWork}},
+          {"java.util.concurrent.ThreadPoolExecutor", "runWorker", {RunsTask, RunsExecutorLoop}},
+          {"sun.nio.ch.EPollPort$EventHandlerTask", "run", {AwaitsWork}},
+          {"sun.nio.ch.SelectorImpl", "lockAndDoSelect", {Selects}},
+      }};
+}
+
+}  // namespace jdump::javalib

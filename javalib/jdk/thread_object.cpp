@@ -1,0 +1,50 @@
+#include "javalib/jdk/thread_object.h"
+
+#include "javalib/jdk/strings.h"
+#include "javalib/jdk/virtual_threads.h"
+
+namespace jdump::javalib {
+
+std::optional<std::string> ThreadObject::name() const { return stringField(thread_, "name"); }
+
+std::int32_t ThreadObject::priority() const {
+  constexpr std::int32_t kNormal = 5;
+  return isVirtual() ? kNormal : static_cast<std::int32_t>(platformField("priority"));
+}
+
+ThreadState ThreadObject::status() const {
+  return ThreadState(static_cast<std::uint32_t>(platformField("threadStatus")));
+}
+
+std::optional<bool> ThreadObject::isInterrupted() const {
+  if (!thread_.has("interrupted")) return std::nullopt;
+  return thread_.integer("interrupted") != 0;
+}
+
+bool ThreadObject::hasEnded() const {
+  // OpenJ9 keeps no status in the object.
+  if (thread_.has("started") && !isVirtual())
+    return thread_.integer("started") != 0 &&
+           thread_.integer(thread_.has("threadRef") ? "threadRef" : "eetop") == 0;
+  return (isVirtual() ? VirtualThreadObject(thread_).unmountedState() : status())
+      .has(ThreadState::Terminated);
+}
+
+std::optional<spi::Object> ThreadObject::valueOf(const spi::Object& threadLocal) const {
+  const auto map = thread_.reference("threadLocals");
+  if (!map) return std::nullopt;
+  for (const Address address : map->required("table").elements()) {
+    const spi::Object entry(thread_.heap(), address);
+    if (entry.referenceAddress("referent") == threadLocal.address())
+      return entry.reference("value");
+  }
+  return std::nullopt;
+}
+
+// From JDK 19, what a virtual thread has no use for lies in a holder.
+std::int64_t ThreadObject::platformField(std::string_view name) const {
+  if (!thread_.has("holder")) return thread_.integer(name);
+  return thread_.required("holder").expect("java.lang.Thread$FieldHolder").integer(name);
+}
+
+}  // namespace jdump::javalib

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "jdump/java_types.h"
+
+namespace jdump {
+
+/// What a frame of a method says of its thread. javalib/ knows which methods have which trait, so
+/// that the analysis needs no names of classes.
+enum class Trait {
+  // Whose code it is.
+  OfJdk,
+  OfFramework,    ///< One of the best-known frameworks, drivers and languages.
+  OfProxy,        ///< A class that java.lang.reflect.Proxy or a library made at run time.
+  OfTestRunner,   ///< JUnit or TestNG.
+  OfThreadClass,  ///< What lies below a thread's own first method.
+  OfCoreLibrary,  ///< The language's own classes, its collections and its locks.
+  /// Signatures pass over it. A change to who has this trait raises their version.
+  SkippedBySignatures,
+
+  // What it is a means of.
+  Waiting,
+  Networking,
+  Reflection,
+  MethodHandles,
+
+  // What a thread that is in it does.
+  AwaitsWork,
+  Selects,
+  RunsTask,
+  RunsExecutorLoop,  ///< Its receiver is a ThreadPoolExecutor, or a copy of that class.
+  RunsShutdownHooks,
+  Sleeps,
+  WaitsOnObject,
+};
+
+namespace backend {
+
+class MethodTraits {
+ public:
+  constexpr MethodTraits(std::initializer_list<Trait> traits = {}) {
+    for (const Trait trait : traits) {
+      bits_ |= bitOf(trait);
+    }
+  }
+
+  constexpr bool has(Trait trait) const { return (bits_ & bitOf(trait)) != 0; }
+  constexpr void add(MethodTraits more) { bits_ |= more.bits_; }
+
+ private:
+  static constexpr std::uint32_t bitOf(Trait trait) { return 1U << static_cast<unsigned>(trait); }
+
+  std::uint32_t bits_ = 0;
+};
+
+}  // namespace backend
+
+inline bool hasTrait(JavaMethod method, Trait trait) { return method.traits().has(trait); }
+
+}  // namespace jdump

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "spi/architecture.h"
+
+namespace jdump::readers {
+
+/// Null for a processor whose cores cannot be read.
+const spi::Architecture* findArchitecture(std::uint16_t elfMachine);
+
+/// Each of these is in its processor's folder.
+const spi::Architecture& x8664Architecture();
+
+}  // namespace jdump::readers

@@ -1,0 +1,66 @@
+#include "spi/x86_64_registers.h"
+
+#include <algorithm>
+
+#include "readers/cpu/architectures.h"
+
+namespace jdump::readers {
+
+namespace {
+
+/// Where some registers are in a thread's status note.
+enum class StatusSlot { R10 = 7, Rdx = 12, Rsi = 13, Rdi = 14, OriginalRax = 15, FsBase = 21 };
+
+std::uint64_t valueOf(const ImageThread& thread, StatusSlot slot) {
+  return thread.registers.at(static_cast<std::size_t>(slot)).value;
+}
+
+std::optional<spi::SystemCall> systemCall(const ImageThread& thread) {
+  const std::uint64_t number = valueOf(thread, StatusSlot::OriginalRax);
+  if (static_cast<std::int64_t>(number) < 0) return std::nullopt;
+  return spi::SystemCall{number,
+                         {valueOf(thread, StatusSlot::Rdi), valueOf(thread, StatusSlot::Rsi),
+                          valueOf(thread, StatusSlot::Rdx), valueOf(thread, StatusSlot::R10)}};
+}
+
+Address threadPointer(const ImageThread& thread) { return valueOf(thread, StatusSlot::FsBase); }
+
+// A call is 0xe8 and a distance, or 0xff with 2 in the middle of the next byte and up to five more.
+bool followsCall(const spi::Memory& memory, Address address) {
+  constexpr std::array<Address, 5> kIndirectLengths{2, 3, 4, 6, 7};
+  const auto isIndirect = [&](Address length) {
+    return (memory.tryUnsigned(address - length, 2).value_or(0) & 0x38ff) == 0x10ff;
+  };
+  return memory.tryUnsigned(address - 5, 1) == 0xe8U ||
+         std::any_of(kIndirectLengths.begin(), kIndirectLengths.end(), isIndirect);
+}
+
+}  // namespace
+
+const spi::Architecture& x8664Architecture() {
+  using namespace spi::x86_64;
+  static constexpr std::array<spi::Architecture::RegisterSlot, 23> kStatusRegisters{{
+      {"r15", R15},   {"r14", R14}, {"r13", R13}, {"r12", R12},     {"rbp", Rbp},    {"rbx", Rbx},
+      {"r11", R11},   {"r10", R10}, {"r9", R9},   {"r8", R8},       {"rax", Rax},    {"rcx", Rcx},
+      {"rdx", Rdx},   {"rsi", Rsi}, {"rdi", Rdi}, {"orig_rax", {}}, {"rip", Rip},    {"cs", {}},
+      {"rflags", {}}, {"rsp", Rsp}, {"ss", {}},   {"fs_base", {}},  {"gs_base", {}},
+  }};
+  static constexpr std::array<std::size_t, 6> kCalleeSaved{Rbx, Rbp, R12, R13, R14, R15};
+  static constexpr spi::Architecture kArchitecture{
+      .name = kName,
+      .elfMachine = 62,
+      .statusRegisters = kStatusRegisters,
+      .pc = Rip,
+      .sp = Rsp,
+      .fp = Rbp,
+      .calleeSaved = kCalleeSaved,
+      .signalInfoOffset = 304,
+      .futexCall = 202,
+      .systemCall = systemCall,
+      .threadPointer = threadPointer,
+      .followsCall = followsCall,
+  };
+  return kArchitecture;
+}
+
+}  // namespace jdump::readers

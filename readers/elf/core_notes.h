@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jdump/image.h"
+#include "readers/elf/elf.h"
+#include "readers/slim/contents.h"
+#include "spi/architecture.h"
+#include "spi/memory.h"
+#include "spi/signals.h"
+
+namespace jdump::readers {
+
+struct FileMapping {
+  spi::AddressRange range;
+  std::uint64_t fileOffset = 0;
+  std::string path;
+};
+
+/// What Linux and gcore say of a process in a core's notes.
+struct CoreNotes {
+  void add(const elf::Note& note, const spi::Architecture& architecture);
+  /// For when all have been added.
+  void settleCpuTimes();
+
+  std::optional<std::int32_t> processId;
+  std::optional<std::chrono::microseconds> cpuTime;
+  /// The thread that took the signal is first.
+  std::vector<ImageThread> threads;
+  std::vector<FileMapping> files;
+  std::optional<spi::SignalInfo> signal;
+  std::optional<Address> vdso;
+  std::optional<SlimContents> slim;
+};
+
+}  // namespace jdump::readers

@@ -1,0 +1,245 @@
+#include "readers/elf/elf_core.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "readers/cpu/architectures.h"
+#include "readers/elf/core_notes.h"
+#include "readers/elf/elf_module.h"
+#include "readers/elf/link_map.h"
+#include "readers/elf/process_memory.h"
+#include "readers/elf/segment_memory.h"
+#include "readers/files/foreign_formats.h"
+#include "readers/slim/memories.h"
+#include "readers/slim/writer.h"
+#include "readers/unwind/cfi_unwinder.h"
+
+namespace jdump::readers {
+namespace {
+
+const spi::Architecture& checkedArchitecture(const elf::Headers& headers) {
+  const spi::Architecture* architecture = findArchitecture(headers.machine);
+  if (architecture == nullptr) {
+    spi::unavailable("it is a core of {}, and only x86-64 cores can be read",
+                     nameOfMachine(headers.machine));
+  }
+  return *architecture;
+}
+
+// OpenJ9 appends segments to the core that the kernel wrote, and gives each its full size even if
+// it could copy only a part. The next one then begins inside it.
+elf::Headers withoutOverlaps(elf::Headers headers) {
+  std::set<std::uint64_t> starts;
+  for (const elf::Segment& segment : headers.segments) {
+    if (segment.fileSize != 0) starts.insert(segment.offset);
+  }
+  for (elf::Segment& segment : headers.segments) {
+    const auto next = starts.upper_bound(segment.offset);
+    if (next != starts.end()) segment.fileSize = std::min(segment.fileSize, *next - segment.offset);
+  }
+  return headers;
+}
+
+std::vector<elf::Note> notesIn(elf::Bytes file, const elf::Headers& headers) {
+  std::vector<elf::Note> notes;
+  std::uint64_t end = 0;
+  for (const elf::Segment& segment : headers.segments) {
+    // Damage could make every segment the same long list.
+    if (segment.type != llvm::ELF::PT_NOTE || segment.offset < end) continue;
+    const elf::Bytes content = clip(file, segment.offset, segment.fileSize);
+    end = segment.offset + content.size();
+    std::ranges::move(elf::readNotes(content), std::back_inserter(notes));
+  }
+  return notes;
+}
+
+CoreNotes readCoreNotes(std::span<const elf::Note> all, const spi::Architecture& architecture,
+                        const SegmentMemory& memory) {
+  CoreNotes notes;
+  for (const elf::Note& note : all) {
+    notes.add(note, architecture);
+  }
+  notes.settleCpuTimes();
+  if (notes.slim) {
+    notes.files.clear();
+  } else if (notes.files.empty()) {
+    notes.files = recoverMappings(memory);
+    notes.vdso.reset();
+  }
+  return notes;
+}
+
+class ElfCore final : public Core {
+ public:
+  ElfCore(std::shared_ptr<const MappedFile> mapped, FileSearch search,
+          const Lookups* earlierLookups)
+      : search_(std::move(search)),
+        file_(std::move(mapped)),
+        slimMemory_(notes_.slim ? std::make_unique<SlimMemory>(segments_, *notes_.slim) : nullptr),
+        recorder_(earlierLookups != nullptr ? std::make_unique<RecordingMemory>(unrecorded())
+                                            : nullptr) {
+    if (notes_.slim) lookups_ = notes_.slim->lookups;
+    if (earlierLookups != nullptr) lookups_ = *earlierLookups;
+    facts_.architecture = architecture_.name;
+    facts_.processId = notes_.processId;
+    facts_.cpuTime = notes_.cpuTime;
+    facts_.missingBytes = missingBytes();
+    facts_.isTruncated = facts_.missingBytes != 0;
+    facts_.threads = std::move(notes_.threads);
+    for (const ImageThread& thread : facts_.threads) {
+      threadsById_.emplace(thread.id, &thread);
+    }
+    addModules();
+  }
+
+  const backend::ImageFacts& facts() const override { return facts_; }
+  const spi::Architecture& architecture() const override { return architecture_; }
+  const spi::Memory& memory() const override { return recorder_ ? *recorder_ : unrecorded(); }
+  const spi::NativeUnwinder& unwinder() const override { return unwinder_; }
+  std::span<const spi::Module* const> modules() const override { return moduleViews_; }
+
+  std::optional<spi::SignalInfo> lastSignal() const override { return notes_.signal; }
+  const spi::Module* moduleAt(Address address) const override {
+    return moduleHolding(modules_, address);
+  }
+
+  Result<std::vector<std::byte>> read(Address address, std::size_t size) const override {
+    return spi::attempt([&] { return memory().bytes(address, size); });
+  }
+
+  const ImageThread* findThread(std::int32_t id) const override {
+    const auto found = threadsById_.find(id);
+    return found != threadsById_.end() ? found->second : nullptr;
+  }
+
+  std::vector<spi::AddressRange> dumpedRanges() const override { return segments_.held(); }
+  std::vector<Address> search(const std::string& name,
+                              const std::function<std::vector<Address>()>& run) const override {
+    if (!lookups_.searches.contains(name)) {
+      requireWhole("what it takes to find " + name);
+      lookups_.searches.emplace(name, spi::attempt(run));
+    }
+    return spi::orThrow(lookups_.searches.at(name));
+  }
+
+  void requireWhole(std::string_view wanted) const override {
+    if (notes_.slim) throw spi::Failure(leftOutOfSlim(wanted));
+  }
+
+  const Lookups& lookups() const override { return lookups_; }
+  const SlimContents* slimContents() const override {
+    return notes_.slim ? &*notes_.slim : nullptr;
+  }
+
+  void writeSlim(SlimDetail detail, const std::optional<std::string>& time,
+                 std::ostream& out) const override {
+    // A debugger finds the libraries through the loader's list.
+    for (const auto& module : modules_) {
+      const elf::Segment* dynamic = module->findSegment(llvm::ELF::PT_DYNAMIC);
+      if (dynamic != nullptr) readLinkMap(memory(), module->bias() + dynamic->address);
+    }
+    writeSlimCore({detail, time, facts_.missingBytes, recorder_->ranges(), recorder_->faults(),
+                   facts_.modules, lookups_},
+                  headers_.machine, rawNotes_, unrecorded(), out);
+  }
+
+  bool wasForked() const override { return wasForked_; }
+
+  void wasForkedBy(std::optional<std::int32_t> processId, std::int32_t threadId) override {
+    wasForked_ = true;
+    notes_.signal.reset();
+    facts_.processId = processId;
+    facts_.cpuTime.reset();
+    facts_.threads.resize(std::min<std::size_t>(facts_.threads.size(), 1));
+    threadsById_.clear();
+    for (ImageThread& thread : facts_.threads) {
+      thread.id = threadId;
+      thread.cpuTime.reset();
+      threadsById_.emplace(threadId, &thread);
+    }
+  }
+
+  void allowFileFallback(const spi::DataFile& file) override {
+    BackingFile* backing = withFiles_.fileAt(file.mappedAt);
+    if (backing == nullptr) return;
+    backing->identify(
+        {"from the same JDK",
+         [start = std::string(elf::asText(file.firstBytes))](elf::Bytes content) {
+           return elf::asText(content).starts_with(start);
+         },
+         // A private mapping is dumped once any page of it has been written.
+         [](Address, spi::FaultCause cause) { return cause != spi::FaultCause::CutOff; }});
+  }
+
+  // A filter that leaves out private mappings leaves out the C heap too, where the VM keeps the
+  // address. Without that, this call is never made.
+  void declarePrivateMapping(Address inside) override {
+    if (withFiles_.fileAt(inside) == nullptr) segments_.fillWithZerosIfEmpty(inside);
+  }
+
+ private:
+  const spi::Memory& unrecorded() const {
+    return slimMemory_ ? static_cast<const spi::Memory&>(*slimMemory_) : withFiles_;
+  }
+
+  std::uint64_t missingBytes() const {
+    return (notes_.slim ? notes_.slim->missingBytes : 0) +
+           std::max(headers_.fileSize(), file_->bytes().size()) - file_->bytes().size();
+  }
+
+  void addModules() {
+    if (notes_.slim) {
+      for (const ImageModule& module : notes_.slim->modules) {
+        addModule(module, nullptr);
+      }
+      return;
+    }
+    for (BackingFile& file : withFiles_.files()) {
+      const FileMapping& first = file.mappings().front();
+      if (first.fileOffset == 0)
+        addModule({file.path(), first.range.begin, first.range.end}, &file);
+    }
+    if (notes_.vdso) addModule({"[vdso]", *notes_.vdso, *notes_.vdso}, nullptr);
+  }
+
+  void addModule(ImageModule where, BackingFile* file) {
+    auto module = ElfModule::load(
+        std::move(where),
+        {segments_, memory(), search_, gapLog(), lookups_, notes_.slim.has_value()}, file);
+    if (!module) return;
+    facts_.modules.push_back(module->facts());
+    moduleViews_.push_back(module.get());
+    modules_.push_back(std::move(module));
+  }
+
+  FileSearch search_;
+  std::shared_ptr<const MappedFile> file_;
+  elf::Headers headers_ = withoutOverlaps(elf::readHeaders(file_->bytes()));
+  const spi::Architecture& architecture_ = checkedArchitecture(headers_);
+  SegmentMemory segments_{file_->bytes(), headers_.segments};
+  std::vector<elf::Note> rawNotes_ = notesIn(file_->bytes(), headers_);
+  CoreNotes notes_ = readCoreNotes(rawNotes_, architecture_, segments_);
+  ProcessMemory withFiles_{segments_, notes_.files, search_};
+  std::unique_ptr<SlimMemory> slimMemory_;
+  std::unique_ptr<RecordingMemory> recorder_;
+  mutable Lookups lookups_;
+  std::vector<std::unique_ptr<ElfModule>> modules_;
+  std::vector<const spi::Module*> moduleViews_;
+  // In a truncated core, a guess would stand in for a table that the whole core has.
+  CfiUnwinder unwinder_{architecture_, memory(), modules_, missingBytes() == 0};
+  backend::ImageFacts facts_;
+  std::unordered_map<std::int32_t, const ImageThread*> threadsById_;
+  bool wasForked_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Core> Core::open(std::shared_ptr<const MappedFile> file, FileSearch search,
+                                 const Lookups* earlierLookups) {
+  return std::make_unique<ElfCore>(std::move(file), std::move(search), earlierLookups);
+}
+
+}  // namespace jdump::readers

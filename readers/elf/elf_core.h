@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <ostream>
+
+#include "readers/files/file_search.h"
+#include "readers/files/mapped_file.h"
+#include "readers/slim/contents.h"
+#include "spi/process.h"
+
+namespace jdump::readers {
+
+/// A core from the kernel or from gcore, or a slim one.
+class Core : public spi::Process {
+ public:
+  /// Throws Failure, whose message is the bare cause. Given the answers of an earlier reading of
+  /// the same file, it records what is read.
+  static std::unique_ptr<Core> open(std::shared_ptr<const MappedFile> file, FileSearch search,
+                                    const Lookups* earlierLookups = nullptr);
+
+  virtual const Lookups& lookups() const = 0;
+  /// Null unless it is a slim core.
+  virtual const SlimContents* slimContents() const = 0;
+  /// Writes a slim core of all that has been recorded.
+  virtual void writeSlim(SlimDetail detail, const std::optional<std::string>& time,
+                         std::ostream& out) const = 0;
+};
+
+}  // namespace jdump::readers

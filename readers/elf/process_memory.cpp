@@ -1,0 +1,57 @@
+#include "readers/elf/process_memory.h"
+
+#include <cstring>
+
+namespace jdump::readers {
+
+ProcessMemory::ProcessMemory(const spi::Memory& core, const std::vector<FileMapping>& mappings,
+                             const FileSearch& search)
+    : core_(core) {
+  // A library's mappings are neighbours, and begin at its offset 0. It may be loaded twice.
+  std::vector<std::vector<FileMapping>> groups;
+  std::map<std::string_view, std::size_t> latestGroup;
+  for (const FileMapping& mapping : mappings) {
+    if (mapping.fileOffset == 0 || !latestGroup.contains(mapping.path)) {
+      latestGroup[mapping.path] = groups.size();
+      groups.emplace_back();
+    }
+    groups[latestGroup[mapping.path]].push_back(mapping);
+  }
+  for (auto& group : groups) {
+    BackingFile& file = files_.emplace_back(std::move(group), search);
+    for (const FileMapping& mapping : file.mappings()) {
+      mappings_[mapping.range.end] = {mapping.range.begin, &file};
+    }
+  }
+}
+
+BackingFile* ProcessMemory::fileAt(Address address) const {
+  const auto found = mappings_.upper_bound(address);
+  return found != mappings_.end() && found->second.first <= address ? found->second.second
+                                                                    : nullptr;
+}
+
+std::optional<spi::Fault> ProcessMemory::tryRead(Address address, std::span<std::byte> out) const {
+  while (const auto fault = core_.tryRead(address, out)) {
+    const BackingFile* file = fileAt(fault->address);
+    if (file == nullptr) return fault;
+    const auto standIn = file->standIn(*fault);
+    if (const auto* cause = std::get_if<spi::FaultCause>(&standIn)) {
+      return spi::Fault{fault->address, *cause};
+    }
+    out = out.subspan(fault->address - address);
+    const elf::Bytes bytes = clip(std::get<elf::Bytes>(standIn), 0, out.size());
+    std::memcpy(out.data(), bytes.data(), bytes.size());
+    out = out.subspan(bytes.size());
+    address = fault->address + bytes.size();
+  }
+  return std::nullopt;
+}
+
+Problem ProcessMemory::explain(const spi::Fault& fault) const {
+  const BackingFile* file = fileAt(fault.address);
+  return file != nullptr && fault.cause != spi::FaultCause::CutOff ? file->absence()
+                                                                   : Memory::explain(fault);
+}
+
+}  // namespace jdump::readers

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "jdump/result.h"
+#include "readers/elf/elf.h"
+
+namespace jdump::readers {
+
+/// Says what a file is that people take for a core, from its first bytes.
+std::optional<Problem> describeForeignFile(elf::Bytes beginning);
+/// Such as "AArch64".
+std::string nameOfMachine(std::uint16_t elfMachine);
+
+}  // namespace jdump::readers

@@ -1,0 +1,56 @@
+#include "readers/files/mapped_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "spi/failure.h"
+
+namespace jdump::readers {
+namespace {
+
+[[noreturn]] void failWithErrno() {
+  spi::unavailable("{}", std::generic_category().message(errno));
+}
+
+// Checked before it is opened, since a path from a core may name a device or a pipe.
+int openRegular(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (error) spi::unavailable("{}", error.message());
+  if (is_directory(status)) spi::unavailable("it is a directory");
+  if (!is_regular_file(status)) spi::unavailable("it is not a regular file");
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+}  // namespace
+
+Descriptor::Descriptor(int number) : number_(number) {
+  if (number < 0) failWithErrno();
+}
+
+Descriptor::~Descriptor() { close(number_); }
+
+MappedFile::MappedFile(const std::filesystem::path& path)
+    : MappedFile(Descriptor(openRegular(path))) {}
+
+MappedFile::MappedFile(const Descriptor& file) {
+  const off_t end = lseek(file.number(), 0, SEEK_END);
+  if (end <= 0) spi::unavailable("the file is empty");
+  const auto size = static_cast<std::size_t>(end);
+  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+  if (mapped == MAP_FAILED) failWithErrno();
+  bytes_ = {static_cast<std::byte*>(mapped), size};
+}
+
+MappedFile::~MappedFile() { munmap(bytes_.data(), bytes_.size()); }
+
+std::span<const std::byte> clip(std::span<const std::byte> bytes, std::uint64_t offset,
+                                std::uint64_t size) {
+  if (offset >= bytes.size()) return {};
+  return bytes.subspan(offset, std::min(size, bytes.size() - offset));
+}
+
+}  // namespace jdump::readers

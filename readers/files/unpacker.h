@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/backend.h"
+#include "readers/files/mapped_file.h"
+
+struct archive;
+
+namespace jdump::readers {
+
+/// Goes once through the members of a tar or zip file. Any other stream is its own only member,
+/// without its compression. It does not throw for damaged input: what could be read counts.
+class Unpacker : public backend::NonCopyable {
+ public:
+  explicit Unpacker(const Descriptor& source);
+  /// For the current member of `outer`.
+  explicit Unpacker(Unpacker& outer);
+
+  /// Steps to the next regular file; false if there is none.
+  bool next();
+  /// The stream is compressed or an archive.
+  bool isPacked() const;
+  /// Empty outside an archive.
+  const std::string& name() const { return name_; }
+  /// In seconds since 1970, where an archive records it.
+  std::optional<std::int64_t> lastWritten() const { return lastWritten_; }
+  /// Enough of the member to tell what it is.
+  std::span<const std::byte> beginning() const { return std::as_bytes(std::span(beginning_)); }
+  /// Why the stream could not be read to its end.
+  const std::optional<std::string>& damage() const { return damage_; }
+
+  /// Copies the member, or somewhat more than `most` bytes of it, to a sparse file that has no
+  /// name. Throws if that cannot be written.
+  std::unique_ptr<MappedFile> unpack(std::uint64_t most,
+                                     const std::function<void(std::uint64_t)>& onProgress);
+
+ private:
+  Unpacker();
+  /// The member from its first byte, one piece at a call, and then an empty one.
+  std::string_view nextPiece();
+  std::string_view readPiece();
+  bool succeeded(std::int64_t status);
+
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::string name_;
+  std::optional<std::int64_t> lastWritten_;
+  std::string beginning_;
+  bool hasGivenBeginning_ = false;
+  std::string piece_;
+  std::optional<std::string> damage_;
+};
+
+}  // namespace jdump::readers

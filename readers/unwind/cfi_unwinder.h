@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "readers/elf/elf_module.h"
+#include "spi/process.h"
+
+namespace jdump::readers {
+
+/// Unwinds by the .eh_frame tables in the process's memory, through libdw, and guesses where there
+/// are none.
+class CfiUnwinder final : public spi::NativeUnwinder {
+ public:
+  CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
+              const std::vector<std::unique_ptr<ElfModule>>& modules, bool mayGuess);
+  ~CfiUnwinder() override;
+
+  std::optional<spi::MachineState> caller(const spi::MachineState& frame) const override;
+
+ private:
+  class Tables;
+
+  const Tables& tablesAt(Address pc) const;
+  std::optional<spi::MachineState> guessCaller(const spi::MachineState& frame) const;
+
+  const spi::Architecture& architecture_;
+  const spi::Memory& memory_;
+  const std::vector<std::unique_ptr<ElfModule>>& modules_;
+  bool mayGuess_;
+  mutable std::map<const ElfModule*, Result<std::unique_ptr<Tables>>> tables_;
+};
+
+}  // namespace jdump::readers

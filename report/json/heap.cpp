@@ -1,0 +1,95 @@
+#include "report/heap.h"
+#include "report/json/model_writer.h"
+
+namespace jdump::report {
+namespace {
+
+class HeapDocument : public ModelWriter<HeapDocument> {
+ public:
+  using ModelWriter::ModelWriter;
+
+ private:
+  friend JsonWriter<HeapDocument>;
+  using ModelWriter::members;
+  using ModelWriter::value;
+
+  struct Branch {
+    const JavaField* field;
+    const std::optional<analysis::ObjectTree>* child;
+  };
+
+  void members(const Histogram& histogram) {
+    key("schema", 1);
+    key("scope", nameOf(histogram.scope));
+    key("skipped_bytes", histogram.skippedBytes);
+    key("classes", histogram.classes);
+    key("problems", histogram.problems);
+  }
+
+  void members(const ClassCount& count) {
+    key("class", count.type);
+    key("instances", count.instances);
+    key("bytes", count.bytes);
+  }
+
+  void members(const analysis::Inspection& inspection) {
+    std::vector<Hex> words;
+    for (const std::uint64_t word : inspection.words) {
+      words.push_back({word});
+    }
+    key("schema", 1);
+    key("address", Hex{inspection.address});
+    key("object", inspection.object);
+    key("landmarks", inspection.meanings);
+    key("words", words);
+    key("problems", inspection.problems);
+  }
+
+  void members(const analysis::AddressMeaning& meaning) {
+    key("kind", nameOf(meaning.kind));
+    key("thread", meaning.thread);
+    key("object", meaning.object);
+    key("at", meaning.location);
+    key("in", meaning.nativeFrame);
+  }
+
+  void members(const analysis::ObjectTree& tree) {
+    std::vector<Branch> branches;
+    for (std::size_t i = 0; i < tree.children.size(); ++i) {
+      branches.push_back({&tree.contents.fields[i], &tree.children[i]});
+    }
+    members(tree.contents.object);
+    key("value", tree.contents.text);
+    key("truncated", tree.contents.truncated);
+    key("length", tree.contents.length);
+    key("fields", branches);
+  }
+
+  void members(const Branch& branch) {
+    const JavaField& field = *branch.field;
+    key("name", field.name);
+    key("type", field.type);
+    key("declared_in", field.declaringClass);
+    key("static", field.isStatic);
+    key("value", field.text);
+    key("truncated", field.truncated);
+    if (*branch.child) {
+      key("object", **branch.child);
+    } else {
+      key("object", field.object);
+    }
+    key("problem", field.problem);
+  }
+};
+
+}  // namespace
+
+void writeHistogramJson(const Histogram& histogram, std::ostream& out) {
+  HeapDocument(out).write(histogram);
+}
+
+void writeInspectionJson(const analysis::Inspection& inspection, std::ostream& out) {
+  HeapDocument(out).write(inspection);
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,366 @@
+#include <algorithm>
+#include <array>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/threads/thread_listing.h"
+#include "analysis/triage/incidents.h"
+#include "report/formats.h"
+#include "report/json/model_writer.h"
+#include "report/wording/phrases.h"
+#include "report/wording/reasons.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::ContendedLock;
+using analysis::Diagnosis;
+using analysis::Edge;
+using analysis::Finding;
+
+/// A thread with all that is known of it, where others are only an id.
+struct WholeThread {
+  JavaThread thread;
+};
+
+class Document : public ModelWriter<Document> {
+ public:
+  Document(const Report& report, std::ostream& out)
+      : ModelWriter(out), diagnosis_(report.diagnosis), detail_(report.detail) {}
+
+ private:
+  friend JsonWriter<Document>;
+  using ModelWriter::members;
+  using ModelWriter::value;
+
+  void members(const Report& report) {
+    key("schema", 1);
+    key("source", diagnosis_.dump.format().id);
+    key("time", diagnosis_.dump.time());
+    const auto marks = analysis::marksOf(diagnosis_);
+    key("marks", std::vector(marks.begin(), marks.end()));
+    key("image", diagnosis_.dump.image());
+    key("runtime", diagnosis_.runtime);
+    key("crash", diagnosis_.crash);
+    key("incomplete", diagnosis_.isIncomplete());
+    key("running_tests", diagnosis_.tests);
+    key("findings", diagnosis_.findings);
+    key("contended_locks", diagnosis_.contendedLocks);
+    key("activity", diagnosis_.activity);
+    key("health", diagnosis_.health);
+    std::vector<WholeThread> threads;
+    threads.reserve(report.threads.size());
+    for (const JavaThread thread : report.threads) {
+      threads.push_back({thread});
+    }
+    key("threads", threads);
+    key("problems", diagnosis_.problems);
+  }
+
+  void members(const Image& image) {
+    key("arch", image.architecture());
+    key("pid", image.processId());
+    key("truncated", image.isTruncated());
+    key("cpu_ms", image.cpuTime());
+    key("modules", image.modules());
+  }
+
+  void members(const ImageModule& module) {
+    key("path", module.path);
+    key("base", Hex{module.base});
+    key("size", module.end - module.base);
+  }
+
+  void members(const JavaRuntime& runtime) {
+    const RuntimeDescription& description = runtime.description();
+    key("vm", description.vm);
+    key("version", description.version);
+    key("application", description.application);
+    key("collector", description.collector);
+    key("max_heap_bytes", description.maxHeapBytes);
+    key("options", description.options);
+    key("safepoint", known(diagnosis_.safepoint).has_value()
+                         ? std::optional(SafepointState{*diagnosis_.safepoint})
+                         : std::nullopt);
+  }
+
+  struct SafepointState {
+    std::optional<Safepoint> safepoint;
+  };
+
+  void members(const SafepointState& state) {
+    const Safepoint safepoint = state.safepoint.value_or(Safepoint());
+    key("state", std::string_view(!state.safepoint    ? "none"
+                                  : safepoint.reached ? "reached"
+                                                      : "reaching"));
+    key("operation", safepoint.operation);
+    key("not_stopped", safepoint.notStopped);
+  }
+
+  void members(const Crash& crash) {
+    const analysis::CrashSite& site = *diagnosis_.crashSite;
+    key("cause", nameOf(crash.cause));
+    key("signal", crash.signal);
+    key("code", crash.code);
+    key("fault_address", hex(crash.faultAddress));
+    key("sender", crash.sender);
+    key("thread", diagnosis_.crashedThread);
+    key("stack_overflow", site.isStackOverflow);
+    key("message", crash.message);
+    key("source", crash.source);
+    key("compiling", crash.compiling);
+    key("frame", diagnosis_.hasCrashed() ? site.blamedFrame() : std::nullopt);
+    key("registers", Registers{crash.registers});
+    key("test", diagnosis_.test);
+    key("signature", diagnosis_.crashSignature->text);
+    key("signature_version", analysis::kSignatureVersion);
+    key("signature_complete", diagnosis_.crashSignature->isComplete);
+  }
+
+  struct Registers {
+    std::span<const Register> all;
+  };
+
+  void members(const Registers& registers) {
+    for (const Register& each : registers.all) {
+      value(each.name);
+      value(Hex{each.value});
+    }
+  }
+
+  void members(const analysis::AnyFrame& frame) {
+    frame.java != nullptr ? members(*frame.java) : members(*frame.native);
+  }
+
+  void members(const Finding& finding) {
+    const analysis::Explanation* explanation = finding.explanation();
+    key("kind", finding.kind->name);
+    key("threads", finding.threads);
+    key("blocked", finding.blocked);
+    key("edges", finding.edges);
+    key("pools", finding.pools());
+    key("places", explanation != nullptr ? std::span(explanation->places)
+                                         : std::span<const analysis::ThreadsAtPlace>());
+    writeOwnData(explanation != nullptr ? &explanation->data : nullptr);
+    key("signature", finding.signature());
+    key("signature_version", analysis::kSignatureVersion);
+  }
+
+  /// Schema 1 has three kinds' keys in every finding, null in those of other kinds.
+  void writeOwnData(const analysis::DataField* own) {
+    constexpr std::array<std::string_view, 3> kAlwaysPresent{"pool", "waits_for", "gc"};
+    for (const std::string_view name : kAlwaysPresent) {
+      own != nullptr && own->key == name ? writeField(*own) : key(name, std::nullopt);
+    }
+    if (own != nullptr && std::ranges::count(kAlwaysPresent, own->key) == 0) writeField(*own);
+  }
+
+  void writeField(const analysis::DataField& field) {
+    std::visit([&](const auto& content) { key(field.key, content); }, field.value);
+  }
+
+  struct Fields {
+    const analysis::DataRecord& all;
+  };
+
+  void value(std::monostate /*unknown*/) { value(std::nullopt); }
+  void value(const analysis::DataRecord& record) { value(Fields{record}); }
+  void members(const Fields& fields) {
+    for (const analysis::DataField& field : fields.all) {
+      writeField(field);
+    }
+  }
+
+  void members(const analysis::Activity& activity) {
+    key("busy", activity.busy);
+    key("idle", activity.idle);
+    key("system", activity.system);
+  }
+
+  void members(const analysis::ThreadsAtPlace& group) {
+    key("at", group.place);
+    key("threads", group.threads);
+  }
+
+  void members(const Health& health) {
+    key("start_time", part(health.startTime, dateText));
+    key("uptime_ms", health.uptime);
+    key("heap", health.heap);
+    key("old_generation", health.oldGeneration);
+    key("collections", known(health.collections));
+  }
+
+  void members(const HeapUse& use) {
+    key("used_bytes", use.usedBytes);
+    key("max_bytes", use.maxBytes);
+    key("current", use.isCurrent);
+  }
+
+  void members(const CollectionCount& collections) {
+    key("name", collections.name);
+    key("full", collections.isFull);
+    key("steps", collections.countsSteps);
+    key("count", collections.count);
+    key("time_ms", collections.time);
+    key("under_way", collections.currentStart.has_value());
+  }
+
+  void members(const SocketWait& wait) {
+    key("operation", nameOf(wait.operation));
+    key("peer", wait.peer);
+    key("host", wait.host);
+    key("local_port", std::optional<std::uint32_t>(wait.localPort));
+    key("timeout_ms", wait.timeout);
+  }
+
+  void members(const Dependency& dependency) {
+    key("to", dependency.on);
+    key("kind", nameOf(dependency.kind));
+    key("object", Hex{dependency.object.address()});
+    key("class", dependency.object.javaClass());
+    key("timed", dependency.timed);
+    key("reason", reasonFor(dependency));
+  }
+
+  void members(const Edge& edge) {
+    key("from", edge.from);
+    members(edge.dependency);
+    key("waits_at", edge.waitsAt);
+    key("taken_at", edge.takenAt);
+    key("waits_in", edge.waitsIn);
+  }
+
+  void members(const analysis::FullPool& pool) {
+    key("kind", nameOf(pool.kind));
+    members(pool.object);
+    key("occupants", pool.occupants);
+    key("waiters", pool.waiters);
+  }
+
+  void members(const PoolWait& wait) {
+    key("kind", nameOf(wait.kind));
+    members(wait.pool);
+    key("timed", wait.timed);
+  }
+
+  void members(const ContendedLock& lock) {
+    key("kind", nameOf(lock.kind));
+    members(lock.object);
+    key("owner", lock.owner);
+    key("ended_owner", lock.endedOwner);
+    key("readers", lock.readers);
+    key("waiters", lock.waiters);
+  }
+
+  void members(const Pinning& pinning) {
+    key("reason", nameOf(pinning.reason));
+    key("at", pinning.place);
+  }
+
+  void members(const LocalVariable& local) {
+    key("slot", local.slot);
+    key("name", local.name);
+    key("type", local.type);
+    key("status", nameOf(local.status));
+    key("class", local.object ? local.object->javaClass() : local.scalarReplacedClass);
+    key("address", hex(part(local.object, &JavaObject::address)));
+    key("value", local.value);
+    key("truncated", local.truncated);
+  }
+
+  void members(const Blocker& blocker) {
+    members(blocker.object);
+    key("owner", blocker.owner);
+    key("ended_owner", blocker.endedOwner);
+  }
+
+  void members(const StackSection& section) {
+    key("base", Hex{section.base});
+    key("size", section.size);
+  }
+
+  void members(const StackFrame& frame) {
+    key("kind", nameOf(frame.kind));
+    members(frame.location);
+    key("hidden", frame.location.method.isHidden());
+    key("trust", nameOf(frame.trust));
+    key("tier", nameOf(frame.tier));
+    key("osr", frame.onStackReplaced);
+    key("deoptimized", frame.deoptimized);
+    key("pc", hex(frame.pc));
+    key("locks", frame.locks);
+    if (detail_.locals) key("locals", frame.locals);
+  }
+
+  void members(const FrameLock& lock) {
+    if (lock.object) {
+      members(*lock.object);
+    } else {
+      key("address", std::nullopt);
+      key("class", lock.scalarReplacedClass);
+      key("represents", std::nullopt);
+    }
+    key("relation", nameOf(lock.relation));
+    key("line", lock.line);
+  }
+
+  void members(const WholeThread& whole) {
+    const JavaThread thread = whole.thread;
+    const auto state = known(thread.state());
+    // Unlike text, JSON names the function that wants a mutex in its finding, and not among the
+    // frames.
+    const bool isMixed =
+        detail_.nativeFrames || thread.isNative() || thread == diagnosis_.crashedThread;
+    const analysis::ThreadListing listing(thread,
+                                          {.locals = detail_.locals, .nativeFrames = isMixed});
+    const JavaStack& stack = listing.stack;
+    std::vector<Problem> problems(thread.problems().begin(), thread.problems().end());
+    problems.insert(problems.end(), stack.problems.begin(), stack.problems.end());
+    key("id", thread.id());
+    key("name", thread.name());
+    key("daemon", known(thread.isDaemon()));
+    key("priority", known(thread.priority()));
+    key("native", thread.isNative());
+    key("virtual", thread.isVirtual());
+    key("carrier", thread.carrier());
+    key("carries", thread.mountedThread());
+    key("pinned", thread.pinning());
+    key("os_tid", thread.osThreadId());
+    key("jni_env", hex(known(thread.jniEnv())));
+    key("object", hex(part(known(thread.object()), &JavaObject::address)));
+    key("stack_sections", thread.stackSections());
+    key("state", part(state, &ThreadState::bits));
+    key("state_names", part(state, &ThreadState::names));
+    key("blocking_object", thread.blocker().valueOr(std::nullopt));
+    key("waits_for", thread.dependencies());
+    key("waits_for_pool", thread.poolWait());
+    key("in_signal_handler", thread.isBlockedInSignalHandler());
+    key("io", listing.socketWait());
+    key("cpu_ms", thread.cpuTime());
+    key("synchronizers", diagnosis_.knowsAllSynchronizers
+                             ? std::optional(diagnosis_.synchronizersOf(thread))
+                             : std::nullopt);
+    const ImageThread* native = isMixed ? thread.imageThread().valueOr(nullptr) : nullptr;
+    key("registers",
+        native != nullptr ? std::optional(Registers{native->registers}) : std::nullopt);
+    key("stack_end", nameOf(stack.end));
+    key("frames", analysis::inOrder(stack));
+    key("problems", problems);
+  }
+
+  const Diagnosis& diagnosis_;
+  StackDetail detail_;
+};
+
+void writeJson(const Report& report, std::ostream& out) { Document(report, out).write(report); }
+
+}  // namespace
+
+ReportFormat jsonFormat() {
+  return {.name = "json",
+          .write = writeJson,
+          .showsVerdict = true,
+          .showsLocals = true,
+          .isForTerminal = false};
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,22 @@
+#include "report/slim_prefetch.h"
+
+#include "report/formats.h"
+
+namespace jdump::report {
+
+void prefetchForSlim(const Dump& dump, SlimDetail detail) {
+  std::ostream nowhere(nullptr);
+  const auto writeAll = [&](bool locks) {
+    const analysis::Diagnosis diagnosis(dump, {.scansHeap = locks});
+    const StackDetail most{.locals = detail.locals, .nativeFrames = true};
+    // A thread's own facts are all in the JSON, whichever threads a filter leaves.
+    const Report report{diagnosis, analysis::View::Threads, diagnosis.allThreads, most};
+    for (const ReportFormat& format : reportFormats()) {
+      format.write(report, nowhere);
+    }
+  };
+  writeAll(false);
+  if (detail.locks) writeAll(true);
+}
+
+}  // namespace jdump::report

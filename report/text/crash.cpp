@@ -1,0 +1,71 @@
+#include "report/text/crash.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "report/wording/escaping.h"
+#include "report/wording/phrases.h"
+
+namespace jdump::report {
+namespace {
+
+std::string whatHappened(const Crash& crash, const analysis::CrashSite& site) {
+  std::string signal = crash.signal.value_or("a signal");
+  const std::string message = crash.message ? " (" + *crash.message + ")" : "";
+  switch (crash.cause) {
+    case Crash::Cause::OutOfMemory: return "out of memory" + message;
+    case Crash::Cause::VmError: return "the VM gave up" + message;
+    case Crash::Cause::Unknown: return signal + ", for a reason that the dump does not show,";
+    case Crash::Cause::Abort:
+      return signal == "SIGABRT" ? "abort()" + message : signal + ", which it raised itself,";
+    default:
+      if (crash.code) signal += " (" + *crash.code + ")";
+      if (crash.faultAddress) signal += fmt::format(" at address {:#x}", *crash.faultAddress);
+      if (site.isStackOverflow) return signal + ", a native stack overflow,";
+      return site.isBadCall ? signal + ", a call through a bad pointer," : signal;
+  }
+}
+
+}  // namespace
+
+std::string crashHeadline(const analysis::Diagnosis& diagnosis) {
+  const std::string text = printable(whatHappened(*diagnosis.crash, *diagnosis.crashSite));
+  return diagnosis.crashedThread ? text + " in " + quoted(*diagnosis.crashedThread) : text;
+}
+
+void writeRegisters(const std::vector<Register>& registers, std::ostream& out) {
+  constexpr std::size_t kPerLine = 4;
+  for (std::size_t i = 0; i < registers.size(); ++i) {
+    out << fmt::format("{}  {:<3} {:#018x}", i % kPerLine == 0 ? "\n" : "",
+                       printable(registers[i].name), registers[i].value);
+  }
+  if (!registers.empty()) out << '\n';
+}
+
+void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
+  const Crash& crash = *diagnosis.crash;
+  const analysis::CrashSite& site = *diagnosis.crashSite;
+  const auto row = [&](std::string_view label, const std::string& text) {
+    out << fmt::format("  {:<11}{}\n", label, text);
+  };
+  std::string_view place = "in";
+  for (const NativeFrame& frame : site.blamedNativeFrames()) {
+    row(std::exchange(place, "inlined in"), describe(frame, Names::Full));
+  }
+  if (crash.source) row("raised at", printable(*crash.source));
+  if (crash.compiling) row("compiling", printable(*crash.compiling));
+  if (const auto newest = site.newestJavaPlace())
+    row(site.nativeFrame ? "called by" : "at", describe(*newest, Names::Full));
+  if (const auto caller = site.applicationCaller()) row("for", describe(*caller, Names::Full));
+  const auto hasHint = [](const analysis::Finding& finding) {
+    return finding.explanation() != nullptr &&
+           finding.explanation()->nextStep == analysis::kHistogramHint;
+  };
+  if (analysis::isHeapShortage(crash) && std::ranges::none_of(diagnosis.findings, hasHint))
+    out << "  " << analysis::kHistogramHint << '\n';
+  writeRegisters(crash.registers, out);
+}
+
+}  // namespace jdump::report

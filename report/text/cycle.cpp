@@ -1,0 +1,110 @@
+#include "report/text/cycle.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/report_selection.h"
+#include "report/wording/phrases.h"
+#include "report/wording/reasons.h"
+#include "report/wording/wait_words.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::Edge;
+using analysis::Finding;
+using analysis::FullPool;
+using Row = std::array<std::string, 3>;
+
+/// Prints rows with their columns aligned.
+void writeTable(const std::vector<Row>& rows, std::ostream& out) {
+  // One long name should not push every row off the screen.
+  constexpr std::size_t kWidest = 56;
+  std::array<std::size_t, 2> widths{};
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) {
+      if (!row.at(i + 1).empty())
+        widths.at(i) = std::max(widths.at(i), std::min(row.at(i).size(), kWidest));
+    }
+  }
+  for (const Row& row : rows) {
+    const std::string line =
+        fmt::format("  {:<{}}  {:<{}}  {}", row[0], widths[0], row[1], widths[1], row[2]);
+    out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+  }
+}
+
+/// `pattern` is one of a WaitWords.
+std::string fillIn(std::string_view pattern, const Dependency& dependency) {
+  return fmt::format(fmt::runtime(pattern), quoted(dependency.on),
+                     describe(dependency.object, Names::Short),
+                     classIn(dependency.object, Names::Short), dependency.object.address());
+}
+
+std::string takenAt(const Edge& edge) {
+  if (edge.dependency.kind == Dependency::Kind::ClassInitialization)
+    return placed("at", edge.takenAt);
+  return placed(edge.takenAt && edge.takenAt->line ? "taken at" : "taken in", edge.takenAt);
+}
+
+void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) {
+  const std::size_t first = rows.size();
+  const auto add = [&](const std::string& what, const std::string& where) {
+    const auto own = std::span(rows).subspan(first);
+    const auto isSame = [&](const Row& row) { return row[1] == what; };
+    if (!what.empty() && std::none_of(own.begin(), own.end(), isSame))
+      rows.push_back({own.empty() ? quoted(thread) : "", what, where});
+  };
+  for (const Edge& edge : finding.edges) {
+    if (edge.dependency.on == thread)
+      add(fillIn(wordsFor(edge.dependency.kind).has, edge.dependency), takenAt(edge));
+  }
+  for (const Edge& edge : finding.edges) {
+    if (edge.from != thread) continue;
+    std::string where =
+        edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short) : placed("at", edge.waitsAt);
+    if (edge.dependency.timed) where += ", with a timeout";
+    add(fillIn(wordsFor(edge.dependency.kind).wants, edge.dependency), where);
+  }
+  if (finding.pools().empty()) return;
+  if (const auto pinning = thread.pinning()) add(reasonFor(*pinning), "");
+  if (const auto wait = thread.poolWait())
+    add(reasonFor(*wait), placed("at", analysis::waitingPlaceOf(thread)));
+}
+
+std::string summaryOf(const FullPool& pool) {
+  if (pool.kind == PoolWait::Kind::Carrier) {
+    return fmt::format(
+        "Every carrier, {} in all, is pinned by a virtual thread that waits for one without a "
+        "carrier.",
+        pool.occupants.size());
+  }
+  return fmt::format("Every worker of {}, {} in all, waits for a task that needs a free worker.",
+                     describe(pool.object, Names::Short), pool.occupants.size());
+}
+
+}  // namespace
+
+void writeCycle(const Finding& finding, std::ostream& out) {
+  for (const FullPool& pool : finding.pools()) {
+    out << "  " << summaryOf(pool) << '\n';
+  }
+  const std::vector<JavaThread> shown = analysis::threadsToShow(finding);
+  std::vector<Row> rows;
+  for (const JavaThread thread : shown) {
+    addRows(finding, thread, rows);
+  }
+  writeTable(rows, out);
+  const auto writeRest = [&](std::string_view label, std::vector<JavaThread> threads) {
+    std::erase_if(threads, [&](JavaThread thread) {
+      return std::count(shown.begin(), shown.end(), thread) != 0;
+    });
+    if (!threads.empty()) out << "  " << label << ": " << quoted(threads, kMostNames) << '\n';
+  };
+  writeRest("Also in it", finding.threads);
+  writeRest("Stuck behind", finding.blocked);
+}
+
+}  // namespace jdump::report

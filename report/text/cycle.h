@@ -1,0 +1,13 @@
+#pragma once
+
+#include <ostream>
+#include <string_view>
+
+#include "analysis/findings/finding.h"
+
+namespace jdump::report {
+
+/// What each of its threads has and wants, and who is stuck behind them.
+void writeCycle(const analysis::Finding& finding, std::ostream& out);
+
+}  // namespace jdump::report

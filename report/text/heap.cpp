@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "report/heap.h"
+#include "report/wording/escaping.h"
+#include "report/wording/phrases.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::AddressMeaning;
+using analysis::ObjectTree;
+
+std::string stringText(const std::string& text, bool isTruncated) {
+  std::ostringstream escaped;
+  escaped << std::quoted(text) << (isTruncated ? "..." : "");
+  return printable(escaped.view());
+}
+
+std::string fieldText(const JavaField& field) {
+  if (!field.object) {
+    if (field.text) return printable(field.type == "char" ? "'" + *field.text + "'" : *field.text);
+    return field.problem ? "<unreadable: " + describe(*field.problem) + ">" : "null";
+  }
+  if (field.text)
+    return fmt::format("{} {:#x}", stringText(*field.text, field.truncated),
+                       field.object->address());
+  return describe(*field.object, Names::Full) +
+         (field.problem ? " <unreadable: " + describe(*field.problem) + ">" : "");
+}
+
+std::string lengthText(const ObjectContents& contents) {
+  return contents.length ? ", " + counted(*contents.length, "element") : "";
+}
+
+/// A field that a subclass's hides has the name of its class.
+std::string declarationOf(std::span<const JavaField> fields, std::size_t index) {
+  const JavaField& field = fields[index];
+  const bool isHidden = std::ranges::any_of(fields.subspan(index + 1), [&](const JavaField& later) {
+    return !later.isStatic && later.name == field.name;
+  });
+  return fmt::format("{}{} {}{}", field.isStatic ? "static " : "", field.type,
+                     isHidden ? nameOf(*field.declaringClass, Names::Short) + "." : "", field.name);
+}
+
+void writeFields(const ObjectTree& tree, const std::string& indent, std::ostream& out) {
+  const ObjectContents& contents = tree.contents;
+  for (std::size_t i = 0; i < contents.fields.size(); ++i) {
+    const JavaField& field = contents.fields[i];
+    const auto& child = tree.children[i];
+    const std::string name = contents.length ? field.name : declarationOf(contents.fields, i);
+    out << indent << printable(name) << " = " << fieldText(field)
+        << (child ? lengthText(child->contents) : "") << '\n';
+    if (child) writeFields(*child, indent + "  ", out);
+  }
+  if (contents.length > contents.fields.size())
+    out << indent << "... and " << *contents.length - contents.fields.size() << " more\n";
+}
+
+std::string meaningText(const AddressMeaning& meaning) {
+  const std::string thread =
+      meaning.thread ? quoted(*meaning.thread) : "no thread that could be found";
+  switch (meaning.kind) {
+    case AddressMeaning::Kind::JniEnv: return "the JNIEnv of " + thread;
+    case AddressMeaning::Kind::VmThread: return "the VM's own structure for " + thread;
+    case AddressMeaning::Kind::Stack: return "in the stack of " + thread;
+    case AddressMeaning::Kind::Monitor:
+      return fmt::format("the monitor of {}, held by {}", describe(*meaning.object, Names::Full),
+                         thread);
+    case AddressMeaning::Kind::Mutex: return "a pthread mutex, held by " + thread;
+    default:
+      if (meaning.nativeFrame) return "in " + describe(*meaning.nativeFrame, Names::Full);
+      return meaning.location
+                 ? "in the compiled code of " + describe(*meaning.location, Names::Full)
+                 : "where an interpreted frame stands";
+  }
+}
+
+}  // namespace
+
+void writeHistogramText(const Histogram& histogram, std::ostream& out) {
+  std::uint64_t instances = 0;
+  std::uint64_t bytes = 0;
+  for (const ClassCount& count : histogram.classes) {
+    instances += count.instances;
+    bytes += count.bytes;
+  }
+  out << fmt::format("{} in {} of {} classes{}\n", sizeText(bytes), counted(instances, "object"),
+                     histogram.classes.size(),
+                     histogram.scope == Histogram::Scope::All
+                         ? ", with garbage that has yet to be collected"
+                         : ", all reachable");
+  for (const Problem& problem : histogram.problems) {
+    out << "Warning: " << describe(problem) << '\n';
+  }
+  out << fmt::format("\n{:>14} {:>6} {:>12}  Class\n", "Bytes", "Share", "Instances");
+  for (const ClassCount& count : histogram.classes) {
+    out << fmt::format("{:>14} {:>5.1f}% {:>12}  {}\n", count.bytes,
+                       100.0 * static_cast<double>(count.bytes) / static_cast<double>(bytes),
+                       count.instances, nameOf(count.type, Names::Full));
+  }
+}
+
+void writeInspectionText(const analysis::Inspection& inspection, std::ostream& out) {
+  if (inspection.object) {
+    const ObjectContents& contents = inspection.object->contents;
+    out << describe(contents.object, Names::Full) << lengthText(contents) << '\n';
+    if (contents.text) out << "  " << stringText(*contents.text, contents.truncated) << '\n';
+    writeFields(*inspection.object, "  ", out);
+  }
+  for (const AddressMeaning& meaning : inspection.meanings) {
+    out << fmt::format("{:#x} is {}\n", inspection.address, meaningText(meaning));
+  }
+  for (const Problem& problem : inspection.problems) {
+    out << "Warning: " << describe(problem) << '\n';
+  }
+  for (std::size_t i = 0; i < inspection.words.size(); ++i) {
+    out << fmt::format("  {:#x}: {:#018x}\n", inspection.address + i * sizeof(Address),
+                       inspection.words[i]);
+  }
+}
+
+}  // namespace jdump::report

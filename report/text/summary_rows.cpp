@@ -1,0 +1,238 @@
+#include "report/text/summary_rows.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "analysis/report_selection.h"
+#include "report/wording/escaping.h"
+#include "report/wording/phrases.h"
+#include "report/wording/reasons.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::Diagnosis;
+using Parts = std::vector<std::string>;
+
+void addRow(std::string_view label, std::string text, Rows& out) {
+  out.push_back({label, std::move(text)});
+}
+
+void addJoined(std::string_view label, const Parts& parts, std::string_view separator, Rows& out) {
+  if (!parts.empty()) addRow(label, fmt::to_string(fmt::join(parts, separator)), out);
+}
+
+std::string useText(const HeapUse& use) {
+  return fmt::format("{} of {}{}", sizeText(use.usedBytes), sizeText(use.maxBytes),
+                     use.isCurrent ? "" : " when last counted");
+}
+
+void addEachCollection(const std::vector<CollectionCount>& collections, Rows& out) {
+  std::string_view label = "GC";
+  for (const CollectionCount& each : collections) {
+    addRow(std::exchange(label, ""),
+           fmt::format("{}: {} in {}", printable(each.name), each.count, durationText(each.time)),
+           out);
+  }
+}
+
+void addCollectionSums(const std::vector<CollectionCount>& collections, Rows& out) {
+  Parts parts;
+  for (const bool steps : {false, true}) {
+    CollectionCount sum;
+    std::uint64_t full = 0;
+    for (const CollectionCount& each : collections) {
+      if (each.countsSteps != steps) continue;
+      sum.count += each.count;
+      sum.time += each.time;
+      full += each.isFull ? each.count : 0;
+    }
+    if (sum.count == 0) continue;
+    parts.push_back(fmt::format("{} in {}{}",
+                                steps ? counted(sum.count, "step") + " of concurrent cycles"
+                                      : counted(sum.count, "collection"),
+                                durationText(sum.time),
+                                full != 0 ? fmt::format(", {} of them full", full) : ""));
+  }
+  if (std::ranges::any_of(collections,
+                          [](const auto& each) { return each.currentStart.has_value(); }))
+    parts.emplace_back("one under way");
+  addJoined("GC", parts.empty() ? Parts{"no collection yet"} : parts, "; ", out);
+}
+
+void addCpu(const Diagnosis& diagnosis, Rows& out) {
+  const auto image = diagnosis.dump.image();
+  if (!image || !image->cpuTime()) return;
+  Parts parts{durationText(*image->cpuTime()) + " in all"};
+  for (const JavaThread thread :
+       analysis::greatestCpuUsers(diagnosis.allThreads, *image->cpuTime())) {
+    parts.push_back(quoted(thread) + " " + durationText(*thread.cpuTime()));
+  }
+  addJoined("CPU", parts, ", ", out);
+}
+
+void addActivity(const analysis::Activity& activity, Rows& out) {
+  if (activity.busy.empty() && activity.idle.empty() && activity.system.empty()) return;
+  std::string_view label = "Busy";
+  const auto shown = analysis::placesToShow(activity.busy);
+  std::size_t others = 0;
+  for (const analysis::ThreadsAtPlace& group : activity.busy) {
+    if (std::ranges::count(shown, &group) != 0) {
+      addRow(std::exchange(label, ""), describe(group), out);
+    } else {
+      others += group.threads.size();
+    }
+  }
+  if (activity.busy.empty()) addRow(label, "none", out);
+  if (others != 0) {
+    addRow("",
+           fmt::format("and {} at {}", counted(others, "more thread"),
+                       counted(activity.busy.size() - shown.size(), "other place")),
+           out);
+  }
+  Parts aside;
+  if (!activity.idle.empty()) aside.push_back(fmt::format("{} idle", activity.idle.size()));
+  if (!activity.system.empty())
+    aside.push_back(fmt::format("{} of the VM's own", activity.system.size()));
+  addJoined("Set aside", aside, ", ", out);
+}
+
+void addHealth(const Diagnosis& diagnosis, bool whole, Rows& out) {
+  const Health& health = diagnosis.health;
+  Parts times;
+  if (health.startTime) times.push_back(dateText(*health.startTime));
+  if (health.uptime) times.push_back("up for " + durationText(*health.uptime));
+  addJoined("Started", times, ", ", out);
+  addCpu(diagnosis, out);
+  if (health.heap) {
+    addRow("Heap",
+           useText(*health.heap) + (whole && health.oldGeneration
+                                        ? "; the old generation " + useText(*health.oldGeneration)
+                                        : ""),
+           out);
+  }
+  if (health.collections) {
+    (whole ? addEachCollection : addCollectionSums)(*health.collections, out);
+  } else if (whole) {
+    addRow("GC", "unknown: " + describe(health.collections.problem()), out);
+  }
+}
+
+void addVirtualThreads(const Diagnosis& diagnosis, Rows& out) {
+  const auto count = [&](const auto& test) {
+    return std::count_if(diagnosis.threads.begin(), diagnosis.threads.end(),
+                         [&](JavaThread thread) { return thread.isVirtual() && test(thread); });
+  };
+  const auto all = count([](JavaThread /*any*/) { return true; });
+  if (all == 0) return;
+  std::string text = fmt::format("{} of them: {} mounted, {} pinned", all,
+                                 count([](JavaThread thread) { return thread.carrier(); }),
+                                 count([](JavaThread thread) { return thread.pinning(); }));
+  const auto starved = count([](JavaThread thread) {
+    const auto wait = thread.poolWait();
+    return wait && wait->kind == PoolWait::Kind::Carrier;
+  });
+  if (starved != 0) text += fmt::format(", {} waiting for a carrier while none is free", starved);
+  addRow("Virtual", text, out);
+}
+
+void addThreadCounts(const Diagnosis& diagnosis, Rows& out) {
+  std::map<std::string_view, std::size_t> counts;
+  for (const JavaThread thread : diagnosis.threads) {
+    const auto state = thread.state();
+    ++counts[state ? state->javaName() : ""];
+  }
+  std::vector<std::string> parts;
+  const auto add = [&](std::size_t count, std::string_view label) {
+    if (count != 0) parts.push_back(fmt::format("{} {}", count, label));
+  };
+  add(counts["BLOCKED"], "blocked");
+  add(counts["WAITING"] + counts["TIMED_WAITING"], "waiting");
+  add(counts["RUNNABLE"], "runnable");
+  add(counts["NEW"], "new");
+  add(counts["TERMINATED"], "ending");
+  add(counts[""], "unknown");
+  addRow("Threads", fmt::format("{}: {}", diagnosis.threads.size(), fmt::join(parts, ", ")), out);
+  addVirtualThreads(diagnosis, out);
+}
+
+void addIdentity(const Diagnosis& diagnosis, const TextStyler& styler, Rows& out) {
+  std::string_view label = diagnosis.test ? "Test" : "Tests";
+  for (const std::string& test : diagnosis.test ? std::span(&*diagnosis.test, 1)
+                                                : analysis::firstFew(diagnosis.tests, kMostNames)) {
+    addRow(std::exchange(label, ""), printable(test), out);
+  }
+  if (const auto& signature = diagnosis.crashSignature; diagnosis.hasCrashed())
+    addRow(
+        "Signature",
+        printable(signature->text) + (signature->isComplete ? "" : styler.faint("  [incomplete]")),
+        out);
+  std::set<std::string> signatures;
+  for (const analysis::Finding& finding :
+       analysis::firstFew(diagnosis.findings, analysis::kMostFindings)) {
+    if (signatures.insert(finding.signature()).second)
+      addRow("Signature", printable(finding.signature()), out);
+  }
+}
+
+}  // namespace
+
+std::string describe(const analysis::ThreadsAtPlace& group) {
+  constexpr std::size_t kMostShares = 3;
+  Parts parts;
+  for (const auto& [action, threads] : analysis::firstFew(group.shares, kMostShares)) {
+    parts.push_back(group.shares.size() == 1 ? reasonFor(action)
+                                             : fmt::format("{} {}", threads, reasonFor(action)));
+  }
+  if (group.shares.size() > kMostShares) parts.emplace_back("and others");
+  return fmt::format("{} {}: {}",
+                     group.threads.size() == 1 ? quoted(group.threads.front())
+                                               : counted(group.threads.size(), "thread"),
+                     group.place ? placed("at", group.place) : "at no known place",
+                     fmt::join(parts, "; "));
+}
+
+Rows verdictRows(const Diagnosis& diagnosis, bool wholeHealth, const TextStyler& styler) {
+  Rows out;
+  if (!diagnosis.threads.empty()) addThreadCounts(diagnosis, out);
+  addActivity(diagnosis.activity, out);
+  if (diagnosis.dump.format().hasMemory && diagnosis.runtime)
+    addHealth(diagnosis, wholeHealth, out);
+  addIdentity(diagnosis, styler, out);
+  return out;
+}
+
+Rows infoRows(const Diagnosis& diagnosis) {
+  Rows out;
+  if (diagnosis.runtime) {
+    const RuntimeDescription& vm = diagnosis.runtime->description();
+    if (vm.collector) addRow("Collector", printable(*vm.collector), out);
+    if (vm.maxHeapBytes && !diagnosis.health.heap)
+      addRow("Heap", "at most " + sizeText(*vm.maxHeapBytes), out);
+    if (!diagnosis.safepoint)
+      addRow("Safepoint", "unknown: " + describe(diagnosis.safepoint.problem()), out);
+    std::string_view label = "Options";
+    for (const std::string& option : vm.options) {
+      addRow(std::exchange(label, ""), printable(option), out);
+    }
+  }
+  if (const auto image = diagnosis.dump.image()) {
+    const std::size_t threads = image->threads().size();
+    addRow("Process",
+           printable(image->architecture()) +
+               (threads != 0 ? ", " + counted(threads, "native thread") : ""),
+           out);
+    std::string_view label = "Modules";
+    for (const ImageModule& module : image->modules()) {
+      addRow(std::exchange(label, ""),
+             fmt::format("{:#014x}  {}", module.base, printable(module.path)), out);
+    }
+  }
+  return out;
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/diagnosis.h"
+#include "report/wording/text_style.h"
+
+namespace jdump::report {
+
+struct LabelledRow {
+  /// Empty if it goes on from the row above.
+  std::string_view label;
+  std::string text;
+};
+using Rows = std::vector<LabelledRow>;
+
+/// The threads in numbers, where the busy ones are, the process's health, and the signatures.
+/// `wholeHealth` lists each kind of collection, and says what is not known.
+Rows verdictRows(const analysis::Diagnosis& diagnosis, bool wholeHealth, const TextStyler& styler);
+
+/// The VM's options and the process's modules.
+Rows infoRows(const analysis::Diagnosis& diagnosis);
+
+/// "4 threads at Dao.load(Dao.java:12): reading from 127.0.0.1:5432, with no timeout".
+std::string describe(const analysis::ThreadsAtPlace& group);
+
+}  // namespace jdump::report

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "report/formats.h"
+#include "report/text/thread_groups.h"
+#include "report/text/verdict.h"
+#include "report/wording/phrases.h"
+
+namespace jdump::report {
+namespace {
+
+void writeRows(const Rows& rows, std::ostream& out) {
+  out << '\n';
+  for (const auto& [label, text] : rows) {
+    out << fmt::format("{:<11}{}\n", label, text);
+  }
+}
+
+void writeWith(const TextStyler& styler, const Report& report, std::ostream& out) {
+  const analysis::Diagnosis& diagnosis = report.diagnosis;
+  VerdictText verdict(report, analysis::kMostFindings, styler);
+  const auto paragraph = [&](const std::string& lines) {
+    out << (lines.empty() ? "" : "\n") << lines;
+  };
+  out << verdict.headlines << verdict.process << verdict.warnings;
+  paragraph(verdict.crash);
+  for (const VerdictText::OfFinding& finding : verdict.findings) {
+    paragraph(finding.heading + finding.body);
+  }
+  paragraph(verdict.moreFindings);
+  paragraph(verdict.contention);
+  if (report.view == analysis::View::Threads && report.isFiltered)
+    verdict.rows.push_back(
+        {"Shown", counted(report.threads.size(), "thread") + ", by the filters"});
+  writeRows(verdict.rows, out);
+  if (report.view == analysis::View::Info) return writeRows(infoRows(diagnosis), out);
+  for (const analysis::ThreadGroup& group :
+       analysis::foldInReportOrder(diagnosis, report.threads, report.detail)) {
+    out << '\n';
+    writeThreadGroup(report, group, styler, out);
+  }
+}
+
+void writeText(const Report& report, std::ostream& out) {
+  report.color ? writeWith(TerminalStyler(), report, out) : writeWith(TextStyler(), report, out);
+}
+
+}  // namespace
+
+ReportFormat textFormat() {
+  return {.name = "text",
+          .write = writeText,
+          .showsVerdict = true,
+          .showsLocals = true,
+          .isForTerminal = true};
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "report/report.h"
+#include "report/wording/text_style.h"
+
+namespace jdump::report {
+
+/// Its first line is a heading.
+void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group,
+                      const TextStyler& styler, std::ostream& out);
+
+}  // namespace jdump::report

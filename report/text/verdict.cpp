@@ -1,0 +1,180 @@
+#include "report/text/verdict.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+#include <unordered_set>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/report_selection.h"
+#include "report/text/crash.h"
+#include "report/text/cycle.h"
+#include "report/text/explanation.h"
+#include "report/wording/escaping.h"
+#include "report/wording/phrases.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::ContendedLock;
+using analysis::Diagnosis;
+using analysis::Finding;
+using analysis::firstFew;
+using analysis::kMostLocks;
+
+std::string contentionLine(const Diagnosis& diagnosis) {
+  std::size_t waiters = 0;
+  for (const ContendedLock& lock : diagnosis.contendedLocks) {
+    waiters += lock.waiters.size();
+  }
+  std::string text = waiters == 0 ? "no thread is waiting to take a lock"
+                                  : counted(waiters, "thread") + " waiting to take " +
+                                        counted(diagnosis.contendedLocks.size(), "lock");
+  if (diagnosis.unknownWaits != 0)
+    text += "; not known of " + counted(diagnosis.unknownWaits, "thread");
+  return text;
+}
+
+std::string headline(const Diagnosis& diagnosis, const TextStyler& styler) {
+  if (diagnosis.threads.empty() && diagnosis.findings.empty())
+    return styler.alarm("NO JVM COULD BE READ");
+  if (diagnosis.findings.empty())
+    return styler.strong("NO DEADLOCK FOUND") + "  " + contentionLine(diagnosis);
+  const Finding& worst = diagnosis.findings.front();
+  if (worst.explanation() != nullptr)
+    return styler.alarm(worst.kind->title) + "  " + textOf(worst.explanation()->summary);
+  std::size_t cycles = 0;
+  std::size_t inside = 0;
+  std::unordered_set<JavaThread> behind;
+  for (const Finding& finding : diagnosis.findings) {
+    if (finding.kind != worst.kind) continue;
+    ++cycles;
+    inside += finding.threads.size();
+    behind.insert(finding.blocked.begin(), finding.blocked.end());
+  }
+  std::string text = styler.alarm(worst.kind->title) + "  " + counted(inside, "thread");
+  if (cycles > 1) text += " in " + counted(cycles, "cycle");
+  if (!behind.empty())
+    text +=
+        fmt::format(", and {} more stuck behind", behind.size()) + (inside == 1 ? " it" : " them");
+  if (worst.cycle()->canTimeOut) text += "; a timeout can end it";
+  return text;
+}
+
+std::string warningsOf(const Diagnosis& diagnosis, const TextStyler& styler) {
+  std::string lines;
+  const auto add = [&](const std::string& text) { lines += styler.warning(text) + '\n'; };
+  if (const auto safepoint = diagnosis.safepoint.valueOr(std::nullopt)) {
+    std::string text = safepoint->reached ? "The VM had stopped all threads at a safepoint"
+                                          : "The VM was trying to reach a safepoint";
+    if (safepoint->operation) text += ", for " + printable(*safepoint->operation);
+    if (!safepoint->notStopped.empty())
+      text += ". Not yet stopped: " + quoted(safepoint->notStopped, kMostNames);
+    add(text);
+  }
+  for (const Problem& problem : diagnosis.problems) {
+    add("Warning: " + describe(problem));
+  }
+  if (const auto stuck = diagnosis.blockedInSignalHandlers(); !stuck.empty())
+    add("Blocked inside a signal handler: " + quoted(stuck, kMostNames));
+  return lines;
+}
+
+VerdictText::OfFinding findingText(const Finding& finding, bool needsHeading,
+                                   const TextStyler& styler) {
+  std::ostringstream body;
+  const bool isCycle = finding.cycle() != nullptr;
+  isCycle ? writeCycle(finding, body) : writeExplanation(finding, body);
+  const std::string summary = isCycle ? " of " + counted(finding.threads.size(), "thread")
+                                      : "  " + textOf(finding.explanation()->summary);
+  return {&finding, needsHeading ? styler.strong(finding.kind->title) + summary + '\n' : "",
+          body.str()};
+}
+
+std::string contentionOf(const Diagnosis& diagnosis, const TextStyler& styler) {
+  const auto& locks = diagnosis.contendedLocks;
+  std::string lines;
+  for (const ContendedLock& lock : firstFew(locks, kMostLocks)) {
+    lines += fmt::format("  {} waiting for {} {}\n    {}\n", counted(lock.waiters.size(), "thread"),
+                         styler.link(lock.object, describe(lock)),
+                         placed("at", analysis::waitingPlaceOf(lock.waiters.front())),
+                         holderOf(lock, styler));
+  }
+  if (locks.size() > kMostLocks)
+    lines += "  and " + counted(locks.size() - kMostLocks, "more lock") + '\n';
+  return lines;
+}
+
+}  // namespace
+
+std::string headlinesOf(const Diagnosis& diagnosis, const TextStyler& styler) {
+  if (!diagnosis.hasCrashed()) return headline(diagnosis, styler) + '\n';
+  return styler.alarm("CRASH") + "  " + crashHeadline(diagnosis) + '\n' +
+         (diagnosis.findings.empty() ? "" : headline(diagnosis, styler) + '\n');
+}
+
+std::string processLine(const Diagnosis& diagnosis) {
+  std::vector<std::string> parts;
+  const RuntimeDescription* vm = diagnosis.runtime ? &diagnosis.runtime->description() : nullptr;
+  if (vm != nullptr && vm->application) parts.push_back(printable(*vm->application));
+  const auto image = diagnosis.dump.image();
+  if (image && image->processId()) parts.push_back(fmt::format("pid {}", *image->processId()));
+  if (vm != nullptr)
+    parts.push_back(vm->displayName + " " + printable(vm->version.value_or("of unknown version")));
+  if (const auto& crash = diagnosis.crash; crash && !diagnosis.hasCrashed()) {
+    parts.push_back("ended by " + printable(*crash->signal) + " from outside");
+  } else if (!diagnosis.dump.format().hasMemory) {
+    parts.emplace_back(diagnosis.dump.format().name);
+  } else if (!crash && image && !image->threads().empty()) {
+    parts.emplace_back("snapshot");
+  }
+  return fmt::to_string(fmt::join(parts, "  "));
+}
+
+std::string holderOf(const ContendedLock& lock, const TextStyler& styler) {
+  if (lock.endedOwner) {
+    return styler.alarm(fmt::format("held by \"{}\", which ended without releasing it",
+                                    printable(*lock.endedOwner)));
+  }
+  if (!lock.readers.empty()) return "held for reading by " + quoted(lock.readers, kMostNames);
+  if (!lock.owner) return "held by no thread that could be found; it may be changing hands";
+  if (lock.owner->isNative()) return "held by " + styler.link(*lock.owner, quoted(*lock.owner));
+  const auto state = lock.owner->state();
+  const bool isClass = lock.kind == ContendedLock::Kind::ClassInitialization;
+  return fmt::format("{} by {}, {} {}", isClass ? "being initialised" : "held",
+                     styler.link(*lock.owner, quoted(*lock.owner)),
+                     state ? state->javaName() : "which is",
+                     placed("at", analysis::placeOfOwner(*lock.owner)));
+}
+
+std::string describe(const ContendedLock& lock) {
+  return lock.kind == ContendedLock::Kind::NativeMutex
+             ? fmt::format("pthread mutex {:#x}", lock.object.address())
+             : describe(lock.object, Names::Short);
+}
+
+VerdictText::VerdictText(const Report& report, std::size_t mostFindings, const TextStyler& styler)
+    : headlines(headlinesOf(report.diagnosis, styler)),
+      process(processLine(report.diagnosis) + '\n'),
+      warnings(warningsOf(report.diagnosis, styler)),
+      rows(verdictRows(report.diagnosis, report.view == analysis::View::Info, styler)) {
+  const Diagnosis& diagnosis = report.diagnosis;
+  const std::vector<Finding>& all = diagnosis.findings;
+  if (diagnosis.hasCrashed()) {
+    std::ostringstream lines;
+    writeCrash(diagnosis, lines);
+    crash = lines.str();
+  }
+  for (const Finding& finding : firstFew(all, mostFindings)) {
+    // A headline sums up all cycles of a kind, but only one of any other finding.
+    const bool isHeadline = findings.empty() && !diagnosis.hasCrashed() &&
+                            (all.size() == 1 || finding.cycle() == nullptr);
+    findings.push_back(findingText(finding, !isHeadline, styler));
+  }
+  if (all.size() > mostFindings)
+    moreFindings = "and " + counted(all.size() - mostFindings, "more finding") + '\n';
+  if (!diagnosis.hasCrashed() && (all.empty() || all.front().cycle() == nullptr))
+    contention = contentionOf(diagnosis, styler);
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+#include "report/text/summary_rows.h"
+#include "report/wording/text_style.h"
+
+namespace jdump::report {
+
+/// The verdict's wording, which a terminal and a page each lay out. A part is whole lines, or
+/// empty.
+struct VerdictText {
+  struct OfFinding {
+    const analysis::Finding* finding;
+    /// Empty if the headline says it.
+    std::string heading;
+    std::string body;
+  };
+
+  VerdictText(const Report& report, std::size_t mostFindings, const TextStyler& styler);
+
+  std::string headlines;
+  std::string process;
+  std::string warnings;
+  std::string crash;
+  std::vector<OfFinding> findings;
+  /// How many are left out.
+  std::string moreFindings;
+  std::string contention;
+  Rows rows;
+};
+
+std::string headlinesOf(const analysis::Diagnosis& diagnosis, const TextStyler& styler);
+std::string processLine(const analysis::Diagnosis& diagnosis);
+
+/// Who holds it, and what that thread is doing.
+std::string holderOf(const analysis::ContendedLock& lock, const TextStyler& styler);
+std::string describe(const analysis::ContendedLock& lock);
+
+}  // namespace jdump::report

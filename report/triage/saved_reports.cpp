@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+#include <rapidjson/document.h>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/istreamwrapper.h>
+
+#include <stdexcept>
+
+#include "report/triage/triage.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::Evidence;
+using analysis::Incident;
+using analysis::Symptom;
+using rapidjson::Value;
+
+/// A member that is absent reads as null, and one of another type throws.
+class Record {
+ public:
+  explicit Record(const Value& value) : value_(&value) {}
+
+  bool isNull() const { return value_->IsNull(); }
+
+  Record operator[](const char* key) const {
+    static const Value kNull;
+    if (isNull()) return *this;
+    expect(value_->IsObject());
+    const auto found = value_->FindMember(key);
+    return {found != value_->MemberEnd() ? found->value : kNull, key};
+  }
+
+  std::vector<Record> items() const {
+    std::vector<Record> all;
+    if (isNull()) return all;
+    expect(value_->IsArray());
+    for (const Value& item : value_->GetArray()) {
+      all.push_back(Record(item, key_));
+    }
+    return all;
+  }
+
+  template <typename T>
+  std::optional<T> as() const {
+    if (isNull()) return std::nullopt;
+    expect(value_->Is<T>());
+    return value_->Get<T>();
+  }
+
+  std::string text() const {
+    expect(value_->IsString());
+    return {value_->GetString(), value_->GetStringLength()};
+  }
+
+  std::optional<std::string> textOrNull() const {
+    return isNull() ? std::nullopt : std::optional(text());
+  }
+
+  template <typename List>
+  List texts() const {
+    List all;
+    for (const Record& item : items()) {
+      all.insert(all.end(), item.text());
+    }
+    return all;
+  }
+
+  void expect(bool holds) const {
+    if (!holds)
+      throw std::runtime_error(
+          fmt::format("it is a damaged report: \"{}\" is missing or wrong", key_));
+  }
+
+ private:
+  Record(const Value& value, const char* key) : value_(&value), key_(key) {}
+
+  const Value* value_;
+  const char* key_ = "the document";
+};
+
+Symptom symptomIn(const Record& record, std::string kind) {
+  return {std::move(kind), record["signature"].text(),
+          record["signature_complete"].as<bool>().value_or(true)};
+}
+
+Evidence fromTriage(const Record& document) {
+  Evidence evidence;
+  for (const Record& group : document["groups"].items()) {
+    for (const Record& each : group["incidents"].items()) {
+      each["paths"].expect(!each["paths"].items().empty());
+      evidence.incidents.push_back({.paths = each["paths"].texts<std::vector<std::string>>(),
+                                    .sources = each["sources"].texts<std::set<std::string>>(),
+                                    .marks = each["marks"].texts<std::set<std::string>>(),
+                                    .pid = each["pid"].as<std::int64_t>(),
+                                    .time = each["time"].textOrNull(),
+                                    .test = each["test"].textOrNull(),
+                                    .isIncomplete = each["incomplete"].as<bool>().value_or(false),
+                                    .symptoms = {symptomIn(group, group["kind"].text())}});
+    }
+  }
+  for (const Record& file : document["unreadable"].items()) {
+    evidence.unreadable.insert({file["path"].text(), file["message"].text()});
+  }
+  return evidence;
+}
+
+Incident fromOneDump(const Record& document, const std::string& path) {
+  const Record crash = document["crash"];
+  Incident incident;
+  incident.paths = {path};
+  // It may be of a dump that is there too, and is then no second one.
+  incident.marks = document["marks"].texts<std::set<std::string>>();
+  incident.pid = document["image"]["pid"].as<std::int64_t>();
+  incident.time = document["time"].textOrNull();
+  incident.test = crash["test"].textOrNull();
+  // A report may be from before that key, or list only some threads.
+  incident.isIncomplete = document["incomplete"].as<bool>() == true ||
+                          document["runtime"].isNull() ||
+                          document["image"]["truncated"].as<bool>() == true;
+  for (const Record& thread : document["threads"].items()) {
+    incident.isIncomplete = incident.isIncomplete || (thread["native"].as<bool>() != true &&
+                                                      thread["stack_end"].text() != "complete");
+  }
+  std::set<Symptom> findings;
+  for (const Record& finding : document["findings"].items()) {
+    findings.insert(symptomIn(finding, finding["kind"].text()));
+  }
+  std::optional<Symptom> end;
+  if (!crash.isNull())
+    end = symptomIn(crash,
+                    std::string(crash["cause"].text() == analysis::kExternal ? analysis::kExternal
+                                                                             : analysis::kCrash));
+  incident.symptoms = analysis::symptomsOf(std::move(findings), end);
+  return incident;
+}
+
+}  // namespace
+
+bool isSavedReport(std::string_view beginning) {
+  const auto has = [&](std::string_view key) {
+    return beginning.find(fmt::format("\"{}\"", key)) != std::string_view::npos;
+  };
+  const std::size_t first = beginning.find_first_not_of("\xef\xbb\xbf \t\r\n");
+  if (first == std::string_view::npos || beginning[first] != '{') return false;
+  const bool isTriage = has("schema") && has("groups") && (has("incidents") || has("unreadable"));
+  return isTriage || has("signature_version") || has("running_tests") || has("contended_locks");
+}
+
+Evidence readSavedReport(std::istream& in, const std::string& path) {
+  rapidjson::IStreamWrapper bytes(in);
+  rapidjson::EncodedInputStream<rapidjson::UTF8<>, rapidjson::IStreamWrapper> text(bytes);
+  rapidjson::Document parsed;
+  if (parsed.ParseStream<rapidjson::kParseIterativeFlag>(text).HasParseError()) {
+    throw std::runtime_error(fmt::format("it is a damaged report, at byte {}: {}",
+                                         parsed.GetErrorOffset(),
+                                         rapidjson::GetParseError_En(parsed.GetParseError())));
+  }
+  const Record document(parsed);
+  document["schema"].expect(!document["schema"].isNull());
+  if (document["schema"].as<std::int64_t>() != 1)
+    throw std::runtime_error("it is a report from a later release of jdump");
+  return document["groups"].isNull() ? Evidence{{fromOneDump(document, path)}, {}}
+                                     : fromTriage(document);
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,51 @@
+#include "report/json/json_writer.h"
+#include "report/triage/triage.h"
+
+namespace jdump::report {
+namespace {
+
+class TriageDocument : public JsonWriter<TriageDocument> {
+ public:
+  using JsonWriter::JsonWriter;
+
+ private:
+  friend JsonWriter<TriageDocument>;
+
+  void members(const analysis::Triage& triage) {
+    key("schema", 1);
+    key("groups", triage.groups);
+    key("unreadable", triage.unreadable);
+  }
+
+  void members(const analysis::Group& group) {
+    key("kind", group.symptom.kind);
+    key("signature", group.symptom.signature);
+    key("signature_version", analysis::kSignatureVersion);
+    key("signature_complete", group.symptom.isComplete);
+    key("known", group.isKnown);
+    key("incidents", group.incidents);
+  }
+
+  void members(const analysis::Incident& incident) {
+    key("paths", incident.paths);
+    key("pid", incident.pid);
+    key("time", incident.time);
+    key("test", incident.test);
+    key("incomplete", incident.isIncomplete);
+    key("sources", std::vector(incident.sources.begin(), incident.sources.end()));
+    key("marks", std::vector(incident.marks.begin(), incident.marks.end()));
+  }
+
+  void members(const analysis::Unreadable& file) {
+    key("path", file.path);
+    key("message", file.message);
+  }
+};
+
+}  // namespace
+
+void writeTriageJson(const analysis::Triage& triage, std::ostream& out) {
+  TriageDocument(out).write(triage);
+}
+
+}  // namespace jdump::report

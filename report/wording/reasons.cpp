@@ -1,0 +1,94 @@
+#include "report/wording/reasons.h"
+
+#include <fmt/format.h>
+
+#include "report/wording/escaping.h"
+#include "report/wording/phrases.h"
+#include "report/wording/wait_words.h"
+#include "util/unreachable.h"
+
+namespace jdump::report {
+namespace {
+
+std::string withTimeout(const std::string& clause, bool timed) {
+  return timed ? clause + ", with a timeout" : clause;
+}
+
+std::string_view verbFor(SocketWait::Operation operation) {
+  switch (operation) {
+    case SocketWait::Operation::Read: return "reading from ";
+    case SocketWait::Operation::Write: return "writing to ";
+    case SocketWait::Operation::Connect: return "connecting to ";
+    case SocketWait::Operation::Accept: return "accepting on ";
+  }
+  util::unreachable();
+}
+
+std::string_view verbFor(analysis::ThreadAction::Kind kind) {
+  switch (kind) {
+    case analysis::ThreadAction::Kind::Running: return "running";
+    case analysis::ThreadAction::Kind::Native: return "in native code";
+    case analysis::ThreadAction::Kind::Socket: return "on a socket";
+    case analysis::ThreadAction::Kind::Blocked: return "blocked";
+    case analysis::ThreadAction::Kind::Parked: return "parked";
+    case analysis::ThreadAction::Kind::Waiting: return "waiting";
+    case analysis::ThreadAction::Kind::Sleeping: return "sleeping";
+    case analysis::ThreadAction::Kind::Selecting: return "waiting in a selector";
+    case analysis::ThreadAction::Kind::AwaitsCarrier: return "waiting for a carrier";
+    case analysis::ThreadAction::Kind::Idle: return "idle, waiting for work";
+    case analysis::ThreadAction::Kind::Unknown: return "in an unknown state";
+  }
+  util::unreachable();
+}
+
+std::string_view causeOf(Pinning::Reason reason) {
+  switch (reason) {
+    case Pinning::Reason::Monitor: return "by a monitor in";
+    case Pinning::Reason::NativeFrame: return "by the native frame of";
+    case Pinning::Reason::ClassInitialization: return "by class initialisation in";
+    case Pinning::Reason::Unknown: return "";
+  }
+  util::unreachable();
+}
+
+}  // namespace
+
+std::string reasonFor(const Dependency& dependency) {
+  return withTimeout(
+      fmt::format(fmt::runtime(wordsFor(dependency.kind).reason), quoted(dependency.on),
+                  describe(dependency.object, Names::Short),
+                  classIn(dependency.object, Names::Full), dependency.object.address()),
+      dependency.timed);
+}
+
+std::string reasonFor(const PoolWait& wait) {
+  if (wait.kind == PoolWait::Kind::Carrier) return "could run, but no carrier is free";
+  return withTimeout("waits for a task that is queued in a full " + typeOf(wait.pool, Names::Short),
+                     wait.timed);
+}
+
+std::string reasonFor(const SocketWait& wait) {
+  std::string text(verbFor(wait.operation));
+  if (wait.peer) {
+    text += printable(wait.host ? fmt::format("{} ({})", *wait.peer, *wait.host) : *wait.peer);
+  } else {
+    text += wait.localPort ? fmt::format("a socket with the local port {}", *wait.localPort)
+                           : "a socket";
+  }
+  if (!wait.timeout) return text + ", with an unknown timeout";
+  return text + (wait.timeout->count() == 0 ? ", with no timeout"
+                                            : ", with a timeout of " + durationText(*wait.timeout));
+}
+
+std::string reasonFor(const analysis::ThreadAction& action) {
+  if (action.socket) return reasonFor(*action.socket);
+  const std::string verb(verbFor(action.kind));
+  return action.type ? verb + " on " + nameOf(*action.type, Names::Short) : verb;
+}
+
+std::string reasonFor(const Pinning& pinning) {
+  const std::string cause = placed(causeOf(pinning.reason), pinning.place);
+  return cause.empty() ? "pinned to its carrier" : "pinned " + cause;
+}
+
+}  // namespace jdump::report

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+
+#include "jdump/java_thread.h"
+
+namespace jdump::report {
+
+/// All that the reports call one kind of wait. In the first three, {0} is the other thread, {1} the
+/// object, {2} the class that it stands for, and {3} its address.
+struct WaitWords {
+  /// A clause whose subject is the thread that waits.
+  std::string_view reason;
+  /// The two sides of the wait in a cycle's table. The other thread may have nothing to show.
+  std::string_view has;
+  std::string_view wants;
+  /// The arrows of the page's graph, to the object and from it.
+  std::string_view arrowToObject;
+  std::string_view arrowToThread;
+};
+
+WaitWords wordsFor(Dependency::Kind kind);
+
+}  // namespace jdump::report

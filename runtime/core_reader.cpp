@@ -1,0 +1,105 @@
+#include "runtime/core_reader.h"
+
+#include <algorithm>
+
+#include "javalib/jdk/inspection.h"
+#include "runtime/heap/held_locks.h"
+#include "runtime/native/crash_finder.h"
+#include "runtime/threads/thread_registry.h"
+
+namespace jdump::runtime {
+namespace {
+
+/// The model's runtime for any VM. Here each Failure of the VM's reader becomes a Result.
+class CoreRuntime final : public backend::Runtime {
+ public:
+  CoreRuntime(const spi::Process& process, std::unique_ptr<spi::Jvm> jvm,
+              const OsThreads& osThreads)
+      : process_(process),
+        jvm_(std::move(jvm)),
+        threads_(jvm_->heap(), jvm_->threads(), osThreads) {}
+
+  spi::Jvm& jvm() const { return *jvm_; }
+
+  const RuntimeDescription& description() const override { return description_; }
+  std::span<const JavaThread> threads() const override { return threads_.index().all(); }
+  Health health() const override { return jvm_->health(); }
+
+  std::vector<Problem> problems() const override {
+    std::vector<Problem> all = threads_.problems();
+    std::ranges::move(jvm_->problems(), std::back_inserter(all));
+    return all;
+  }
+
+  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
+    return spi::attempt([&] { return findHeldLocks(process_, *jvm_, threads_.index()); });
+  }
+
+  Result<std::optional<Safepoint>> safepoint() const override {
+    const auto found = spi::attempt([&] { return jvm_->safepoint(); });
+    if (!found) return found.problem();
+    if (!*found) return {std::nullopt};
+    Safepoint safepoint{(*found)->reached, (*found)->operation, {}};
+    for (const spi::ThreadReference thread : (*found)->notStopped) {
+      safepoint.notStopped.push_back(threads_.find(thread).value());
+    }
+    return {safepoint};
+  }
+
+  Result<Histogram> histogram() const override {
+    return spi::attempt([&] {
+      process_.requireWhole("the heap");
+      return jvm_->countObjects();
+    });
+  }
+
+  Result<ObjectContents> inspect(Address object, std::size_t mostElements) const override {
+    return spi::attempt([&] {
+      const spi::Heap& heap = jvm_->heap();
+      if (heap.mayBeCompacting()) spi::unavailable("a collection may have been moving the objects");
+      if (!heap.hasObjectAt(object)) spi::corrupt("there is no object at {:#x}", object);
+      return javalib::inspect(heap, object, mostElements);
+    });
+  }
+
+ private:
+  const spi::Process& process_;
+  std::unique_ptr<spi::Jvm> jvm_;
+  ThreadRegistry threads_;
+  RuntimeDescription description_ = jvm_->describe();
+};
+
+std::unique_ptr<spi::Jvm> readJvm(spi::Process& process,
+                                  std::span<const spi::JvmReader* const> readers) {
+  for (const spi::JvmReader* reader : readers) {
+    if (auto jvm = reader->read(process)) return jvm;
+  }
+  spi::unavailable("the core shows no HotSpot or OpenJ9 VM");
+}
+
+}  // namespace
+
+void readProcess(spi::Process& process, std::span<const spi::JvmReader* const> readers,
+                 backend::Dump& dump) {
+  auto osThreads = std::make_unique<OsThreads>(process, [readers](const NativeFrame& frame) {
+    return std::ranges::any_of(
+        readers, [&](const spi::JvmReader* reader) { return reader->reportsError(frame); });
+  });
+  spi::Jvm* jvm = nullptr;
+  spi::noteFailure(dump.problems, [&] {
+    auto runtime = std::make_unique<CoreRuntime>(process, readJvm(process, readers), *osThreads);
+    std::ranges::move(runtime->problems(), std::back_inserter(dump.problems));
+    jvm = &runtime->jvm();
+    dump.runtime = std::move(runtime);
+  });
+
+  osThreads->match(jvm != nullptr ? dump.runtime->threads() : std::span<const JavaThread>(),
+                   [&](const ImageThread& thread) {
+                     return jvm != nullptr ? jvm->threads().nameOfOwnThread(thread) : std::nullopt;
+                   });
+  dump.nativeThreads.assign(osThreads->nativeThreads().begin(), osThreads->nativeThreads().end());
+  dump.crash = findCrash(process, *osThreads, jvm);
+  dump.nativeThreadOwner = std::move(osThreads);
+}
+
+}  // namespace jdump::runtime

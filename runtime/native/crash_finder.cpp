@@ -1,0 +1,162 @@
+// A JVM's handler for a fault writes its log and calls abort(), so the signal that the core records
+// is seldom the first. That one is in the signal frame further down the same stack.
+#include "runtime/native/crash_finder.h"
+
+#include <csignal>
+
+#include "runtime/native/glibc.h"
+#include "runtime/native/native_stack.h"
+#include "spi/signals.h"
+
+namespace jdump::runtime {
+namespace {
+
+struct Delivery {
+  spi::SignalInfo signal;
+  spi::MachineState interrupted;
+};
+
+class CrashReader {
+ public:
+  CrashReader(const spi::Process& process, const OsThreads& osThreads, const spi::Jvm* jvm,
+              const ImageThread& thread)
+      : process_(process),
+        osThreads_(osThreads),
+        jvm_(jvm),
+        thread_(thread),
+        top_(topStates(process, thread)) {}
+
+  bool isHandlingFatalSignal() const { return oldestHandledFault().has_value(); }
+
+  Crash read(const std::optional<spi::SignalInfo>& last, bool isVmFailing) {
+    crash_.osThreadId = thread_.id;
+    crash_.thread = osThreads_.running(thread_.id);
+    const bool isOwn = last && last->wasSent() && last->sender == process_.facts().processId;
+    const bool mayBeHandling = isVmFailing || isOwn || (last && last->isFault());
+    if (const auto handled = mayBeHandling ? oldestHandledFault() : std::nullopt) {
+      describeSignal(*handled);
+    } else if (isVmFailing || (isOwn && last->number == SIGABRT && wasRaisedByVm())) {
+      crash_.cause = Crash::Cause::VmError;
+      if (isOwn) crash_.signal = last->name();
+    } else {
+      describeSignal({last.value(), top_.front()});
+    }
+    if (crash_.cause == Crash::Cause::Abort) crash_.message = abortMessage();
+    if (jvm_ != nullptr) jvm_->explain(crash_);
+    const bool mayFollowFault =
+        crash_.cause == Crash::Cause::Abort || crash_.cause == Crash::Cause::VmError;
+    if (mayFollowFault && isStackCutOff()) crash_.cause = Crash::Cause::Unknown;
+    return crash_;
+  }
+
+ private:
+  static Address at(const spi::MachineState& state, std::size_t number) {
+    return state.registers.at(number).value_or(0);
+  }
+
+  bool isStackCutOff() const {
+    const bool isInModule =
+        process_.moduleAt(at(top_.back(), process_.architecture().pc)) != nullptr;
+    return process_.facts().isTruncated && (isInModule || top_.size() == 1) &&
+           !spi::attempt([&] { return process_.unwinder().caller(top_.back()); });
+  }
+
+  // The kernel fills in no siginfo_t for a handler that did not ask for one.
+  std::optional<Delivery> oldestHandledFault() const {
+    const spi::Architecture& architecture = process_.architecture();
+    for (std::size_t i = top_.size() - 1; i > 0; --i) {
+      std::array<std::byte, spi::SignalInfo::kSize> bytes{};
+      const Address info = at(top_[i - 1], architecture.sp) + architecture.signalInfoOffset;
+      if (!top_[i].interrupted || process_.memory().tryRead(info, bytes)) continue;
+      const spi::SignalInfo signal = spi::SignalInfo::decode(bytes);
+      if (signal.hasFaultNumber()) return Delivery{signal, top_[i]};
+    }
+    return jvm_ != nullptr && jvm_->hasCaughtAbort() ? caughtAbort() : std::nullopt;
+  }
+
+  // Only the frames that it interrupted say whether the thread raised it itself.
+  std::optional<Delivery> caughtAbort() const {
+    const auto interrupted =
+        std::find_if(top_.begin() + 1, top_.end(),
+                     [](const spi::MachineState& state) { return state.interrupted; });
+    if (interrupted == top_.end()) return std::nullopt;
+    const bool isOwn = std::any_of(interrupted, top_.end(), [&](const spi::MachineState& state) {
+      const Address pc = at(state, process_.architecture().pc) - 1;
+      const spi::Module* module = process_.moduleAt(pc);
+      return module != nullptr &&
+             spi::raisesSignal(module->locate(pc).back().function.value_or(""));
+    });
+    return Delivery{
+        {SIGABRT, isOwn ? SI_TKILL : SI_USER, isOwn ? process_.facts().processId.value_or(0) : 0},
+        *interrupted};
+  }
+
+  /// Whether the first code outside the library that raised the signal is the VM's.
+  bool wasRaisedByVm() const {
+    const std::size_t pc = process_.architecture().pc;
+    for (const spi::MachineState& state : top_) {
+      if (process_.moduleAt(at(state, pc)) != process_.moduleAt(at(top_.front(), pc)))
+        return jvm_ != nullptr && jvm_->ownsCode(at(state, pc));
+    }
+    return false;
+  }
+
+  std::optional<std::string> abortMessage() const {
+    const spi::Module* library = process_.moduleAt(crash_.pc.value_or(0));
+    if (library == nullptr) return std::nullopt;
+    return process_.gapLog().readDetail("the C library's reason for aborting", [&] {
+      return readAbortMessage(process_.memory(), *library);
+    });
+  }
+
+  void describeSignal(const Delivery& delivery) {
+    const auto& [signal, state] = delivery;
+    crash_.signal = signal.name();
+    crash_.code = signal.codeName();
+    if (!signal.isFault()) {
+      const bool isOwn = signal.wasSent() && signal.sender == process_.facts().processId;
+      crash_.cause = isOwn ? Crash::Cause::Abort : Crash::Cause::External;
+      if (isOwn) crash_.pc = at(state, process_.architecture().pc);
+      // A sender outside the process's container has no number there.
+      if (!isOwn && signal.wasSent() && signal.sender != 0) crash_.sender = signal.sender;
+      return;
+    }
+    const spi::Architecture& architecture = process_.architecture();
+    crash_.cause = Crash::Cause::Fault;
+    crash_.faultAddress = signal.faultAddress();
+    crash_.pc = at(state, architecture.pc);
+    crash_.stackPointer = at(state, architecture.sp);
+    for (std::size_t number = 0; number < state.registers.size(); ++number) {
+      for (const auto& slot : architecture.statusRegisters) {
+        if (slot.dwarfNumber == number && state.registers.at(number))
+          crash_.registers.push_back({std::string(slot.name), at(state, number)});
+      }
+    }
+  }
+
+  const spi::Process& process_;
+  const OsThreads& osThreads_;
+  const spi::Jvm* jvm_;
+  const ImageThread& thread_;
+  std::vector<spi::MachineState> top_;
+  Crash crash_;
+};
+
+}  // namespace
+
+std::optional<Crash> findCrash(const spi::Process& process, const OsThreads& osThreads,
+                               const spi::Jvm* jvm) {
+  auto last = process.lastSignal();
+  if (last && last->onlyStops()) last.reset();
+  // It need not have taken the last signal: the VM's watchdog ends a report that takes too long.
+  const auto failing = jvm != nullptr ? jvm->failingThread() : std::nullopt;
+  if (const ImageThread* thread = failing ? process.findThread(*failing) : nullptr)
+    return CrashReader(process, osThreads, jvm, *thread).read(last, true);
+  const auto& threads = process.facts().threads;
+  if (threads.empty() || (!last && !process.wasForked())) return std::nullopt;
+  CrashReader reader(process, osThreads, jvm, threads.front());
+  if (!last && !reader.isHandlingFatalSignal()) return std::nullopt;
+  return reader.read(last, !last);
+}
+
+}  // namespace jdump::runtime

@@ -1,0 +1,99 @@
+#include "runtime/native/os_threads.h"
+
+#include <algorithm>
+
+#include "runtime/native/glibc.h"
+#include "runtime/native/native_stack.h"
+
+namespace jdump::runtime {
+namespace {
+
+class NativeThread final : public backend::Thread {
+ public:
+  NativeThread(const spi::Process& process, const OsThreads& all, const ImageThread& thread,
+               std::int64_t id, std::string name)
+      : process_(process), all_(all), thread_(thread) {
+    facts_.id = id;
+    facts_.name = std::move(name);
+    facts_.isNative = true;
+    facts_.osThreadId = thread.id;
+    facts_.imageThread = &thread;
+  }
+
+  const backend::ThreadFacts& facts() const override { return facts_; }
+  Result<std::optional<Blocker>> blocker() const override { return {std::nullopt}; }
+  bool isBlockedInSignalHandler() const override { return all_.isBlockedInSignalHandler(&thread_); }
+
+  JavaStack stack(StackDetail detail) const override {
+    JavaStack stack;
+    if (!detail.nativeFrames) return stack;
+    addNativeFrames(
+        process_, process_.topFrame(thread_), [](Address /*pc*/) { return false; }, stack);
+    all_.markErrorFrames(stack);
+    if (stack.nativeFrames.back().callerUnknown) stack.end = StackEnd::Unreadable;
+    return stack;
+  }
+
+  std::vector<Dependency> dependencies() const override {
+    std::vector<Dependency> waits;
+    all_.addMutexWait(&thread_, waits);
+    return waits;
+  }
+
+ private:
+  const spi::Process& process_;
+  const OsThreads& all_;
+  const ImageThread& thread_;
+  backend::ThreadFacts facts_;
+};
+
+}  // namespace
+
+void OsThreads::match(std::span<const JavaThread> javaThreads, const Namer& nameOf) {
+  std::int64_t lowestId = 0;
+  for (const JavaThread thread : javaThreads) {
+    if (thread.osThreadId()) byId_.emplace(*thread.osThreadId(), thread);
+    lowestId = std::min(lowestId, thread.id());
+  }
+  std::vector<const ImageThread*> others;
+  for (const ImageThread& thread : process_.facts().threads) {
+    if (!byId_.contains(thread.id)) others.push_back(&thread);
+  }
+  std::sort(others.begin(), others.end(),
+            [](const auto* a, const auto* b) { return a->id < b->id; });
+  for (const ImageThread* thread : others) {
+    std::string name = nameOf(*thread).value_or(fmt::format("<native thread {}>", thread->id));
+    native_.push_back(
+        std::make_unique<NativeThread>(process_, *this, *thread, --lowestId, std::move(name)));
+    byId_.emplace(thread->id, handles_.emplace_back(*native_.back()));
+  }
+}
+
+std::optional<JavaThread> OsThreads::running(std::int32_t id) const {
+  const auto found = byId_.find(id);
+  if (found == byId_.end()) return std::nullopt;
+  return found->second.mountedThread().value_or(found->second);
+}
+
+void OsThreads::addMutexWait(const ImageThread* thread, std::vector<Dependency>& waits) const {
+  const auto wait = thread != nullptr ? mutexWaitOf(process_, *thread) : std::nullopt;
+  if (const auto owner = wait ? running(wait->owner) : std::nullopt)
+    waits.push_back(
+        {Dependency::Kind::NativeMutex, *owner, {wait->mutex, nullptr, nullptr}, wait->timed});
+}
+
+void OsThreads::markErrorFrames(JavaStack& stack) const {
+  for (NativeFrame& frame : stack.nativeFrames) {
+    frame.reportsError = reportsError_(frame);
+  }
+}
+
+bool OsThreads::isBlockedInSignalHandler(const ImageThread* thread) const {
+  if (thread == nullptr || process_.wasForked() || !process_.architecture().systemCall(*thread))
+    return false;
+  const std::vector<spi::MachineState> states = topStates(process_, *thread);
+  return std::any_of(states.begin() + 1, states.end(),
+                     [](const spi::MachineState& state) { return state.interrupted; });
+}
+
+}  // namespace jdump::runtime

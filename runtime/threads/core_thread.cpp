@@ -1,0 +1,107 @@
+#include "runtime/threads/core_thread.h"
+
+#include "javalib/jdk/concurrent/blocked_stacks.h"
+#include "javalib/jdk/sockets.h"
+#include "runtime/threads/thread_registry.h"
+
+namespace jdump::runtime {
+
+const ImageThread* CoreThread::osThread() const {
+  if (inVm_.host() == 0) return nullptr;
+  return facts().isVirtual ? facts().partner->imageThread().valueOr(nullptr) : facts().imageThread;
+}
+
+JavaStack CoreThread::stack(StackDetail detail) const {
+  JavaStack stack = inVm_.walkStack(detail, detail.nativeFrames ? osThread() : nullptr);
+  registry_.osThreads().markErrorFrames(stack);
+  if (stack.frames.empty()) return stack;
+  if (const auto blocked = blocker().valueOr(std::nullopt)) {
+    javalib::showBlocker(stack, *blocked);
+  } else if (!hasTrait(stack.frames.front().location.method, Trait::WaitsOnObject)) {
+    checkNewestLock(stack.frames.front());
+  }
+  return stack;
+}
+
+// A frame may list a monitor before the thread has it: while it spins, inflates or revokes a bias.
+void CoreThread::checkNewestLock(StackFrame& top) const {
+  if (top.locks.empty()) return;
+  FrameLock& lock = top.locks.front();
+  if (lock.relation != LockRelation::Locked || !lock.object) return;
+  const auto owner = registry_.heap().gaps().readEvidence(
+      "the owner of a thread's newest lock",
+      [&] { return registry_.vmThreads().ownerOfListedLock(lock.object->address()); });
+  if (owner && registry_.find(*owner) != JavaThread(*this))
+    lock.relation = LockRelation::WaitingToLock;
+}
+
+std::optional<Blocker> CoreThread::readBlocker(ThreadState state) const {
+  const spi::Heap& heap = registry_.heap();
+  if (state.has(ThreadState::Parked)) {
+    if (!facts().object) spi::unavailable("the thread has no Thread object");
+    return registry_.waits().parkBlocker(javalib::ThreadObject({heap, facts().object->address()}));
+  }
+  const bool isEntering = state.has(ThreadState::BlockedOnMonitorEnter);
+  if (!isEntering && !state.has(ThreadState::InObjectWait)) return std::nullopt;
+  const auto monitor = inVm_.awaitedMonitor(isEntering);
+  if (!monitor) spi::unavailable("the thread was just beginning or ending its wait");
+  return Blocker{.kind = isEntering ? Blocker::Kind::MonitorEnter : Blocker::Kind::MonitorWait,
+                 .object = heap.describe(monitor->object),
+                 .owner = registry_.find(monitor->owner),
+                 .monitorAddress = monitor->structure};
+}
+
+Result<std::optional<Blocker>> CoreThread::blocker() const {
+  const auto state = JavaThread(*this).state();
+  if (!state) return state.problem();
+  if (!blocker_) blocker_ = spi::attempt([&] { return readBlocker(*state); });
+  return *blocker_;
+}
+
+std::optional<Dependency> CoreThread::classInitializationWait() const {
+  if (!facts().state || inVm_.host() == 0) return std::nullopt;
+  const spi::Heap& heap = registry_.heap();
+  const auto awaited = heap.gaps().readEvidence("the class that a thread waits for",
+                                                [&] { return inVm_.awaitedClass(); });
+  const auto initializer = awaited ? registry_.find(awaited->initializer) : std::nullopt;
+  if (!initializer) return std::nullopt;
+  return Dependency{Dependency::Kind::ClassInitialization, *initializer,
+                    heap.describe(awaited->object)};
+}
+
+std::vector<Dependency> CoreThread::dependencies() const {
+  if (dependencies_) return *dependencies_;
+  const auto forClass = classInitializationWait();
+  auto all =
+      forClass ? std::vector{*forClass} : registry_.waits().dependenciesOf(JavaThread(*this));
+  registry_.osThreads().addMutexWait(osThread(), all);
+  return dependencies_.emplace(std::move(all));
+}
+
+std::optional<Pinning> CoreThread::pinning() const {
+  if (!facts().isVirtual || !facts().partner) return std::nullopt;
+  const auto monitorsPin = registry_.heap().gaps().readDetail(
+      "whether monitors pin virtual threads",
+      [&] { return registry_.vmThreads().monitorsPinVirtualThreads(); });
+  return javalib::findPinning(JavaThread(*this), classInitializationWait().has_value(),
+                              monitorsPin.value_or(false));
+}
+
+std::optional<PoolWait> CoreThread::poolWait() const {
+  return registry_.poolWaits().waitOf(JavaThread(*this));
+}
+
+const ThreadPool* CoreThread::pool() const {
+  return registry_.heap().mayBeCompacting() ? nullptr : registry_.pools().of(JavaThread(*this));
+}
+
+std::optional<SocketWait> CoreThread::socketWait() const {
+  if (registry_.heap().mayBeCompacting()) return std::nullopt;
+  return javalib::socketWaitOf(registry_.heap(), JavaThread(*this));
+}
+
+bool CoreThread::isBlockedInSignalHandler() const {
+  return registry_.osThreads().isBlockedInSignalHandler(osThread());
+}
+
+}  // namespace jdump::runtime

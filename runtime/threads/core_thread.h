@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "spi/vm_threads.h"
+
+namespace jdump::runtime {
+
+class ThreadRegistry;
+
+/// A Java thread of a core: what its VM says, with what the class library and the kernel add.
+class CoreThread final : public backend::Thread {
+ public:
+  CoreThread(const ThreadRegistry& registry, spi::VmThread& inVm)
+      : registry_(registry), inVm_(inVm) {}
+
+  spi::VmThread& inVm() const { return inVm_; }
+
+  const backend::ThreadFacts& facts() const override { return inVm_.facts; }
+  JavaStack stack(StackDetail detail) const override;
+  std::optional<Pinning> pinning() const override;
+  Result<std::optional<Blocker>> blocker() const override;
+  std::vector<Dependency> dependencies() const override;
+  std::optional<PoolWait> poolWait() const override;
+  const ThreadPool* pool() const override;
+  std::optional<SocketWait> socketWait() const override;
+  bool isBlockedInSignalHandler() const override;
+
+ private:
+  /// The registers of its host; null if it has none, or the core lacks them.
+  const ImageThread* osThread() const;
+  std::optional<Blocker> readBlocker(ThreadState state) const;
+  std::optional<Dependency> classInitializationWait() const;
+  void checkNewestLock(StackFrame& top) const;
+
+  const ThreadRegistry& registry_;
+  spi::VmThread& inVm_;
+  // These two are kept, since every analysis asks for them.
+  mutable std::optional<Result<std::optional<Blocker>>> blocker_;
+  mutable std::optional<std::vector<Dependency>> dependencies_;
+};
+
+}  // namespace jdump::runtime

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <vector>
+
+#include "javalib/jdk/concurrent/pool_waits.h"
+#include "javalib/jdk/concurrent/thread_pools.h"
+#include "javalib/jdk/concurrent/waits.h"
+#include "runtime/native/os_threads.h"
+#include "runtime/threads/core_thread.h"
+
+namespace jdump::runtime {
+
+/// Lists a VM's Java threads, and finds the one that the VM or a Java object refers to.
+class ThreadRegistry : public backend::NonCopyable {
+ public:
+  /// Does not throw.
+  ThreadRegistry(const spi::Heap& heap, spi::VmThreads& vmThreads, const OsThreads& osThreads);
+
+  /// The platform threads and then the virtual ones, each in the order of their creation.
+  const javalib::ThreadIndex& index() const { return index_; }
+  std::optional<JavaThread> find(spi::ThreadReference reference) const;
+  /// Why some may be missing.
+  const std::vector<Problem>& problems() const { return problems_; }
+
+  // What its threads share.
+  const spi::Heap& heap() const { return heap_; }
+  const spi::VmThreads& vmThreads() const { return vmThreads_; }
+  const OsThreads& osThreads() const { return osThreads_; }
+  const javalib::Waits& waits() const { return waits_; }
+  const javalib::PoolWaits& poolWaits() const { return poolWaits_; }
+  const javalib::ThreadPools& pools() const { return pools_; }
+
+ private:
+  void addToIndex(CoreThread& thread);
+  void addVirtualThreads();
+  CoreThread* addVirtualThread(Address object, CoreThread* carrier);
+
+  const spi::Heap& heap_;
+  spi::VmThreads& vmThreads_;
+  const OsThreads& osThreads_;
+  std::deque<CoreThread> threads_;
+  javalib::ThreadIndex index_;
+  std::unordered_map<Address, JavaThread> byStructure_;
+  std::int64_t lastMadeUpId_ = 0;
+  std::vector<Problem> problems_;
+  javalib::Waits waits_{heap_, index_};
+  javalib::PoolWaits poolWaits_{heap_, index_};
+  javalib::ThreadPools pools_{heap_, index_};
+};
+
+}  // namespace jdump::runtime

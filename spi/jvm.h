@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spi/objects.h"
+#include "spi/process.h"
+#include "spi/vm_threads.h"
+
+namespace jdump::spi {
+
+/// As Safepoint, with the threads as the VM names them.
+struct VmSafepoint {
+  bool reached = false;
+  std::optional<std::string> operation = {};
+  std::vector<ThreadReference> notStopped = {};
+};
+
+/// A VM as its reader found it in a process. Each function may throw Failure, unless it says not.
+class Jvm : public backend::NonCopyable {
+ public:
+  using LockTest = std::function<bool(Address lock)>;
+
+  virtual const Heap& heap() const = 0;
+  virtual VmThreads& threads() = 0;
+  /// These three do not throw: what cannot be read is left out.
+  virtual RuntimeDescription describe() const = 0;
+  virtual Health health() const = 0;
+  virtual std::vector<Problem> problems() const { return {}; }
+  /// None if the VM was running freely.
+  virtual std::optional<VmSafepoint> safepoint() const = 0;
+  virtual Histogram countObjects() const = 0;
+  /// The java.util.concurrent locks in the heap that pass.
+  virtual std::vector<Address> findLocks(const LockTest& isWanted) const = 0;
+
+  // The rest is about a crash, and does not throw.
+
+  /// The platform thread that had begun to report a fatal error, if the VM's record can be found.
+  virtual std::optional<std::int32_t> failingThread() const = 0;
+  /// Whether that thread was in a handler of SIGABRT, which gets no siginfo_t.
+  virtual bool hasCaughtAbort() const { return false; }
+  /// Whether the code at that address is the VM's own.
+  virtual bool ownsCode(Address pc) const = 0;
+  /// Adds what the VM knows of the crash. It may make a VmError an OutOfMemory.
+  virtual void explain(Crash& crash) const = 0;
+};
+
+/// One for each kind of VM.
+class JvmReader : public backend::NonCopyable {
+ public:
+  /// Null if the process did not run this kind of VM. Throws if it did, but cannot be read.
+  virtual std::unique_ptr<Jvm> read(Process& process) const = 0;
+  /// Whether the frame is part of the way in which this kind of VM reports a fatal error. It goes
+  /// by names alone, since a core need not have a VM that can be read.
+  virtual bool reportsError(const NativeFrame& frame) const = 0;
+};
+
+}  // namespace jdump::spi

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/backend.h"
+
+// What only a VM's reader can tell of its threads. runtime/threads/ does the rest for every VM.
+
+namespace jdump::spi {
+
+/// How the VM's own structures name a thread. At most one of the two is set.
+struct ThreadReference {
+  /// The VM's structure for a platform thread. It stands for any virtual thread that it carries.
+  Address structure = 0;
+  /// Thread.threadId(), which a virtual thread has too.
+  std::int64_t id = 0;
+
+  friend bool operator==(const ThreadReference&, const ThreadReference&) = default;
+};
+
+struct AwaitedMonitor {
+  Address object = 0;
+  ThreadReference owner;
+  /// The VM's own structure for it, if it has made one.
+  std::optional<Address> structure;
+};
+
+struct AwaitedClass {
+  /// Its java.lang.Class.
+  Address object = 0;
+  ThreadReference initializer;
+};
+
+/// What JVMTI says of a platform thread while it carries a virtual one.
+constexpr ThreadState kCarrierState(ThreadState::Alive | ThreadState::Waiting |
+                                    ThreadState::WaitingIndefinitely);
+
+/// A platform thread or a virtual one. Making it does not throw: what cannot be read becomes one of
+/// the problems in its facts.
+class VmThread : public backend::NonCopyable {
+ public:
+  /// Its own frames, without what it waits for. `osThread` may be null. Does not throw.
+  virtual JavaStack walkStack(StackDetail detail, const ImageThread* osThread) const = 0;
+  /// For a platform thread: the Thread object of the virtual thread that it carries, or 0.
+  virtual Address mountedObject() const = 0;
+  /// The monitor that it is entering, or else the one in whose wait() it is. None in the instant
+  /// before or after.
+  virtual std::optional<AwaitedMonitor> awaitedMonitor(bool isEntering) const = 0;
+  /// The class that it needs, and that another thread is initialising. It has a host and a state.
+  virtual std::optional<AwaitedClass> awaitedClass() const = 0;
+
+  /// The VM's structure for the platform thread that runs this thread's code. It is 0 for an
+  /// unmounted virtual thread, and for a carrier.
+  Address host() const {
+    if (facts.isVirtual) return facts.partner ? *facts.partner->vmAddress() : 0;
+    return facts.partner ? 0 : *facts.vmAddress;
+  }
+
+  /// The reader fills them in. The runtime pairs carriers, and replaces an id that is not unique.
+  backend::ThreadFacts facts;
+};
+
+/// Owns all of a VM's threads.
+class VmThreads : public backend::NonCopyable {
+ public:
+  /// In the order of their creation.
+  virtual std::vector<VmThread*> platformThreads() = 0;
+  /// Why some of those may be missing.
+  virtual std::optional<Problem> listProblem() const = 0;
+
+  virtual bool supportsVirtualThreads() const = 0;
+  /// `carrier` is the VM's structure for a platform thread. If it is 0, `unmountedState` is what
+  /// the thread's object says.
+  virtual VmThread& addVirtualThread(Address object, Address carrier,
+                                     const Result<ThreadState>& unmountedState) = 0;
+  /// Says that some threads could not be listed, so that a stack may hold a virtual thread's frames
+  /// even if none was added.
+  virtual void allowForMissingThreads() {}
+  /// Whether a virtual thread that holds or wants a monitor must keep its carrier.
+  virtual bool monitorsPinVirtualThreads() const = 0;
+
+  /// For a VM whose frames list a lock before they have it: who really holds that object's.
+  virtual std::optional<ThreadReference> ownerOfListedLock(Address /*object*/) const {
+    return std::nullopt;
+  }
+  /// For a thread of the VM's own that runs no Java. Does not throw.
+  virtual std::optional<std::string> nameOfOwnThread(const ImageThread& /*thread*/) const {
+    return std::nullopt;
+  }
+};
+
+}  // namespace jdump::spi

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace jdump::util {
+
+struct NameHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+/// It can be asked with a string_view.
+template <typename Value>
+using NameMap = std::unordered_map<std::string, Value, NameHash, std::equal_to<>>;
+
+}  // namespace jdump::util

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Each conversion gives valid UTF-8, with U+FFFD for what has no meaning.
+namespace jdump::util {
+
+std::string fromUtf16(std::u16string_view text);
+/// The form in which class files hold text.
+std::string fromModifiedUtf8(std::string_view text);
+/// A C++ symbol as it is written in source, and any other as it is.
+std::string demangle(const std::string& symbol);
+
+/// What follows the last slash.
+inline std::string_view fileNameOf(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+}  // namespace jdump::util
