@@ -128,6 +128,12 @@ JNIEXPORT jlong Java_scenarios_Natives_jniEnv(JNIEnv* env, jclass /*self*/) {
 
 JNIEXPORT jint Java_scenarios_Natives_osTid(JNIEnv* /*env*/, jclass /*self*/) { return gettid(); }
 
+// In both VMs a local reference points to a word that holds the object's address.
+JNIEXPORT jlong Java_scenarios_Natives_address(JNIEnv* /*env*/, jclass /*self*/, jobject object) {
+  constexpr jlong kBelowColors = (jlong{1} << 42) - 1;
+  return *reinterpret_cast<jlong*>(object) & kBelowColors;
+}
+
 JNIEXPORT void Java_scenarios_Natives_stayInNative(JNIEnv* /*env*/, jclass /*self*/) {
   while (true) {
     pause();

@@ -12,7 +12,7 @@ target_compile_options(jdump-tests PRIVATE -O0)
 target_compile_definitions(jdump-tests PRIVATE
   JDUMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" JDUMP_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(jdump-tests PRIVATE
-  jdump_command jdump_api jdump_hotspot jdump_j9 jdump_readers jdump_analysis jdump_trials
+  jdump_command jdump_api jdump_hotspot jdump_j9 jdump_readers jdump_report jdump_trials
   GTest::gmock_main)
 add_dependencies(jdump-tests jdump-analyze jdump manual corpora frameworks_jar)
 gtest_discover_tests(jdump-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -1,30 +1,39 @@
 package scenarios;
 
+import java.io.File;
+import java.io.IOException;
+
 /** Moves the scenario's objects after the record, while its threads stay where they are. */
 final class Collector {
     private static final Object[][] LIVE = new Object[2000][];
 
-    static void start(String command) throws Exception {
-        switch (command) {
-            case "collect":
-                churn(4 * LIVE.length);
-                System.gc();
-                break;
-            case "keep-collecting":
-                repeat(() -> {
-                    churn(LIVE.length / 4);
-                    System.gc();
-                });
-                break;
-            case "keep-allocating":
-                repeat(() -> churn(LIVE.length));
-                break;
-            default:
-                throw new IllegalArgumentException("no such command: " + command);
-        }
+    private static final long LEDGER_AT_FIRST = Natives.address(Deadlock.LEDGER);
+    private static boolean hasLedgerMoved;
+    private static int next;
+
+    static void collect() throws IOException {
+        churn(4 * LIVE.length);
+        collectAndWatch();
     }
 
-    private static int next;
+    static void keepCollecting() {
+        repeat(() -> {
+            churn(LIVE.length / 4);
+            collectAndWatch();
+        });
+    }
+
+    static void keepAllocating() {
+        repeat(() -> churn(LIVE.length));
+    }
+
+    /** Leaves a file once a lock has moved, so that a test can know it without reading the core. */
+    private static void collectAndWatch() throws IOException {
+        System.gc();
+        if (!hasLedgerMoved && Natives.address(Deadlock.LEDGER) != LEDGER_AT_FIRST) {
+            hasLedgerMoved = new File("ledger-moved").createNewFile();
+        }
+    }
 
     /** Replaces the oldest live objects, so that every collection has much to copy. */
     private static void churn(int rows) {
@@ -37,10 +46,10 @@ final class Collector {
         }
     }
 
-    private static void repeat(Runnable work) {
+    private static void repeat(Stage.Part work) {
         new Thread(() -> {
             while (true) {
-                work.run();
+                Stage.play(work);
             }
         }, "collector").start();
     }

@@ -10,7 +10,7 @@ final class Deadlock {
 
     static final class Audit {}
 
-    private static final Ledger LEDGER = new Ledger();
+    static final Ledger LEDGER = new Ledger();
     private static final Audit AUDIT = new Audit();
     private static final CountDownLatch BOTH_HOLD = new CountDownLatch(2);
     static int entries;

@@ -25,12 +25,6 @@ final class Lingering {
         Stage.settle();
     }
 
-    static void awaitEndOf(Thread main) throws Exception {
-        main.join();
-        Stage.await("the launcher", () -> Thread.getAllStackTraces().entrySet().stream()
-                .anyMatch(each -> each.getKey().getName().startsWith("DestroyJavaVM") && each.getValue().length == 0));
-    }
-
     private static void write() {
         JOURNAL.lock();
         Stage.parkForever();

@@ -3,7 +3,7 @@ package scenarios;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 
-/** Sets up the scenarios named as arguments, then obeys make-core, one command a line. */
+/** Sets up the scenarios named as arguments, then runs make-core's commands, one a line. */
 public final class Main {
     public static void main(String[] names) throws Exception {
         System.loadLibrary("scenarios");
@@ -19,33 +19,21 @@ public final class Main {
                 leaveWatcher(commands);
                 return;
             }
-            obey(command);
+            if (command.equals("record")) {
+                record();
+            } else {
+                call(command);
+            }
             System.out.println("ok");
         }
         // make-core has gone, and a deadlocked JVM must not outlive it.
         Runtime.getRuntime().halt(1);
     }
 
-    private static void obey(String command) throws Exception {
-        switch (command) {
-            case "record":
-                record();
-                break;
-            case "stall":
-                Stall.begin();
-                break;
-            case "crash":
-                Crash.begin();
-                break;
-            case "exit":
-                Lingering.exit();
-                break;
-            case "thrash":
-                FullHeap.thrash();
-                break;
-            default:
-                Collector.start(command);
-        }
+    /** Calls "Class.method". Main names no scenario itself, so that a core depends only on those that it runs. */
+    private static void call(String name) throws Exception {
+        int dot = name.indexOf('.');
+        Class.forName("scenarios." + name.substring(0, dot)).getDeclaredMethod(name.substring(dot + 1)).invoke(null);
     }
 
     /** On a busy machine, the ZGC of JDK 11 gives up on an allocation that a later cycle has room for. */
@@ -61,7 +49,9 @@ public final class Main {
     private static void leaveWatcher(BufferedReader commands) {
         Thread main = Thread.currentThread();
         Thread watcher = new Thread(() -> Stage.play(() -> {
-            Lingering.awaitEndOf(main);
+            main.join();
+            Stage.await("the launcher", () -> Thread.getAllStackTraces().entrySet().stream()
+                    .anyMatch(each -> each.getKey().getName().startsWith("DestroyJavaVM") && each.getValue().length == 0));
             System.out.println("ok");
             commands.readLine();
             Runtime.getRuntime().halt(1);

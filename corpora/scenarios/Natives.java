@@ -18,6 +18,9 @@ final class Natives {
 
     static native int osTid();
 
+    /** Where the object is now, without ZGC's colours. */
+    static native long address(Object object);
+
     static native void stayInNative();
 
     static native void callBack(Runnable action);

@@ -1,4 +1,4 @@
-#include "analysis/cycles.h"
+#include "analysis/threads/graph_cycles.h"
 
 #include <gtest/gtest.h>
 

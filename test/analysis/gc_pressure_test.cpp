@@ -1,4 +1,3 @@
-#include "analysis/gc_pressure.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -7,8 +6,6 @@
 
 namespace jdump::test {
 namespace {
-
-using namespace std::chrono_literals;
 
 class Thrashing : public OnBothVms {};
 
@@ -36,10 +33,10 @@ TEST_P(HalfOfThrashing, IsNoFinding) {
   const Json report = jsonReport(core());
   EXPECT_EQ(report["findings"].text(), "[]");
   const Json heap = report["health"]["heap"];
+  // OpenJ9 counts only as a collection ends.
+  EXPECT_EQ(heap["current"].isTrue(), !GetParam().jdk.label.starts_with("openj9"));
   const bool isFull = 100 * heap["used_bytes"].integer() >= 85 * heap["max_bytes"].integer();
-  if (heap["current"].isTrue()) {
-    EXPECT_EQ(isFull, GetParam().scenarios.front() == "FullHeap");
-  }
+  EXPECT_EQ(isFull, GetParam().scenarios.front() == "FullHeap");
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -53,30 +50,6 @@ INSTANTIATE_TEST_SUITE_P(CollectingWithRoom, HalfOfThrashing,
                                                       {"--then", "keep-collecting", "--delay",
                                                        "700"}})),
                          kByName);
-
-Health afterDays(std::optional<std::chrono::nanoseconds> gap) {
-  CollectionCount full{"full", 10, 20s, 72h, std::nullopt, true};
-  if (gap) full.currentStart = 72h + *gap;
-  return {.heap = HeapUse{95, 100}, .collections = std::vector{full}};
-}
-
-TEST(GcPressure, AfterDaysOfHealthIsSeenInTheGapBetweenFullCollections) {
-  const auto finding = analysis::findGcPressure(afterDays(500ms), {});
-  EXPECT_DOUBLE_EQ(finding.value().gcPressure->share, 0.8);
-  EXPECT_TRUE(finding->gcPressure->isRecent);
-  EXPECT_FALSE(analysis::findGcPressure(afterDays(1min), {}));
-  EXPECT_FALSE(analysis::findGcPressure(afterDays(std::nullopt), {}));
-}
-
-TEST(GcPressure, WithoutAClockIsNotClaimedOfAVmAtRest) {
-  Health health{.heap = HeapUse{95, 100},
-                .collections = std::vector{CollectionCount{"full", 10, 9s, 10s}}};
-  EXPECT_FALSE(analysis::findGcPressure(health, {}));
-  health.uptime = 11s;
-  EXPECT_TRUE(analysis::findGcPressure(health, {}));
-  health.uptime = 13s;
-  EXPECT_FALSE(analysis::findGcPressure(health, {}));
-}
 
 }  // namespace
 }  // namespace jdump::test

@@ -1,4 +1,4 @@
-#include "analysis/signatures.h"
+#include "analysis/signature_names.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "hotspot/cpu.h"
-#include "spi/x86_64.h"
+#include "hotspot/vm/cpu.h"
+#include "spi/x86_64_registers.h"
 #include "test/support/bytes_memory.h"
 
 namespace jdump::test {

@@ -1,7 +1,7 @@
 // Cores taken after or during a collection that moved the scenarios' objects.
 #include <gtest/gtest.h>
+#include <re2/re2.h>
 
-#include "test/support/jstack_text.h"
 #include "test/support/live_vm.h"
 
 namespace jdump::test {
@@ -29,15 +29,10 @@ std::vector<Recipe> recipesFor(const std::string& command,
   return recipes;
 }
 
-bool haveLocksMoved(const Core& core) {
-  const std::int64_t id = core.live()["threads"].itemWith("name", "transfer")["id"].integer();
-  return parseJstack(analyze({core.path(), "--format", "jstack"}).out)[id].lines !=
-         parseJstack(core.liveJstack())[id].lines;
-}
-
-/// Takes cores until one is from the moment wanted.
+/// Takes cores until one is from the moment wanted. `isWanted` must not ask jdump, or it could
+/// throw away the very core that jdump misreads.
 Core coreWhere(const Recipe& recipe, const std::function<bool(const Core&)>& isWanted) {
-  constexpr int kMostTries = 15;
+  constexpr int kMostTries = 25;
   for (int tries = 0; tries < kMostTries; ++tries) {
     Core core(recipe);
     if (isWanted(core)) return core;
@@ -46,13 +41,26 @@ Core coreWhere(const Recipe& recipe, const std::function<bool(const Core&)>& isW
   throw std::runtime_error("no core was taken at the moment wanted");
 }
 
-bool isAtSafepoint(const Core& core) {
-  const Json safepoint = jsonReport(core.path(), {"info"})["runtime"]["safepoint"];
-  return !safepoint.isNull() && safepoint["state"].text() == "reached";
+bool runsAnyOf(const Core& core, const char* functions) {
+  return RE2::PartialMatch(core.nativeStacks(), functions);
 }
 
-bool isCompacting(const Core& core) {
-  return !jsonReport(core.path(), {"info"})["problems"].items().empty();
+bool isCopyingYoungObjects(const Core& core) {
+  return runsAnyOf(core,
+                   "(DefNew|ParNew)Generation::collect|PSPromotionManager::(drain|copy|process)|"
+                   "G1ParScanThreadState::(trim|copy|do_copy|steal)");
+}
+
+bool isInFullCollection(const Core& core) {
+  return runsAnyOf(core,
+                   "(MarkSweep|SerialFullGC)::invoke_at_safepoint|G1FullCollector::(collect|phase)|"
+                   "PSParallelCompact::(marking_phase|summary_phase|forward_|adjust_|compact)|"
+                   "ShenandoahFullGC::do_it");
+}
+
+// ZGC's pauses move nothing, while any of Shenandoah's may be that of a full collection.
+bool hasMovedLocksConcurrently(const Core& core) {
+  return core.hasLedgerMoved() && !runsAnyOf(core, "VM_Shenandoah\\w+::doit\\(");
 }
 
 void expectAllKnown(const Core& core, int release) {
@@ -60,14 +68,14 @@ void expectAllKnown(const Core& core, int release) {
   expectThreadsEqualLive(report, core.live());
   expectJstackEqualsLive(core, release, Addresses::Moved);
   EXPECT_EQ(findingsOf(report), restingFindings());
+  EXPECT_EQ(report["problems"].text(), "[]");
   core.discardUnlessFailed();
 }
 
 class ConcurrentCollection : public testing::TestWithParam<Recipe> {};
 
 TEST_P(ConcurrentCollection, LeavesEverythingKnown) {
-  const Core core =
-      coreWhere(GetParam(), [](const Core& c) { return !isCompacting(c) && haveLocksMoved(c); });
+  const Core core = coreWhere(GetParam(), hasMovedLocksConcurrently);
   expectAllKnown(core, GetParam().jdk.release);
 }
 
@@ -103,8 +111,8 @@ INSTANTIATE_TEST_SUITE_P(
 class YoungCollection : public testing::TestWithParam<Recipe> {};
 
 TEST_P(YoungCollection, LeavesEverythingKnown) {
-  const Core core =
-      coreWhere(GetParam(), [](const Core& c) { return isAtSafepoint(c) && !isCompacting(c); });
+  const Core core = coreWhere(GetParam(), isCopyingYoungObjects);
+  EXPECT_EQ(jsonReport(core.path(), {"info"})["runtime"]["safepoint"]["state"].text(), "reached");
   expectAllKnown(core, GetParam().jdk.release);
 }
 
@@ -122,9 +130,10 @@ INSTANTIATE_TEST_SUITE_P(
 class FullCollection : public testing::TestWithParam<Recipe> {};
 
 TEST_P(FullCollection, LeavesEachFactRightOrUnknown) {
-  const Core core = coreWhere(GetParam(), isCompacting);
+  const Core core = coreWhere(GetParam(), isInFullCollection);
   const Json report = jsonReport(core.path());
   EXPECT_EQ(report["runtime"]["safepoint"]["state"].text(), "reached");
+  EXPECT_THAT(report["problems"].text(), testing::HasSubstr("may have been compacting"));
   for (const Json& live : core.live()["threads"].items()) {
     if (live["os_tid"].integer() == 0) continue;
     SCOPED_TRACE(live["name"].text());

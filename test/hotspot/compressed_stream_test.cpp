@@ -1,4 +1,4 @@
-#include "hotspot/compressed_stream.h"
+#include "hotspot/code/compressed_stream.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "j9/ddr.h"
+#include "j9/vm/ddr.h"
 
 #include <gmock/gmock.h>
 
@@ -50,7 +50,7 @@ TEST_F(DdrBlob, NamesWhatAReleaseLacks) {
 TEST_F(DdrBlob, CutAnywhereIsRefusedOrStillRight) {
   int refused = 0;
   for (std::size_t size = 0; size < blob.size(); ++size) {
-    const auto offset = spi::ifReadable(
+    const auto offset = spi::probe(
         [&] { return j9::Ddr(blob.substr(0, size), memory).member("Derived::narrow").offset(); });
     EXPECT_EQ(offset.value_or(4), 4U) << size;
     refused += offset ? 0 : 1;
@@ -63,7 +63,7 @@ TEST_F(DdrBlob, ScrambledFailsOnlyWithAProblem) {
   for (int round = 0; round < 2000; ++round) {
     std::string damaged = blob;
     damaged[random() % damaged.size()] = static_cast<char>(random());
-    EXPECT_NO_THROW(spi::ifReadable([&] {
+    EXPECT_NO_THROW(spi::probe([&] {
       const j9::Ddr ddr(damaged, memory);
       return ddr.member("Derived::inherited").read(0x1000) + ddr.constant("WIDE");
     })) << round;

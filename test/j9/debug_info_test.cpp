@@ -1,10 +1,10 @@
-#include "j9/debug_info.h"
+#include "j9/code/debug_info.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "j9/liveness.h"
+#include "j9/code/liveness.h"
 #include "test/j9/vm_image.h"
 
 namespace jdump::test {

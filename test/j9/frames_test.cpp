@@ -1,9 +1,9 @@
 // Java stacks laid out word by word, from the newest frame's lowest word.
-#include "j9/frames.h"
+#include "j9/frames/frame_describer.h"
 
 #include <gmock/gmock.h>
 
-#include "spi/stack_walk.h"
+#include "runtime/threads/stack_walk.h"
 #include "test/j9/vm_image.h"
 
 namespace jdump::test {
@@ -79,7 +79,7 @@ class J9Frames : public testing::Test {
     const j9::FrameContext context(image.vm(), image.heap().classes());
     j9::FrameCursor cursor(context, context.stateOfThread(thread));
     j9::FrameDescriber describer(context, image.heap(), slot(kStackWords), records, {});
-    const JavaStack walked = spi::walkStack({}, [&](JavaStack& so) {
+    const JavaStack walked = runtime::walkStack({}, [&](JavaStack& so) {
       const auto frame = cursor.next();
       if (frame) describer.describe(*frame, false, so.frames);
       return frame.has_value();

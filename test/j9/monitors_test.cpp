@@ -1,4 +1,4 @@
-#include "j9/monitors.h"
+#include "j9/threads/monitors.h"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "j9/object_heap.h"
+#include "j9/objects/object_heap.h"
 #include "test/support/bytes_memory.h"
 
 // Synthetic OpenJ9 structures. None of this shares a layout with the reader.
@@ -78,6 +78,7 @@ class VmImage {
   Address vmAddress_ = 0;
   std::map<Address, Address> bytecodes_;
   std::unique_ptr<BytesMemory> memory_;
+  spi::Gaps gaps_;
   std::unique_ptr<j9::Vm> vm_;
   std::unique_ptr<j9::ObjectHeap> heap_;
 };

@@ -1,4 +1,4 @@
-#include "javalib/launch.h"
+#include "javalib/jdk/launch.h"
 
 #include <gtest/gtest.h>
 

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "jdump/jdump.h"
-#include "readers/file_search.h"
+#include "readers/files/file_search.h"
 #include "test/support/command.h"
 #include "test/support/core_file.h"
 

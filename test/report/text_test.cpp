@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "report/escaping.h"
+#include "report/wording/escaping.h"
 #include "test/support/cores.h"
 
 namespace jdump::test {

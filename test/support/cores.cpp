@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <map>
 
 namespace jdump::test {
@@ -99,8 +100,13 @@ Core Core::deadlocked() {
       Recipe{"deadlocked", findJdk(17).value(), {"Deadlock"}, {"-Dpassword=swordfish"}}.lean());
 }
 
+std::string Core::nativeStacks() const {
+  // Its status is no guide: it fails on every stack that goes on into Java code.
+  return run({"env", "-u", "DEBUGINFOD_URLS", "eu-stack", "-n", "40", "--core", path()}).out;
+}
+
 void Core::discardUnlessFailed() const {
-  if (!testing::Test::HasFailure()) discard();
+  if (!testing::Test::HasFailure() && std::getenv("JDUMP_KEEP_CORES") == nullptr) discard();
 }
 
 Outcome analyze(const Strings& arguments) {

@@ -63,6 +63,10 @@ class Core {
   std::filesystem::path errorLog() const { return folder_ / "hs_err.log"; }
   Json live() const { return Json::parse(readFile(folder_ / "live.json")); }
   std::string liveJstack() const { return readFile(folder_ / "jstack.txt"); }
+  /// The VM's own word that a collection moved Deadlock's ledger after the record.
+  bool hasLedgerMoved() const { return exists(folder_ / "ledger-moved"); }
+  /// The native functions of all threads, one a line, as elfutils unwinds and names them.
+  std::string nativeStacks() const;
   /// Throws it away, so that the next one is taken at another moment.
   void discard() const { std::filesystem::remove_all(folder_); }
 

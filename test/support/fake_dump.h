@@ -1,0 +1,84 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/report_selection.h"
+#include "runtime/text/method_pool.h"
+
+// Dumps that no JVM made, for testing analysis/ and report/. They prove nothing of a reader.
+
+namespace jdump::test {
+
+/// A platform thread that is runnable and no daemon until it is told otherwise.
+class FakeThread final : public backend::Thread {
+ public:
+  FakeThread(runtime::MethodPool& methods, std::int64_t id, std::string name);
+
+  /// Adds frames below those that it has, each as "shop.Bank.log:37", or without a line if native.
+  FakeThread& in(const std::vector<std::string>& frames);
+  /// The oldest frame so far took the object's monitor.
+  FakeThread& holding(const JavaObject& monitor, std::int32_t line);
+  FakeThread& daemon();
+  FakeThread& parked();
+  FakeThread& onSocket(const SocketWait& wait);
+  FakeThread& withBrokenStack(const std::string& why);
+  // The rest is for a thread that has its frames.
+  FakeThread& blockedOn(const JavaObject& monitor, const FakeThread& owner);
+  FakeThread& parkedFor(const Dependency& dependency);
+  /// It waits for a task in the pool's queue.
+  FakeThread& awaitingTaskOf(const ThreadPool& pool);
+
+  JavaThread handle() const { return JavaThread(*this); }
+
+  const backend::ThreadFacts& facts() const override { return facts_; }
+  JavaStack stack(StackDetail /*detail*/) const override { return stack_; }
+  Result<std::optional<Blocker>> blocker() const override { return blocker_; }
+  std::vector<Dependency> dependencies() const override { return dependencies_; }
+  std::optional<PoolWait> poolWait() const override { return poolWait_; }
+  const ThreadPool* pool() const override { return pool_; }
+  std::optional<SocketWait> socketWait() const override { return socketWait_; }
+
+ private:
+  friend class FakeDump;
+
+  runtime::MethodPool& methods_;
+  backend::ThreadFacts facts_;
+  JavaStack stack_;
+  std::optional<Blocker> blocker_;
+  std::vector<Dependency> dependencies_;
+  std::optional<PoolWait> poolWait_;
+  const ThreadPool* pool_ = nullptr;
+  std::optional<SocketWait> socketWait_;
+};
+
+/// The core of shop.jar, with pid 4121. It may be changed between reports.
+class FakeDump {
+ public:
+  FakeDump();
+
+  FakeThread& thread(const std::string& name);
+  /// Each has the next address, from 0x1000 in steps of 0x10.
+  JavaObject object(const std::string& className);
+  /// An executor of which these are all the workers, and all busy.
+  ThreadPool& executor(const std::vector<FakeThread*>& workers, std::uint64_t queuedTasks);
+  Health& health();
+  void crash(Crash crash) { dump_->crash = std::move(crash); }
+
+  Dump dump() const { return Dump(dump_); }
+  /// The signatures of the findings, the worst first.
+  std::vector<std::string> findings() const;
+  std::string report(std::string_view format = "text",
+                     analysis::View view = analysis::View::Threads) const;
+
+ private:
+  class Runtime;
+
+  std::shared_ptr<backend::Dump> dump_ = std::make_shared<backend::Dump>();
+  Runtime* runtime_;
+  Address nextObject_ = 0x1000;
+};
+
+}  // namespace jdump::test
