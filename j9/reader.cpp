@@ -40,7 +40,7 @@ class OpenJ9Jvm final : public spi::Jvm {
     return j9::findLocks(*vm_, heap_, threads_.structs().all(), isWanted);
   }
 
-  // OpenJ9 calls it exclusive access.
+  // OpenJ9 calls a safepoint exclusive access.
   std::optional<spi::VmSafepoint> safepoint() const override {
     const std::uint64_t state = vm_->field("exclusiveAccessState");
     if (state == vm_->ddr.constant("J9_XACCESS_NONE")) return std::nullopt;
@@ -88,7 +88,8 @@ class OpenJ9Jvm final : public spi::Jvm {
       "the event for which the VM made the dump", [&] { return readEvent(); });
 };
 
-/// The J9RAS structure of a VM that had been made. With full references it is in the library.
+/// The J9RAS structure of a VM that had been made. Without compressed references it lies in
+/// libj9vm.
 std::vector<Address> searchForRas(const spi::Process& process, const spi::Module* library) {
   constexpr std::string_view kEyecatcher("J9VMRAS\0\x55\xaa\x55\xaa\x55\xaa\x55\xaa", 16);
   constexpr Address kStep = 64 << 10;
@@ -135,9 +136,10 @@ std::unique_ptr<spi::Jvm> Reader::read(spi::Process& process) const {
   for (const spi::Module* module : process.modules()) {
     if (isNamedLike(module, "libj9vm")) library = module;
   }
-  // The search may read the whole core, which a process that lacks the library is spared.
+  // The search may read the whole core, so it is skipped for a process that lacks libj9vm.
   if (library == nullptr && !process.modules().empty()) return nullptr;
-  // A VM has many threads, so this is the child that it forked, even if nothing more can be read.
+  // A VM has many threads, so a core with only one is of the child that the VM forked, even if
+  // nothing more can be read.
   const auto& threads = process.facts().threads;
   if (library != nullptr && threads.size() == 1)
     process.wasForkedBy(std::nullopt, threads.front().id);

@@ -95,7 +95,8 @@ void readProcess(spi::Process& process, std::span<const spi::JvmReader* const> r
 
   osThreads->match(jvm != nullptr ? dump.runtime->threads() : std::span<const JavaThread>(),
                    [&](const ImageThread& thread) {
-                     return jvm != nullptr ? jvm->threads().nameOfOwnThread(thread) : std::nullopt;
+                     return jvm != nullptr ? jvm->threads().nameOfInternalThread(thread)
+                                           : std::nullopt;
                    });
   dump.nativeThreads.assign(osThreads->nativeThreads().begin(), osThreads->nativeThreads().end());
   dump.crash = findCrash(process, *osThreads, jvm);

@@ -5,7 +5,7 @@
 
 #include "spi/failure.h"
 
-// A VM's counts of time. These throw if the count is past all reason.
+// A VM's counts of time. These throw if the count is too large or too small to be true.
 namespace jdump::runtime {
 
 inline std::chrono::nanoseconds durationOf(std::uint64_t ticks, std::uint64_t ticksPerSecond) {

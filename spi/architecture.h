@@ -38,9 +38,9 @@ struct Architecture {
   /// From the stack pointer of the kernel's signal trampoline to the siginfo_t.
   std::uint64_t signalInfoOffset;
   std::uint64_t futexCall;
-  /// The call that the thread was in.
+  /// The system call that the thread was in, if any.
   std::optional<SystemCall> (*systemCall)(const ImageThread& thread);
-  /// The register through which the thread finds its thread-local storage.
+  /// The value of the register through which the thread finds its thread-local storage.
   Address (*threadPointer)(const ImageThread& thread);
   /// Whether the instruction before the address may be a call.
   bool (*followsCall)(const Memory& memory, Address address);

@@ -71,7 +71,7 @@ constexpr bool kIsOptional = false;
 template <typename T>
 constexpr bool kIsOptional<std::optional<T>> = true;
 
-/// Runs `work`, and shows a Failure to `onFailure`. Returns what probe() does.
+/// Runs `work`, and shows a Failure to `onFailure`. The result is as for probe().
 auto catchFailure(const auto& work, const auto& onFailure) {
   using Value = decltype(work());
   if constexpr (std::is_void_v<Value>) {

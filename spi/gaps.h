@@ -10,7 +10,8 @@
 namespace jdump::spi {
 
 /// The reads that a reader went on without, and why they failed. `what` names the thing that is
-/// read, in the same words each time. Both functions return what probe() does.
+/// read, in the same words each time. The result of readDetail() and readEvidence() is as for
+/// probe().
 class Gaps {
  public:
   /// For what only adds to a report, such as a line number or a socket's timeout.

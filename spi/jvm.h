@@ -12,14 +12,15 @@
 
 namespace jdump::spi {
 
-/// As Safepoint, with the threads as the VM names them.
+/// The model's Safepoint, but with the VM's own references to the threads.
 struct VmSafepoint {
   bool reached = false;
   std::optional<std::string> operation = {};
   std::vector<ThreadReference> notStopped = {};
 };
 
-/// A VM as its reader found it in a process. Each function may throw Failure, unless it says not.
+/// A VM as its reader found it in a process. Each function may throw Failure, unless its comment
+/// says otherwise.
 class Jvm : public backend::NonCopyable {
  public:
   using LockTest = std::function<bool(Address lock)>;
@@ -33,7 +34,7 @@ class Jvm : public backend::NonCopyable {
   /// None if the VM was running freely.
   virtual std::optional<VmSafepoint> safepoint() const = 0;
   virtual Histogram countObjects() const = 0;
-  /// The java.util.concurrent locks in the heap that pass.
+  /// The java.util.concurrent locks in the heap for which `isWanted` is true.
   virtual std::vector<Address> findLocks(const LockTest& isWanted) const = 0;
 
   // The rest is about a crash, and does not throw.
@@ -44,11 +45,11 @@ class Jvm : public backend::NonCopyable {
   virtual bool hasCaughtAbort() const { return false; }
   /// Whether the code at that address is the VM's own.
   virtual bool ownsCode(Address pc) const = 0;
-  /// Adds what the VM knows of the crash. It may make a VmError an OutOfMemory.
+  /// Adds what the VM knows of the crash. It may change the cause from VmError to OutOfMemory.
   virtual void explain(Crash& crash) const = 0;
 };
 
-/// One for each kind of VM.
+/// Finds one kind of VM in a process, and reads it.
 class JvmReader : public backend::NonCopyable {
  public:
   /// Null if the process did not run this kind of VM. Throws if it did, but cannot be read.

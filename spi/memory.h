@@ -62,15 +62,15 @@ class Memory : public backend::NonCopyable {
   /// The one primitive: fills all of `out`, or says where and why it could not.
   virtual std::optional<Fault> tryRead(Address address, std::span<std::byte> out) const = 0;
   virtual Problem explain(const Fault& fault) const;
-  /// A short cut to the same bytes, from the address on, as far as they lie in one piece. It may
-  /// always be empty, and is so where reads are recorded.
+  /// The bytes from the address on, without a copy, as far as they lie in one piece. An
+  /// implementation may always return an empty span, and one that records reads does.
   virtual std::span<const std::byte> lend(Address /*address*/) const { return {}; }
 
   // The rest throws Failure, unless it is named "try".
   void read(Address address, std::span<std::byte> out) const;
   std::vector<std::byte> bytes(Address address, std::size_t size) const;
   std::string text(Address address, std::size_t size) const;
-  /// Reads no further than the first `last`, which it keeps.
+  /// Stops at a NUL, or after the first `last`, which is part of the result.
   std::string cString(Address address, char last = '\0') const;
   std::uint64_t unsignedAt(Address address, std::size_t size) const {
     const std::byte* word = lentWord(address);
@@ -98,7 +98,7 @@ class Memory : public backend::NonCopyable {
     const std::byte* bytes = nullptr;
   };
 
-  /// Null unless a whole word there is on a page that has been lent lately.
+  /// Null unless the whole word at the address is on a page that lend() gave recently.
   const std::byte* lentWord(Address address) const {
     const LentPage& page = pages_[address / kPageSize % pages_.size()];
     const bool isThere =

@@ -25,7 +25,7 @@ struct Field {
   bool isReference() const { return type() == 'L' || type() == '['; }
 };
 
-/// The bytes of a primitive with that descriptor; none for a reference.
+/// The size in bytes of a primitive with that descriptor; none for a reference.
 inline std::optional<std::uint32_t> primitiveSize(char type) {
   const std::size_t index = std::string_view("ZBCSIFJD").find(type);
   return index != std::string_view::npos ? std::optional(1U << (index / 2)) : std::nullopt;
@@ -48,7 +48,7 @@ class Class : public backend::NonCopyable {
  private:
   const Field* searchForField(std::string_view fieldName, bool isStatic) const;
 
-  /// The few instance fields that have been asked for, with null for one that it lacks.
+  /// A cache of the instance fields that have been asked for; null for one that the class lacks.
   mutable std::vector<std::pair<std::string, const Field*>> asked_;
 };
 

@@ -27,7 +27,7 @@ class Module : public backend::NonCopyable {
   virtual std::optional<std::string> symbolAt(Address address) const = 0;
   /// The content of a file in the same folder as this very module's, if that is at hand.
   virtual std::optional<std::string> fileBeside(const std::string& name) const = 0;
-  /// The functions at a pc, innermost first. There is always one, and it does not throw.
+  /// The functions at a pc, innermost first. There is always at least one. Does not throw.
   virtual std::span<const NativeLocation> locate(Address pc) const = 0;
 };
 
@@ -47,7 +47,7 @@ class NativeUnwinder : public backend::NonCopyable {
 /// A file that is not a module, but whose pages the core may lack.
 struct DataFile {
   Address mappedAt = 0;
-  /// What the same file is certain to begin with.
+  /// The bytes with which a file must begin to count as the same file.
   std::vector<std::byte> firstBytes;
 };
 
@@ -58,15 +58,15 @@ class Process : public backend::Image {
   virtual const Memory& memory() const = 0;
   virtual const NativeUnwinder& unwinder() const = 0;
   virtual std::span<const Module* const> modules() const = 0;
-  /// What the core holds, in order.
+  /// The address ranges that the core holds, in ascending order.
   virtual std::vector<AddressRange> dumpedRanges() const = 0;
-  /// Runs a search through much memory only once. A slim core keeps what it found, under that name,
-  /// and not what it read.
+  /// Runs a search through much memory only once. A slim core keeps the search's result under
+  /// `name`, and not the memory that was searched.
   virtual std::vector<Address> search(const std::string& name,
                                       const std::function<std::vector<Address>()>& run) const = 0;
-  /// Throws, for the lack of what is named, if it is a slim core.
+  /// Throws if this is a slim core, with a message that says that it lacks `wanted`.
   virtual void requireWhole(std::string_view wanted) const = 0;
-  /// Null if none is loaded there.
+  /// Null if no module is loaded there.
   virtual const Module* moduleAt(Address address) const = 0;
   /// The signal with which the core was written. The thread that took it is the first.
   virtual std::optional<SignalInfo> lastSignal() const = 0;
@@ -78,13 +78,13 @@ class Process : public backend::Image {
   /// now on reads as zeros. The core alone cannot tell that from MADV_DONTDUMP.
   virtual void declarePrivateMapping(Address inside) = 0;
 
-  /// Says that the core is of a child which that thread forked, only for it to be dumped.
+  /// Says that the core is of a child process, which that thread forked only to have it dumped.
   virtual void wasForkedBy(std::optional<std::int32_t> processId, std::int32_t threadId) = 0;
   virtual bool wasForked() const = 0;
 
   MachineState topFrame(const ImageThread& thread) const;
 
-  /// Where its readers note what they go on without.
+  /// Where the readers of this process record the reads that failed and were skipped.
   Gaps& gapLog() const { return gaps_; }
   std::vector<Gap> gaps() const final { return gaps_.all(); }
 

@@ -10,7 +10,7 @@
 
 namespace jdump::spi {
 
-/// Whether it is one of the C library's functions with which a thread signals itself.
+/// Whether the function is one of the C library's functions with which a thread signals itself.
 inline bool raisesSignal(std::string_view function) {
   return function == "abort" || function == "raise" || function == "gsignal";
 }
@@ -21,12 +21,13 @@ struct SignalInfo {
   /// What `bytes` lacks counts as zero.
   static SignalInfo decode(std::span<const std::byte> bytes);
 
-  /// It is one of the signals with which the processor reports a fault, whoever raised it.
+  /// Whether this is one of the signals with which the processor reports a fault, whoever raised
+  /// it.
   bool hasFaultNumber() const;
   bool isFault() const { return code > 0 && hasFaultNumber(); }
-  /// A process sent it.
+  /// Whether a process sent the signal, and not the kernel.
   bool wasSent() const { return code <= 0; }
-  /// A debugger stops a process with such a signal, and lets it live.
+  /// Whether this is a signal with which a debugger stops a process, and lets it live.
   bool onlyStops() const;
   std::optional<Address> faultAddress() const;
   std::string name() const;

@@ -38,18 +38,20 @@ struct AwaitedClass {
 constexpr ThreadState kCarrierState(ThreadState::Alive | ThreadState::Waiting |
                                     ThreadState::WaitingIndefinitely);
 
-/// A platform thread or a virtual one. Making it does not throw: what cannot be read becomes one of
-/// the problems in its facts.
+/// A platform thread or a virtual one. Its constructor does not throw: what cannot be read becomes
+/// one of the problems in its facts.
 class VmThread : public backend::NonCopyable {
  public:
-  /// Its own frames, without what it waits for. `osThread` may be null. Does not throw.
+  /// The thread's frames, not yet marked with what it waits for. `osThread` may be null. Does not
+  /// throw.
   virtual JavaStack walkStack(StackDetail detail, const ImageThread* osThread) const = 0;
   /// For a platform thread: the Thread object of the virtual thread that it carries, or 0.
   virtual Address mountedObject() const = 0;
-  /// The monitor that it is entering, or else the one in whose wait() it is. None in the instant
-  /// before or after.
+  /// The monitor that the thread is entering, or else the one in whose wait() it is. None if the
+  /// wait was just beginning or ending.
   virtual std::optional<AwaitedMonitor> awaitedMonitor(bool isEntering) const = 0;
-  /// The class that it needs, and that another thread is initialising. It has a host and a state.
+  /// The class that this thread needs, and that another is initialising. Call it only if host() is
+  /// not 0 and `facts.state` is set.
   virtual std::optional<AwaitedClass> awaitedClass() const = 0;
 
   /// The VM's structure for the platform thread that runs this thread's code. It is 0 for an
@@ -59,7 +61,8 @@ class VmThread : public backend::NonCopyable {
     return facts.partner ? 0 : *facts.vmAddress;
   }
 
-  /// The reader fills them in. The runtime pairs carriers, and replaces an id that is not unique.
+  /// The VM's reader fills these in. runtime/ pairs virtual threads with their carriers, and
+  /// replaces an id that is not unique.
   backend::ThreadFacts facts;
 };
 
@@ -68,7 +71,7 @@ class VmThreads : public backend::NonCopyable {
  public:
   /// In the order of their creation.
   virtual std::vector<VmThread*> platformThreads() = 0;
-  /// Why some of those may be missing.
+  /// Why some platform threads may be missing.
   virtual std::optional<Problem> listProblem() const = 0;
 
   virtual bool supportsVirtualThreads() const = 0;
@@ -82,12 +85,12 @@ class VmThreads : public backend::NonCopyable {
   /// Whether a virtual thread that holds or wants a monitor must keep its carrier.
   virtual bool monitorsPinVirtualThreads() const = 0;
 
-  /// For a VM whose frames list a lock before they have it: who really holds that object's.
+  /// The real owner of the object's lock, for a VM whose frames list a lock before they have it.
   virtual std::optional<ThreadReference> ownerOfListedLock(Address /*object*/) const {
     return std::nullopt;
   }
-  /// For a thread of the VM's own that runs no Java. Does not throw.
-  virtual std::optional<std::string> nameOfOwnThread(const ImageThread& /*thread*/) const {
+  /// The name of one of the VM's internal threads, which run no Java. Does not throw.
+  virtual std::optional<std::string> nameOfInternalThread(const ImageThread& /*thread*/) const {
     return std::nullopt;
   }
 };

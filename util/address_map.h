@@ -7,8 +7,8 @@
 
 namespace jdump::util {
 
-/// What has been decoded at each address. A walk asks for the same few again and again, so they are
-/// kept in front of the table. Values never move.
+/// What has been decoded at each address. A walk asks for the same few addresses again and again,
+/// so a small cache of recent ones lies in front of the hash table. Values never move.
 template <typename Value>
 class AddressMap {
  public:

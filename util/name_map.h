@@ -10,7 +10,7 @@ struct NameHash : std::hash<std::string_view> {
   using is_transparent = void;
 };
 
-/// It can be asked with a string_view.
+/// A map from strings that can be searched with a string_view.
 template <typename Value>
 using NameMap = std::unordered_map<std::string, Value, NameHash, std::equal_to<>>;
 

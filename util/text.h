@@ -3,13 +3,13 @@
 #include <string>
 #include <string_view>
 
-// Each conversion gives valid UTF-8, with U+FFFD for what has no meaning.
+// Each conversion gives valid UTF-8, with U+FFFD for each invalid sequence.
 namespace jdump::util {
 
 std::string fromUtf16(std::u16string_view text);
 /// The form in which class files hold text.
 std::string fromModifiedUtf8(std::string_view text);
-/// A C++ symbol as it is written in source, and any other as it is.
+/// Gives a C++ symbol as it is written in source. Any other symbol is returned unchanged.
 std::string demangle(const std::string& symbol);
 
 /// What follows the last slash.

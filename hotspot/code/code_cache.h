@@ -16,7 +16,7 @@ struct CodeBlob {
   Kind kind = Kind::Stub;
   std::string name;
   spi::AddressRange code;
-  /// With the return address; 0 if its frames have no fixed size.
+  /// A frame's size, with the return address; 0 if the blob's frames have no fixed size.
   std::uint64_t frameBytes = 0;
   Address frameComplete = 0;
 };

@@ -4,9 +4,9 @@ namespace jdump::hotspot {
 namespace {
 
 /// The tables lie in a fixed order from the end backwards, each with its length after it.
-class Tail {
+class TrailingTables {
  public:
-  Tail(const Vm& vm, Address constMethod)
+  TrailingTables(const Vm& vm, Address constMethod)
       : vm_(vm),
         flags_(vm.tables.member({"ConstMethod::_flags._flags", "ConstMethod::_flags"})
                    .read(constMethod)),
@@ -48,7 +48,7 @@ class Tail {
 std::vector<javalib::ExceptionHandler> readExceptionHandlers(const Vm& vm, Address constMethod) {
   std::vector<javalib::ExceptionHandler> handlers;
   for (const Address entry :
-       Tail(vm, constMethod).take("exception_table", "ExceptionTableElement")) {
+       TrailingTables(vm, constMethod).take("exception_table", "ExceptionTableElement")) {
     const auto field = [&](std::string_view name) {
       return vm.memory.u16(
           vm.tables.member(fmt::format("ExceptionTableElement::{}", name)).in(entry));
@@ -61,10 +61,10 @@ std::vector<javalib::ExceptionHandler> readExceptionHandlers(const Vm& vm, Addre
 }
 
 std::vector<LocalScope> readLocalScopes(const Vm& vm, Address constMethod) {
-  Tail tail(vm, constMethod);
-  tail.take("exception_table", "ExceptionTableElement");
+  TrailingTables trailing(vm, constMethod);
+  trailing.take("exception_table", "ExceptionTableElement");
   std::vector<LocalScope> scopes;
-  for (const Address entry : tail.take("localvariable_table", "LocalVariableTableElement")) {
+  for (const Address entry : trailing.take("localvariable_table", "LocalVariableTableElement")) {
     const auto field = [&](std::string_view name) {
       return vm.memory.u16(
           vm.tables.member(fmt::format("LocalVariableTableElement::{}", name)).in(entry));

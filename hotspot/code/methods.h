@@ -23,7 +23,7 @@ struct Method {
   const Klass* holder = nullptr;
   bool isStatic = false;
   bool isSynchronized = false;
-  /// It has been profiled or compiled.
+  /// The method has been profiled or compiled.
   bool isHot = false;
   Address constMethod = 0;
   /// Its constant pool's cache, which its interpreted frames also hold.

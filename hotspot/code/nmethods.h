@@ -36,7 +36,7 @@ struct Nmethod {
 struct Scope {
   JavaLocation location;
   const Method* method = nullptr;
-  /// The address of the list in the debug information.
+  /// The address of the list of locals in the debug information.
   Address locals = 0;
   std::vector<ScopeMonitor> monitors;
 };

@@ -5,7 +5,7 @@
 namespace jdump::hotspot {
 namespace {
 
-/// Later releases have only added to these.
+/// The kinds of value in debug information. Later releases have only added to them.
 enum class Tag : std::uint32_t {
   Location,
   Int,

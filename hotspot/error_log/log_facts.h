@@ -10,7 +10,7 @@
 // What a log says, apart from frames. What it lacks is left out.
 namespace jdump::hotspot {
 
-/// Without its thread.
+/// The crash's thread is left unset.
 Crash crashIn(const LogText& log);
 backend::ImageFacts processIn(const LogText& log);
 RuntimeDescription vmIn(const LogText& log);
@@ -22,7 +22,7 @@ struct LoggedThread {
   bool isInNative = false;
 };
 
-/// Exactly one is the current thread, on which the error came about.
+/// Exactly one of the threads is the current one, on which the error came about.
 std::vector<LoggedThread> threadsIn(const LogText& log);
 
 }  // namespace jdump::hotspot

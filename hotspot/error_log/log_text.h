@@ -22,7 +22,7 @@ class LogText : public backend::NonCopyable {
   Lines all() const { return lines_; }
   /// The lines that begin with "#", which the VM also prints to its standard output.
   Lines summary() const;
-  /// Those after the first line that begins with `heading`, while they pass.
+  /// The lines after the first that begins with `heading`, for as long as `belongs` accepts them.
   Lines after(std::string_view heading, bool (*belongs)(std::string_view)) const;
   bool has(std::string_view heading) const;
   bool isFollowedByAnother() const { return isFollowed_; }

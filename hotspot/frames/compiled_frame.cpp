@@ -53,7 +53,7 @@ Address CompiledFrame::reference(const ScopeValue& value) const {
   }
 }
 
-/// Which of its objects a value is, where the compiler merged several.
+/// Where the compiler merged several objects into one value, picks the one that it holds here.
 ScopeValue CompiledFrame::selectMerged(const ScopeValue& value) const {
   if (value.kind != ScopeValue::Kind::Object) return value;
   const auto object = site_->objects.find(value.value);

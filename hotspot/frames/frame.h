@@ -22,7 +22,7 @@ struct Frame {
   };
 
   Address pc = 0;
-  /// As the frame's own code sees it.
+  /// The stack pointer as the frame's own code sees it.
   Address sp = 0;
   Address fp = 0;
   /// Just above the callee's return address. It is below sp if the callee is interpreted.
@@ -32,7 +32,7 @@ struct Frame {
   /// The register of a running interpreter, which is newer than the frame's slot.
   std::optional<Address> bytecodePointer = {};
   Callee callee = {};
-  /// The frame is frozen in the heap.
+  /// Set if the frame is frozen in the heap.
   std::optional<InChunk> chunk = {};
 
   RootPlace placeIn(Address thread) const {

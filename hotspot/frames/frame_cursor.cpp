@@ -17,7 +17,7 @@ FrameCursor::FrameCursor(const FrameContext& context, Address continuation)
   if (!chunks_.empty()) next_ = chunks_.back().newestFrame(context_);
 }
 
-// Stacks grow downwards, so this is also the check for cycles.
+// Stacks grow downwards, so checking that the caller lies higher also rules out cycles.
 void FrameCursor::moveTo(const std::optional<Frame>& caller) {
   const bool isFrozen = !chunks_.empty();
   if (caller && (caller->extendedSp <= next_->extendedSp ||

@@ -20,7 +20,7 @@ struct StackOwner {
   spi::AddressRange stack;
 };
 
-/// Where a walk begins. With neither, the thread has no Java frames.
+/// Where a walk begins. With neither frame set, the thread has no Java frames.
 struct StackTop {
   /// A compiled frame that is running, whose caller cannot be found from its size.
   std::optional<Frame> running;
@@ -30,8 +30,8 @@ struct StackTop {
 /// The frame that a JavaFrameAnchor records, if it records one.
 std::optional<Frame> anchoredFrame(const Vm& vm, Address anchor);
 
-/// Steps through a thread's physical frames, by who owns each pc. A continuation's frames go on in
-/// its stack chunks, and after those the thread's own stack resumes.
+/// Steps through a thread's physical frames, by the kind of code at each pc. A continuation's
+/// frames go on in its stack chunks, and after those the thread's own stack resumes.
 class FrameCursor {
  public:
   enum class Frozen { Read, Skip };
@@ -56,7 +56,7 @@ class FrameCursor {
   /// None past the bottom frame, which may be that of a mounted virtual thread. Throws where the
   /// stack breaks off.
   std::optional<JavaFrame> next();
-  /// Goes on to the carrier's frames, if those that have ended were a virtual thread's.
+  /// Goes on to the carrier's frames, if the frames that have ended were a virtual thread's.
   bool passMount();
   /// From now on, `observer` sees each stub that the walk passes.
   void observe(std::function<void(const PassedStub&)> observer) { observer_ = std::move(observer); }
@@ -77,7 +77,7 @@ class FrameCursor {
   std::optional<Frame> next_;
   /// The last frame given out, whose caller is found only when it is asked for.
   std::optional<JavaFrame> current_;
-  /// The last is the one being read.
+  /// The stack chunks still to be read. The last is the current one.
   std::vector<StackChunk> chunks_;
   /// The frame that ran the continuation, and whether that is a virtual thread's.
   std::optional<Frame> runner_;

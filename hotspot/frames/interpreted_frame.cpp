@@ -14,7 +14,8 @@ InterpretedFrame::InterpretedFrame(const FrameContext& context, const Frame& fra
   }
 }
 
-// From JDK 21, more and more of these slots hold a count of words from the frame pointer.
+// From JDK 21, more and more of a frame's pointer slots hold a count of words from the frame
+// pointer.
 Address InterpretedFrame::pointerIn(std::int64_t index) const {
   constexpr std::int64_t kLargestCount = 1 << 20;
   const auto value = static_cast<std::int64_t>(slot(index));

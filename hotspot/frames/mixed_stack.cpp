@@ -26,7 +26,8 @@ std::optional<spi::MachineState> nativeCallerOf(const Vm& vm, const spi::Machine
   return caller;
 }
 
-void addStretch(const FrameContext& context, const spi::MachineState& start, JavaStack& stack) {
+void addNativeStretch(const FrameContext& context, const spi::MachineState& start,
+                      JavaStack& stack) {
   constexpr int kMostStubs = 8;
   const spi::Process& process = context.vm.process;
   const auto isGenerated = [&](Address pc) { return context.code.find(pc) != nullptr; };
@@ -47,7 +48,7 @@ void addStretch(const FrameContext& context, const spi::MachineState& start, Jav
 }  // namespace
 
 void addTopNativeFrames(const FrameContext& context, const ImageThread& thread, JavaStack& stack) {
-  addStretch(context, context.vm.process.topFrame(thread), stack);
+  addNativeStretch(context, context.vm.process.topFrame(thread), stack);
 }
 
 void addPassedStub(const FrameContext& context, const FrameCursor::PassedStub& passed,
@@ -67,7 +68,7 @@ void addPassedStub(const FrameContext& context, const FrameCursor::PassedStub& p
   caller.registers.at(architecture.pc) = passed.nativeCaller->pc;
   caller.registers.at(architecture.sp) = passed.nativeCaller->sp;
   caller.registers.at(architecture.fp) = passed.nativeCaller->fp;
-  addStretch(context, caller, stack);
+  addNativeStretch(context, caller, stack);
 }
 
 }  // namespace jdump::hotspot

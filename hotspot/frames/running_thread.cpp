@@ -7,13 +7,14 @@
 namespace jdump::hotspot {
 namespace {
 
-using Top = std::optional<StackTop>;
+using MaybeStackTop = std::optional<StackTop>;
 
-class Search {
+class RunningTopSearch {
  public:
-  Search(const FrameContext& context, const StackOwner& owner) : context_(context), owner_(owner) {}
+  RunningTopSearch(const FrameContext& context, const StackOwner& owner)
+      : context_(context), owner_(owner) {}
 
-  Top from(spi::MachineState frame) {
+  MaybeStackTop from(spi::MachineState frame) {
     // Only stubs nest, and never deeply.
     constexpr int kMaxSteps = 16;
     if (++steps_ > kMaxSteps) return std::nullopt;
@@ -41,7 +42,7 @@ class Search {
   }
 
   /// A candidate counts only if its frames lead to the bottom of the stack.
-  Top confirm(const Frame& frame) const {
+  MaybeStackTop confirm(const Frame& frame) const {
     const CodeBlob* blob = context_.code.find(frame.pc);
     const bool isReturnAddress = frame.pc == context_.code.callStubReturn() ||
                                  isCompiledCall(frame.pc) || context_.isReturnBarrier(frame.pc) ||
@@ -65,8 +66,9 @@ class Search {
             .fp = exit.stackWord(spi::plusWords(link, slots_.link)).value_or(0)};
   }
 
-  /// A jump that hands the caller on: a tail call, or an exception on its way out.
-  Top afterJump(const CodeExit& exit, const CodeBlob& blob) const {
+  /// Finds the caller after a jump that leaves the frame: a tail call, or an exception on its way
+  /// out.
+  MaybeStackTop afterJump(const CodeExit& exit, const CodeBlob& blob) const {
     Frame frame = frameOf(exit.registers);
     const Frame tailCall{
         .pc = exit.stackWord(frame.sp).value_or(0), .sp = frame.sp + kWordSize, .fp = frame.fp};
@@ -75,16 +77,16 @@ class Search {
         senderSp && blob.kind == CodeBlob::Kind::Adapter) {
       Frame adapted = tailCall;
       adapted.sp = *senderSp;
-      if (Top top = confirm(adapted)) return top;
+      if (MaybeStackTop top = confirm(adapted)) return top;
     }
-    if (Top top = confirm(tailCall)) return top;
+    if (MaybeStackTop top = confirm(tailCall)) return top;
     frame.pc = exit.registers.at(roles_.exceptionPc).value_or(0);
     return confirm(frame);
   }
 
-  Top firstExit(const spi::Registers& start, const CodeBlob& blob,
-                const std::function<Top(const CodeExit&)>& resolve) const {
-    Top found;
+  MaybeStackTop firstExit(const spi::Registers& start, const CodeBlob& blob,
+                          const std::function<MaybeStackTop(const CodeExit&)>& resolve) const {
+    MaybeStackTop found;
     context_.vm.cpu.followCode(context_.vm.memory, start, blob.code, [&](const CodeExit& exit) {
       found = spi::probe([&] { return resolve(exit); });
       return found.has_value();
@@ -92,7 +94,7 @@ class Search {
     return found;
   }
 
-  Top fromGenerated(const spi::MachineState& frame, const CodeBlob& blob) {
+  MaybeStackTop fromGenerated(const spi::MachineState& frame, const CodeBlob& blob) {
     const Frame here = frameOf(frame.registers);
     if (!frame.interrupted &&
         (isCompiledCall(here.pc) || here.pc == context_.code.callStubReturn())) {
@@ -105,26 +107,26 @@ class Search {
     }
   }
 
-  Top fromStub(const spi::Registers& start, const CodeBlob& blob) {
-    return firstExit(start, blob, [&](const CodeExit& exit) -> Top {
+  MaybeStackTop fromStub(const spi::Registers& start, const CodeBlob& blob) {
+    return firstExit(start, blob, [&](const CodeExit& exit) -> MaybeStackTop {
       if (exit.kind == CodeExit::Kind::Call) return std::nullopt;
       if (exit.kind == CodeExit::Kind::Return) return from({exit.registers, false});
-      if (Top top = afterJump(exit, blob)) return top;
+      if (MaybeStackTop top = afterJump(exit, blob)) return top;
       const bool isGenerated = context_.code.find(pc(exit.registers)) != nullptr;
       return isGenerated ? from({exit.registers, true}) : std::nullopt;
     });
   }
 
-  Top fromNmethod(const spi::Registers& start, const CodeBlob& blob) const {
+  MaybeStackTop fromNmethod(const spi::Registers& start, const CodeBlob& blob) const {
     Frame running = frameOf(start);
     running.running = true;
     // The code after the method's own runs with its frame complete, or calls on its behalf.
     const bool inStubs = running.pc >= context_.nmethods.of(blob).stubs;
-    Top found = firstExit(start, blob, [&](const CodeExit& exit) -> Top {
+    MaybeStackTop found = firstExit(start, blob, [&](const CodeExit& exit) -> MaybeStackTop {
       const auto byFrameSize = [&] {
         return confirm(callerAt(exit, sp(exit.registers) + blob.frameBytes));
       };
-      Top top;
+      MaybeStackTop top;
       if (exit.kind == CodeExit::Kind::Return) {
         top = confirm(frameOf(exit.registers));
       } else if (exit.kind == CodeExit::Kind::Jump) {
@@ -144,19 +146,19 @@ class Search {
     return found;
   }
 
-  Top fromInterpreter(const spi::Registers& start, const CodeBlob& blob) const {
+  MaybeStackTop fromInterpreter(const spi::Registers& start, const CodeBlob& blob) const {
     Frame running = frameOf(start);
     running.running = true;
     running.bytecodePointer = start.at(roles_.bytecodePointer);
     const bool isBuilt = running.sp <= spi::plusWords(running.fp, slots_.monitorTop);
-    return firstExit(start, blob, [&](const CodeExit& exit) -> Top {
+    return firstExit(start, blob, [&](const CodeExit& exit) -> MaybeStackTop {
       if (exit.kind == CodeExit::Kind::Call) return std::nullopt;
       const Address frame = fp(exit.registers);
       const bool leavesThisFrame = frame != running.fp && exit.stackWord(running.fp) == frame;
       if (isBuilt && leavesThisFrame) return confirm(running);
 
       // The frame pointer is no guide yet: it may be anything that a compiled caller left in it.
-      Top top = confirm(frameOf(exit.registers));
+      MaybeStackTop top = confirm(frameOf(exit.registers));
       if (!top) top = afterJump(exit, blob);
       if (top && top->frame->fp == running.fp && blob.code.contains(top->frame->pc))
         return confirm(running);
@@ -182,7 +184,7 @@ class Search {
 
 StackTop findRunningTop(const FrameContext& context, const StackOwner& owner,
                         const spi::MachineState& top) {
-  if (const Top found = Search(context, owner).from(top)) return *found;
+  if (const MaybeStackTop found = RunningTopSearch(context, owner).from(top)) return *found;
   const Address pc = top.registers.at(context.vm.process.architecture().pc).value_or(0);
   const CodeBlob* blob = context.code.find(pc);
   spi::unavailable("the thread was running at {:#x}, in {}, where its frames cannot be found", pc,

@@ -10,11 +10,12 @@ namespace jdump::hotspot {
 /// A stretch of a continuation's frames, frozen in the heap.
 class StackChunk {
  public:
-  /// Those of a Continuation that hold frames, the oldest first.
+  /// The chunks of a Continuation that hold frames, the oldest first.
   static std::vector<StackChunk> allOf(const ObjectHeap& heap, Address continuation);
 
   Frame newestFrame(const FrameContext& context) const;
-  /// Makes a frozen frame of a caller as a thread's stack would have it. None past the oldest.
+  /// Corrects a caller that was read as if from a thread's stack, for its place in this chunk. None
+  /// past the chunk's oldest frame.
   std::optional<Frame> adopt(const FrameContext& context, Frame caller) const;
   /// Whether a frame that ends there is the oldest.
   bool endsAt(Address frameEnd) const { return frameEnd >= frames_.end; }

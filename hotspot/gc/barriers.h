@@ -41,7 +41,8 @@ class Barriers : public backend::NonCopyable {
   virtual Address healRoot(std::uint64_t stored, const RootPlace& /*place*/) const {
     return heal(stored);
   }
-  /// The tables that it reads, and that the collector may have mapped without ever writing to them.
+  /// The tables that these barriers read, and that the collector may have mapped without ever
+  /// writing to them.
   virtual std::vector<Address> sparseTables() const { return {}; }
 };
 

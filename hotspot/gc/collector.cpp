@@ -20,7 +20,8 @@ Collector::Kind readKind(const Vm& vm) {
   return generational ? Collector::Kind::GenerationalZ : Collector::Kind::Z;
 }
 
-/// Of a VM that is in a pause. Without evidence, the answer is yes.
+/// Whether the pause that the VM is in may be a full collection. Without evidence, the answer is
+/// yes.
 bool mayBeFullCollection(const Vm& vm, Collector::Kind kind) {
   if (kind == Collector::Kind::Z || kind == Collector::Kind::GenerationalZ ||
       kind == Collector::Kind::Epsilon)

@@ -16,7 +16,7 @@ struct Collector {
   Kind kind;
   /// The CollectedHeap.
   Address heap;
-  /// All Java threads are stopped for it.
+  /// All Java threads are stopped for a collection.
   bool isPausing;
   /// A compaction may have rewritten references without yet moving their objects.
   bool mayBeCompacting;

@@ -13,7 +13,7 @@ struct HeapContext {
   const ObjectHeap& heap;
   /// Each JavaThread, for the unused part of its allocation buffer.
   const std::vector<Address>& javaThreads;
-  /// The objects that the threads refer to. It walks every stack.
+  /// The objects that the threads refer to. Calling it walks every stack.
   std::function<std::vector<Address>()> threadRoots;
 };
 

@@ -6,8 +6,8 @@
 
 namespace jdump::hotspot {
 
-/// The stretches of the heap that have been allocated from, in order and apart. Throws for a
-/// collector that leaves gaps between objects.
+/// The stretches of the heap that have been allocated from, sorted and without overlaps. Throws for
+/// a collector that leaves gaps between objects.
 std::vector<spi::AddressRange> usedSpaces(const Vm& vm, const Collector& collector);
 
 /// The used part of the old generation. Throws unless the collector is Serial or Parallel.

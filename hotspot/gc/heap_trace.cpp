@@ -6,9 +6,9 @@
 namespace jdump::hotspot {
 namespace {
 
-class Tracer {
+class HeapTracer {
  public:
-  explicit Tracer(const ObjectHeap& heap) : heap_(heap) {}
+  explicit HeapTracer(const ObjectHeap& heap) : heap_(heap) {}
 
   void add(Address object) {
     if (object == 0) return;
@@ -81,7 +81,7 @@ std::optional<Problem> traceHeap(const HeapContext& context, const ObjectVisitor
   if (heap.mayBeCompacting()) {
     spi::unavailable("a collection may have been moving the objects");
   }
-  Tracer tracer(heap);
+  HeapTracer tracer(heap);
   for (const Address root : context.threadRoots()) {
     tracer.add(root);
   }

@@ -33,13 +33,13 @@ std::map<Address, Address> allocationGaps(const HeapContext& context) {
 
 /// The one loop that may run billions of times. It takes the headers from lent memory, and asks the
 /// heap only about a class that it has not met.
-class Walker {
+class HeapWalker {
  public:
-  Walker(const ObjectHeap& heap, const ObjectSelection& selection)
+  HeapWalker(const ObjectHeap& heap, const ObjectSelection& selection)
       : heap_(heap), selection_(selection) {}
 
   /// Leaves `at` past the last object that begins before `end`, or where it throws. Only the first
-  /// may reach past `end`, as far as `farthest`.
+  /// object may reach past `end`, as far as `farthest`.
   void walk(Address& at, Address end, Address farthest) {
     first_ = {at, farthest};
     end_ = end;
@@ -51,23 +51,23 @@ class Walker {
         walkLent(lent.data(), at, at + std::min(end - at, lent.size() - kHeaderRoom + 1));
       } else {
         const Address key = heap_.memory().word(at + header_.classOffset);
-        Kind& kind = kindOf(header_.classKey(key), at);
-        at += note(kind, at, heap_.sizeOf(at, *kind.klass));
+        ClassTally& tally = tallyFor(header_.classKey(key), at);
+        at += countObject(tally, at, heap_.sizeOf(at, *tally.klass));
       }
     }
   }
 
   void addTo(runtime::HistogramBuilder& counts) const {
-    for (const auto& [key, kind] : kinds_) {
-      if (kind.instances != 0) counts.count(*kind.klass, kind.instances, kind.bytes);
+    for (const auto& [key, tally] : tallies_) {
+      if (tally.instances != 0) counts.count(*tally.klass, tally.instances, tally.bytes);
     }
   }
 
  private:
-  struct Kind {
+  struct ClassTally {
     std::uint64_t key = 0;
     const Klass* klass = nullptr;
-    /// 0 if it differs between objects.
+    /// An instance's size; 0 if it differs between objects.
     std::uint64_t size = 0;
     bool isPicked = false;
     std::uint64_t instances = 0;
@@ -81,51 +81,51 @@ class Walker {
     };
     for (const Address start = at; at < end;) {
       const std::byte* object = bytes + (at - start);
-      Kind& kind = kindOf(keyAt(object), at);
-      if (kind.size == 0 || kind.isPicked) {
+      ClassTally& tally = tallyFor(keyAt(object), at);
+      if (tally.size == 0 || tally.isPicked) {
         const std::uint64_t length = spi::lowBytes(object + header.lengthOffset, 4);
-        at += note(kind, at,
-                   kind.klass->isArray() ? heap_.sizeOfArray(*kind.klass, length)
-                                         : heap_.sizeOf(at, *kind.klass));
+        at += countObject(tally, at,
+                          tally.klass->isArray() ? heap_.sizeOfArray(*tally.klass, length)
+                                                 : heap_.sizeOf(at, *tally.klass));
         continue;
       }
       // In a run of one class, the processor can go ahead without waiting for each header.
-      const std::uint64_t key = kind.key;
-      const std::uint64_t size = kind.size;
+      const std::uint64_t key = tally.key;
+      const std::uint64_t size = tally.size;
       const std::uint64_t room = end - at;
       std::uint64_t run = size;
       std::uint64_t instances = 1;
       for (; run < room && keyAt(object + run) == key; run += size) {
         ++instances;
       }
-      kind.instances += instances;
-      kind.bytes += run;
+      tally.instances += instances;
+      tally.bytes += run;
       at += run;
     }
   }
 
-  std::uint64_t note(Kind& kind, Address object, std::uint64_t size) const {
+  std::uint64_t countObject(ClassTally& tally, Address object, std::uint64_t size) const {
     if (size > (object == first_.begin ? first_.end : end_) - object)
       spi::corrupt("the object at {:#x} is too large for its place", object);
-    if (kind.isPicked) selection_.visit(object);
-    ++kind.instances;
-    kind.bytes += size;
+    if (tally.isPicked) selection_.visit(object);
+    ++tally.instances;
+    tally.bytes += size;
     return size;
   }
 
-  Kind& kindOf(std::uint64_t key, Address object) {
+  ClassTally& tallyFor(std::uint64_t key, Address object) {
     constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
-    Kind*& recent = recent_[key * kSpread >> (64 - kRecentBits)];
-    if (recent == nullptr || recent->key != key) recent = &meet(key, object);
+    ClassTally*& recent = recent_[key * kSpread >> (64 - kRecentBits)];
+    if (recent == nullptr || recent->key != key) recent = &findOrAddTally(key, object);
     return *recent;
   }
 
-  Kind& meet(std::uint64_t key, Address object) {
-    if (const auto known = kinds_.find(key); known != kinds_.end()) return known->second;
+  ClassTally& findOrAddTally(std::uint64_t key, Address object) {
+    if (const auto known = tallies_.find(key); known != tallies_.end()) return known->second;
     const Klass& klass = heap_.classOf(object);
-    return kinds_[key] = {key, &klass,
-                          ObjectHeap::hasFixedSize(klass) ? heap_.sizeOf(object, klass) : 0,
-                          selection_.picks && selection_.picks(klass)};
+    return tallies_[key] = {key, &klass,
+                            ObjectHeap::hasFixedSize(klass) ? heap_.sizeOf(object, klass) : 0,
+                            selection_.picks && selection_.picks(klass)};
   }
 
   static constexpr unsigned kRecentBits = 12;
@@ -135,8 +135,8 @@ class Walker {
   ObjectHeap::Header header_ = heap_.header();
   spi::AddressRange first_;
   Address end_ = 0;
-  std::unordered_map<std::uint64_t, Kind> kinds_;
-  std::array<Kind*, 1U << kRecentBits> recent_{};
+  std::unordered_map<std::uint64_t, ClassTally> tallies_;
+  std::array<ClassTally*, 1U << kRecentBits> recent_{};
 };
 
 }  // namespace
@@ -144,7 +144,7 @@ class Walker {
 runtime::HistogramBuilder walkHeap(const HeapContext& context, const ObjectSelection& selection) {
   const auto spaces = usedSpaces(context.vm, context.heap.collector());
   const auto gaps = allocationGaps(context);
-  Walker walker(context.heap, selection);
+  HeapWalker walker(context.heap, selection);
   runtime::HistogramBuilder counts;
   // A humongous object begins a region of G1, and runs on through those after it.
   const bool hasHumongous = context.heap.collector().kind == Collector::Kind::G1;

@@ -13,8 +13,8 @@ struct ObjectSelection {
   std::function<void(Address object)> visit;
 };
 
-/// Counts every object, dead ones too, in the order of their addresses. What is no object costs the
-/// rest of its space. Throws if the collector leaves gaps between objects.
+/// Counts every object, dead ones too, in the order of their addresses. At anything that is not an
+/// object, the rest of that space is skipped. Throws if the collector leaves gaps between objects.
 runtime::HistogramBuilder walkHeap(const HeapContext& context,
                                    const ObjectSelection& selection = {});
 

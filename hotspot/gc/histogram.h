@@ -5,7 +5,7 @@
 
 namespace jdump::hotspot {
 
-/// Of all objects where the heap can be walked, and otherwise of the reachable ones.
+/// Counts all objects where the heap can be walked, and otherwise the reachable ones.
 Histogram countObjects(const HeapContext& context);
 
 }  // namespace jdump::hotspot

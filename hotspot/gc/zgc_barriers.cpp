@@ -7,7 +7,7 @@
 namespace jdump::hotspot {
 namespace {
 
-std::uint64_t global(const Vm& vm, const std::string& z, std::string_view name) {
+std::uint64_t readZGlobal(const Vm& vm, const std::string& z, std::string_view name) {
   const std::string holder = z + "GlobalsForVMStructs";
   const Address globals = vm.tables.member(holder + "::_instance_p").read();
   return vm.memory.word(vm.tables.member(fmt::format("{}::_{}{}", holder, z, name)).read(globals));
@@ -15,14 +15,14 @@ std::uint64_t global(const Vm& vm, const std::string& z, std::string_view name) 
 
 constexpr unsigned kColorBits = 16;
 
-class SingleGeneration final : public Barriers {
+class SingleGenerationZBarriers final : public Barriers {
  public:
-  SingleGeneration(const Vm& vm, const Collector& collector, const std::string& z)
-      : goodMask_(global(vm, z, "AddressGoodMask")),
-        staleMask_(global(vm, z, "AddressWeakBadMask")) {
+  SingleGenerationZBarriers(const Vm& vm, const Collector& collector, const std::string& z)
+      : goodMask_(readZGlobal(vm, z, "AddressGoodMask")),
+        staleMask_(readZGlobal(vm, z, "AddressWeakBadMask")) {
     const Address heap = vm.tables.member(z + "CollectedHeap::_heap").in(collector.heap);
     if (const auto table = vm.tables.findMember(z + "Heap::_forwarding_table")) {
-      offsetMask_ = global(vm, z, "AddressOffsetMask");
+      offsetMask_ = readZGlobal(vm, z, "AddressOffsetMask");
       forwarding_ = forwardingByTable(vm, z, table->in(heap));
     } else {
       offsetMask_ = vm.tables.constant("ZAddressOffsetMask");
@@ -44,9 +44,9 @@ class SingleGeneration final : public Barriers {
   std::unique_ptr<ZForwarding> forwarding_;
 };
 
-class Generational final : public Barriers {
+class GenerationalZBarriers final : public Barriers {
  public:
-  Generational(const Vm& vm, const Collector& collector) : vm_(vm) {
+  GenerationalZBarriers(const Vm& vm, const Collector& collector) : vm_(vm) {
     const auto tables =
         vm.rules.forwardingTables(vm.tables.member("ZCollectedHeap::_heap").in(collector.heap));
     young_ = forwardingByTable(vm, "Z", tables.young);
@@ -111,9 +111,9 @@ class Generational final : public Barriers {
   }
 
   const Vm& vm_;
-  std::uint64_t offsetMask_ = global(vm_, "Z", "AddressOffsetMask");
+  std::uint64_t offsetMask_ = readZGlobal(vm_, "Z", "AddressOffsetMask");
   unsigned currentEpoch_ =
-      vm_.cpu.decodeZPointer(global(vm_, "Z", "PointerLoadGoodMask")).remapEpoch;
+      vm_.cpu.decodeZPointer(readZGlobal(vm_, "Z", "PointerLoadGoodMask")).remapEpoch;
   std::unique_ptr<ZForwarding> young_;
   std::unique_ptr<ZForwarding> old_;
   mutable std::unordered_map<Address, ReleaseRules::StackWatermark> watermarks_;
@@ -122,11 +122,12 @@ class Generational final : public Barriers {
 }  // namespace
 
 std::unique_ptr<Barriers> singleGenerationZBarriers(const Vm& vm, const Collector& collector) {
-  return std::make_unique<SingleGeneration>(vm, collector, vm.tables.findSize("XHeap") ? "X" : "Z");
+  return std::make_unique<SingleGenerationZBarriers>(vm, collector,
+                                                     vm.tables.findSize("XHeap") ? "X" : "Z");
 }
 
 std::unique_ptr<Barriers> generationalZBarriers(const Vm& vm, const Collector& collector) {
-  return std::make_unique<Generational>(vm, collector);
+  return std::make_unique<GenerationalZBarriers>(vm, collector);
 }
 
 }  // namespace jdump::hotspot

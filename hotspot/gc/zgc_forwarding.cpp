@@ -20,8 +20,9 @@ std::uint32_t wangHash(std::uint32_t key) {
   return key ^ key >> 16;
 }
 
-std::optional<Address> probe(const spi::Memory& memory, Address entries, std::uint64_t length,
-                             const EntryFormat& format, std::uint64_t index) {
+std::optional<Address> findForwardedOffset(const spi::Memory& memory, Address entries,
+                                           std::uint64_t length, const EntryFormat& format,
+                                           std::uint64_t index) {
   const std::uint64_t first = wangHash(static_cast<std::uint32_t>(index));
   for (std::uint64_t i = 0; i < length; ++i) {
     const std::uint64_t entry = memory.word(entries + ((first + i) & (length - 1)) * kWordSize);
@@ -33,9 +34,9 @@ std::optional<Address> probe(const spi::Memory& memory, Address entries, std::ui
   return std::nullopt;
 }
 
-class ByTable final : public ZForwarding {
+class ZForwardingByTable final : public ZForwarding {
  public:
-  ByTable(const Vm& vm, const std::string& z, Address table)
+  ZForwardingByTable(const Vm& vm, const std::string& z, Address table)
       : memory_(vm.memory),
         map_(vm.tables.member(z + "GranuleMapForForwarding::_map").read(table)),
         range_(vm.tables.member(z + "Forwarding::_virtual")),
@@ -54,7 +55,8 @@ class ByTable final : public ZForwarding {
     const std::uint64_t index =
         (offset - start_.read(range_.in(forwarding))) >> alignment_.read(forwarding) % 64;
     constexpr EntryFormat kFormat{.empty = 0, .offsetShift = 1, .indexShift = 46};
-    return probe(memory_, forwarding + headerSize_, length_.read(forwarding), kFormat, index)
+    return findForwardedOffset(memory_, forwarding + headerSize_, length_.read(forwarding), kFormat,
+                               index)
         .value_or(offset);
   }
 
@@ -72,9 +74,9 @@ class ByTable final : public ZForwarding {
   Address headerSize_;
 };
 
-class ByPage final : public ZForwarding {
+class ZForwardingByPage final : public ZForwarding {
  public:
-  ByPage(const Vm& vm, Address pageTable)
+  ZForwardingByPage(const Vm& vm, Address pageTable)
       : vm_(vm), map_(vm.tables.member("ZAddressRangeMapForPageTable::_map").read(pageTable)) {}
 
   Address table() const override { return map_; }
@@ -88,7 +90,8 @@ class ByPage final : public ZForwarding {
     const std::uint64_t index = (offset - start_.read(range_.in(page))) >> shift % 64;
     const Address table = forwarding_.in(page);
     constexpr EntryFormat kFormat{.empty = ~0ULL, .offsetShift = 0, .indexShift = 42};
-    return probe(vm_.memory, entries_.read(table), length_.read(table), kFormat, index)
+    return findForwardedOffset(vm_.memory, entries_.read(table), length_.read(table), kFormat,
+                               index)
         .value_or(offset);
   }
 
@@ -118,11 +121,11 @@ class ByPage final : public ZForwarding {
 
 std::unique_ptr<ZForwarding> forwardingByTable(const Vm& vm, const std::string& prefix,
                                                Address table) {
-  return std::make_unique<ByTable>(vm, prefix, table);
+  return std::make_unique<ZForwardingByTable>(vm, prefix, table);
 }
 
 std::unique_ptr<ZForwarding> forwardingByPage(const Vm& vm, Address pageTable) {
-  return std::make_unique<ByPage>(vm, pageTable);
+  return std::make_unique<ZForwardingByPage>(vm, pageTable);
 }
 
 }  // namespace jdump::hotspot

@@ -15,7 +15,7 @@ class ZForwarding : public backend::NonCopyable {
   virtual bool covers(Address offset) const = 0;
   /// The same offset if the object has not moved.
   virtual Address forward(Address offset) const = 0;
-  /// Where its table by granule begins, which is a mapping of its own.
+  /// The address of the table that has an entry for each granule. It is a mapping of its own.
   virtual Address table() const = 0;
 };
 

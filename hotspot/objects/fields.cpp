@@ -13,7 +13,7 @@ struct FieldInfo {
   std::uint32_t descriptorIndex = 0;
   std::uint32_t offset = 0;
   std::uint32_t accessFlags = 0;
-  /// The VM added it, and it is named by the VM's own symbols.
+  /// The VM added the field, and it is named by the VM's own symbols.
   bool isInjected = false;
 };
 

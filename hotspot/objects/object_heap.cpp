@@ -82,10 +82,10 @@ std::uint64_t ObjectHeap::sizeOf(Address object, const Klass& klass) const {
   if (klass.isArray()) return sizeOfArray(klass, vm_.memory.u32(object + header_.lengthOffset));
   std::uint64_t size = 0;
   if (klass.name() == kMirrorClass) {
-    // It ends with its class's static fields.
+    // A mirror ends with its class's static fields.
     size = vm_.memory.u32(object + mirrorSizeOffset_.read()) * kWordSize;
   } else if (klass.name() == kChunkClass) {
-    // It ends with a stack, and then a bit for each place there that could hold a reference.
+    // A chunk ends with a stack, and then a bit for each place there that could hold a reference.
     const auto words = static_cast<std::uint32_t>(spi::Object(*this, object).integer("size"));
     const std::uint64_t bits = std::uint64_t{words} * (narrowReferences_ ? 2 : 1);
     size = klass.instanceSize() + words * kWordSize + spi::alignUp(bits, 64) / 8;

@@ -14,7 +14,7 @@ namespace jdump::hotspot {
 /// Object headers and references, in every layout.
 class ObjectHeap final : public spi::Heap {
  public:
-  /// Where a header has what tells classes apart, and an array's length.
+  /// Where an object's header has the bits that identify its class, and an array's length.
   struct Header {
     std::uint64_t classKey(std::uint64_t word) const { return word >> classShift & classMask; }
 
@@ -56,7 +56,7 @@ class ObjectHeap final : public spi::Heap {
   }
   static bool hasFixedSize(const Klass& klass);
 
-  /// None if it has none yet, or if a lock has displaced it.
+  /// None if the object has no hash yet, or if a lock has displaced the mark word.
   std::optional<std::uint64_t> identityHash(Address object) const;
 
   /// The object in one of the VM's own fields, which is a reference or an OopHandle.

@@ -2,13 +2,13 @@
 
 namespace jdump::hotspot {
 
-const std::vector<ClassInitializations::Underway>& ClassInitializations::all() const {
+const std::vector<ClassInitializations::InitializingClass>& ClassInitializations::all() const {
   if (all_) return *all_;
   const Member layout = vm_.tables.member("Klass::_layout_helper");
   const Member state = vm_.tables.member("InstanceKlass::_init_state");
   const Member thread = vm_.tables.member("InstanceKlass::_init_thread");
   const std::uint64_t beingInitialized = vm_.tables.constant("InstanceKlass::being_initialized");
-  std::vector<Underway> found;
+  std::vector<InitializingClass> found;
   for (const Address klass : heap_.classes().loaded()) {
     const bool isArray = layout.readSigned(klass) < 0;
     if (!isArray && vm_.memory.u8(state.in(klass)) == beingInitialized)
@@ -28,7 +28,7 @@ bool ClassInitializations::isLockOf(Address klass, Address object) const {
   return false;
 }
 
-std::optional<ClassInitializations::Underway> ClassInitializations::awaitedBy(
+std::optional<ClassInitializations::InitializingClass> ClassInitializations::awaitedBy(
     Address thread) const {
   if (threads_.activity(thread) != ThreadStructs::Activity::Blocked ||
       !threads_.hasAnchoredFrame(thread)) {
@@ -37,7 +37,7 @@ std::optional<ClassInitializations::Underway> ClassInitializations::awaitedBy(
   // JDK 20 to 22 wait on one of the VM's own locks, and the others on a Java monitor.
   const Address monitor = monitors_.awaited(thread);
   const Address lock = monitor != 0 ? monitors_.objectOf(monitor) : 0;
-  for (const Underway& underway : all()) {
+  for (const InitializingClass& underway : all()) {
     if (underway.thread == thread) continue;
     if (lock != 0 ? isLockOf(underway.klass, lock)
                   : vm_.rules.recordsWaitFor(thread, underway.klass))

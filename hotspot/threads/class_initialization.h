@@ -12,7 +12,7 @@ namespace jdump::hotspot {
 /// The waits for a class that another thread is initialising, which no thread state shows.
 class ClassInitializations {
  public:
-  struct Underway {
+  struct InitializingClass {
     Address klass = 0;
     /// A JavaThread.
     Address thread = 0;
@@ -23,17 +23,17 @@ class ClassInitializations {
       : vm_(vm), heap_(heap), threads_(threads), monitors_(monitors) {}
 
   /// For a JavaThread whose state is runnable.
-  std::optional<Underway> awaitedBy(Address thread) const;
+  std::optional<InitializingClass> awaitedBy(Address thread) const;
 
  private:
-  const std::vector<Underway>& all() const;
+  const std::vector<InitializingClass>& all() const;
   bool isLockOf(Address klass, Address object) const;
 
   const Vm& vm_;
   const ObjectHeap& heap_;
   const ThreadStructs& threads_;
   const Monitors& monitors_;
-  mutable std::optional<std::vector<Underway>> all_;
+  mutable std::optional<std::vector<InitializingClass>> all_;
 };
 
 }  // namespace jdump::hotspot

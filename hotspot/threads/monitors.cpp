@@ -44,7 +44,8 @@ Address Monitors::threadWithStackAt(Address address) const {
              : 0;
 }
 
-// From JDK 21 a thread can list the objects that it has locked, which then do not name it.
+// From JDK 21 a thread can list the objects that it has locked, whose mark words then do not name
+// the owner.
 Address Monitors::threadWithLightLock(Address object) const {
   if (!threadsByLightLock_) {
     threadsByLightLock_.emplace();
@@ -67,7 +68,7 @@ Address Monitors::threadWithLightLock(Address object) const {
   return lookUp(*threadsByLightLock_, object);
 }
 
-// A virtual thread takes its list along when it unmounts.
+// A virtual thread takes its list of lightweight locks along when it unmounts.
 spi::ThreadReference Monitors::ownerOfLightLock(Address object) const {
   if (const Address thread = threadWithLightLock(object); thread != 0) return {.structure = thread};
   if (!frozenLocks_) frozenLocks_ = findFrozenLocks_();
@@ -108,7 +109,8 @@ spi::ThreadReference Monitors::ownerOfMonitor(Address monitor) const {
   if (owner <= kBeingDeflated) return {};
   // From JDK 24 a monitor records its owner's Thread.threadId().
   if (ownersAreIds_) return {.id = owner};
-  // Before lightweight locking, such an owner is recorded as the lock record on its stack.
+  // Before lightweight locking, the owner of a lock that another thread inflated is recorded as the
+  // lock record on its stack.
   const auto address = static_cast<Address>(owner);
   const Address byStack = threadWithStackAt(address);
   return {.structure = byStack != 0 ? byStack : address};

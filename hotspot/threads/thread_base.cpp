@@ -73,7 +73,7 @@ std::optional<spi::AwaitedMonitor> ThreadBase::awaitedMonitor(bool isEntering) c
   return spi::AwaitedMonitor{object, context_.monitors.ownerOfMonitor(monitor), monitor};
 }
 
-// Such a thread counts as runnable.
+// A thread that waits for a class's initialisation counts as runnable.
 std::optional<spi::AwaitedClass> ThreadBase::awaitedClass() const {
   if (!facts.state->has(ThreadState::Runnable)) return std::nullopt;
   const auto awaited = context_.classInitializations.awaitedBy(host());

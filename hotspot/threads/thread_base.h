@@ -23,7 +23,8 @@ class ThreadBase : public spi::VmThread {
 
   /// None if the thread was running and the core lacks its registers.
   virtual std::optional<FrameCursor> openStack() const = 0;
-  /// The ObjectMonitor that it is entering, or else the one in whose wait() it is; 0 for none.
+  /// The ObjectMonitor that the thread is entering, or else the one in whose wait() it is; 0 for
+  /// none.
   virtual Address findAwaitedMonitor(bool isEntering) const;
 
   std::optional<FrameCursor> openStackOf(Address javaThread, FrameCursor::Frozen frozen) const;

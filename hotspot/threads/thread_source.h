@@ -27,8 +27,8 @@ class ThreadSource final : public spi::VmThreads {
   std::optional<spi::ThreadReference> ownerOfListedLock(Address object) const override {
     return context_.monitors.ownerOfObject(object);
   }
-  std::optional<std::string> nameOfOwnThread(const ImageThread& thread) const override {
-    return context_.structs.nameOfOwnThread(thread);
+  std::optional<std::string> nameOfInternalThread(const ImageThread& thread) const override {
+    return context_.structs.nameOfInternalThread(thread);
   }
 
   const ThreadStructs& structs() const { return context_.structs; }

@@ -77,8 +77,9 @@ Address ThreadStructs::mountedObject(const ObjectHeap& heap, Address thread) con
   return current != threadObject(heap, thread) ? current : 0;
 }
 
-// The tables have no list of them, but the C library keeps the argument of each start routine.
-std::optional<std::string> ThreadStructs::nameOfOwnThread(const ImageThread& native) const {
+// The tables have no list of the VM's internal threads, but the C library keeps the argument of
+// each start routine.
+std::optional<std::string> ThreadStructs::nameOfInternalThread(const ImageThread& native) const {
   const spi::Memory& memory = vm_.memory;
   const spi::AddressRange record = runtime::pthreadRecordOf(vm_.process, native);
   for (Address slot = record.begin; slot < record.end; slot += kWordSize) {

@@ -17,25 +17,25 @@ class ThreadStructs {
 
   /// In the order of their creation.
   const std::vector<Address>& all() const { return threads_; }
-  /// Why the list may lack some.
+  /// Why the list may lack some threads.
   const std::optional<Problem>& problem() const { return problem_; }
 
   Activity activity(Address thread) const;
   spi::AddressRange stack(Address thread) const;
   std::int32_t osThreadId(Address thread) const;
-  /// For the releases whose Thread objects do not record it.
+  /// For the releases whose Thread objects do not record an interrupt.
   bool isInterrupted(Address thread) const;
   Address threadObject(const ObjectHeap& heap, Address thread) const {
     return heap.rootIn(object_, thread);
   }
-  /// The Thread object of the virtual thread that it carries; 0 for none.
+  /// The Thread object of the virtual thread that `thread` carries; 0 for none.
   Address mountedObject(const ObjectHeap& heap, Address thread) const;
   bool hasAnchoredFrame(Address thread) const {
     return anchoredFrame(vm_, anchor_.in(thread)).has_value();
   }
-  /// For one of the VM's threads that are not JavaThreads. Does not throw.
-  std::optional<std::string> nameOfOwnThread(const ImageThread& native) const;
-  /// Throws if the newest frame cannot be found; none if that would take registers.
+  /// The name of one of the VM's threads that are not JavaThreads. Does not throw.
+  std::optional<std::string> nameOfInternalThread(const ImageThread& native) const;
+  /// Throws if the newest frame cannot be found; none if that needs registers that the core lacks.
   std::optional<StackTop> stackTop(const FrameContext& context, Address thread) const;
 
  private:

@@ -17,7 +17,7 @@ class VirtualThread final : public ThreadBase {
                 const ReleaseRules::VirtualSuspensions& suspensions);
 
   Address mountedObject() const override { return 0; }
-  /// The objects that it has locked without a monitor, if it is unmounted.
+  /// The objects that the thread has locked without a monitor, if it is unmounted.
   std::vector<Address> frozenLocks() const;
 
  private:

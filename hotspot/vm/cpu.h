@@ -10,7 +10,7 @@
 
 namespace jdump::hotspot {
 
-/// In words from the frame pointer.
+/// Where the parts of a frame lie, in words from the frame pointer.
 struct FrameSlots {
   std::int64_t link;
   std::int64_t returnAddress;
@@ -29,9 +29,10 @@ struct CodeExit {
   enum class Kind { Call, Return, Jump };
 
   Kind kind;
-  /// As they will be then. The pc is a call's return address, or else the target if it is known.
+  /// The registers as they will be at the exit. The pc is a call's return address, or else the
+  /// target if it is known.
   spi::Registers registers;
-  /// Reads a word of the stack as it will be then.
+  /// Reads a word of the stack as it will be at the exit.
   std::function<std::optional<Address>(Address)> stackWord;
 };
 

@@ -92,7 +92,7 @@ class HealthReader {
   }
 
   bool hasFullPauses() const {
-    // CMS and Shenandoah count the phases of concurrent cycles with them.
+    // CMS and Shenandoah count the phases of concurrent cycles together with full collections.
     return collector_.kind != Collector::Kind::Cms &&
            collector_.kind != Collector::Kind::Shenandoah;
   }

@@ -8,8 +8,8 @@
 
 namespace jdump::hotspot {
 
-/// The numbers that jstat shows. These throw if the VM keeps none, or they were not dumped, and
-/// give none for a counter that it lacks.
+/// The numbers that jstat shows. The look-ups throw if the VM keeps no counters, or they were not
+/// dumped, and give none for a counter that the VM lacks.
 class PerfCounters {
  public:
   explicit PerfCounters(const Vm& vm) : vm_(vm) {}
@@ -21,7 +21,7 @@ class PerfCounters {
   std::optional<Address> dataOf(const std::string& name);
 
   const Vm& vm_;
-  /// Those that have been passed so far, by name.
+  /// The entries that have been scanned so far, by name.
   std::unordered_map<std::string, Address> entries_;
   Address next_ = 0;
 };

@@ -55,7 +55,7 @@ std::optional<Address> ReleaseRules::jniEnv(Address thread) const {
   return isTable ? std::optional(env) : std::nullopt;
 }
 
-/// The address of the first word of a JavaThread that passes.
+/// The address of the first word of a JavaThread that `test` accepts.
 std::optional<Address> ReleaseRules::findInThread(Address thread,
                                                   const std::function<bool(Address)>& test) const {
   const Address end = thread + tables_.size("JavaThread");
@@ -65,8 +65,8 @@ std::optional<Address> ReleaseRules::findInThread(Address thread,
   return std::nullopt;
 }
 
-// From JDK 17 the flag follows the HandshakeState, which begins with a pointer to its thread and
-// ends with a named lock and one word more.
+// From JDK 17 the suspension flag follows the HandshakeState, which begins with a pointer to its
+// thread and ends with a named lock and one word more.
 std::optional<Address> ReleaseRules::findSuspendedOffset(Address thread) const {
   const auto state =
       findInThread(thread, [&](Address slot) { return memory_.word(slot) == thread; });
@@ -74,14 +74,15 @@ std::optional<Address> ReleaseRules::findSuspendedOffset(Address thread) const {
     return state && slot > *state && memory_.text(memory_.word(slot), 14) == "HandshakeState";
   });
   if (!name) return std::nullopt;
-  // JDK 26 gives it a structure of its own: the thread, the handshake's lock, the flag.
+  // JDK 26 gives suspension a structure of its own: the thread, the handshake's lock, the flag.
   const auto manager = findInThread(thread, [&](Address slot) {
     const spi::AddressRange handshake{*state, *name};
     return slot > *name && memory_.word(slot) == thread &&
            handshake.contains(memory_.word(slot + kWordSize));
   });
   if (manager) return *manager + 2 * kWordSize - thread;
-  // A flag for asynchronous exceptions came before it when they became handshakes, in JDK 19.
+  // A flag for asynchronous exceptions came before the suspension flag when they became handshakes,
+  // in JDK 19.
   const Address skipped = tables_.has("JavaThread::_pending_async_exception") ? 0 : 1;
   return *name + 2 * kWordSize + skipped - thread;
 }
@@ -109,7 +110,8 @@ Address ReleaseRules::upcallAnchor(Address stub, Address sp, Address thread) con
 }
 
 Address ReleaseRules::allocationEnd(Address buffer) const {
-  // Where there is a separate field for it, from JDK 11, it fills the gap between these two.
+  // The word before _desired_size is the real end: a field of its own from JDK 11, and before that
+  // the ordinary end.
   const Address last = tables_.member("ThreadLocalAllocBuffer::_desired_size").in(buffer)-kWordSize;
   return memory_.word(last);
 }

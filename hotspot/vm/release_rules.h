@@ -33,7 +33,7 @@ class ReleaseRules {
   bool isAnonymousClass(Address klass) const;
   bool isHiddenMethod(Address method, Address constMethod) const;
   std::optional<Address> jniEnv(Address thread) const;
-  /// None if the VM's record of it cannot be found.
+  /// None if the VM's record of the suspension cannot be found.
   std::optional<bool> isSuspended(Address thread) const;
   /// The thread to which a JavaCallWrapper belongs.
   Address callWrapperThread(Address wrapper) const { return memory_.word(wrapper); }
@@ -46,7 +46,7 @@ class ReleaseRules {
   struct ContinuationEntry {
     /// The next entry down the stack.
     Address parent = 0;
-    /// As a thread's root.
+    /// The Continuation object, stored as a root in a thread is.
     std::uint64_t continuation = 0;
     bool isVirtualThread = false;
     Address end = 0;
@@ -64,7 +64,7 @@ class ReleaseRules {
     bool all = false;
     std::unordered_set<std::int64_t> exceptions;
   };
-  /// Takes the library's symbols.
+  /// Needs libjvm's symbols.
   VirtualSuspensions virtualSuspensions(const spi::Module& libjvm) const;
 
   /// What a generational ZGC knows of how far it has healed one thread's references.
@@ -91,7 +91,7 @@ class ReleaseRules {
     Address header = 0;
     std::vector<Address> regions = {};
   };
-  /// For JDK 8, whose tables omit it. Takes the library's symbols.
+  /// For JDK 8, whose tables omit the archive. Needs libjvm's symbols.
   SharedArchive unlistedSharedArchive(const spi::Module& libjvm) const;
 
   /// What stands behind a GarbageCollectorMXBean. Times are in nanoseconds since the VM's start.
@@ -99,10 +99,10 @@ class ReleaseRules {
     std::uint64_t count = 0;
     std::uint64_t time = 0;
     std::uint64_t lastEnd = 0;
-    /// 0 if none is under way.
+    /// 0 if no collection is under way.
     std::uint64_t currentStart = 0;
   };
-  /// For JDK 8, which does not have its counters dumped. Takes the library's symbols.
+  /// For JDK 8, which does not have its counters dumped. Needs libjvm's symbols.
   CollectorRecord collectorRecord(const spi::Module& libjvm, bool isMajor) const;
 
  private:

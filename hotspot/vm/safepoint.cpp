@@ -8,7 +8,7 @@ Address symbol(const Vm& vm, std::string_view name) {
   spi::unavailable("{} has been stripped of its symbols", vm.libjvm.facts().path);
 }
 
-/// An operation's class is its name.
+/// An operation is named after its C++ class, which the symbol of its vtable gives.
 std::string currentOperation(const Vm& vm) {
   const Address operation = vm.memory.word(symbol(vm, "_ZN8VMThread17_cur_vm_operationE"));
   constexpr std::string_view kPrefix = "vtable for VM_";

@@ -8,9 +8,9 @@ namespace {
 constexpr std::size_t kMaxEntries = 100'000;
 
 /// One exported array. Further exports give its stride and the offset of each column.
-class Table {
+class ExportedTable {
  public:
-  Table(const spi::Memory& memory, const spi::Module& libjvm, std::string_view name)
+  ExportedTable(const spi::Memory& memory, const spi::Module& libjvm, std::string_view name)
       : memory_(memory), libjvm_(libjvm), name_(name) {}
 
   Address column(std::string_view column) const {
@@ -60,7 +60,7 @@ bool VmTables::areIn(const spi::Module& module) {
 }
 
 VmTables::VmTables(const spi::Memory& memory, const spi::Module& libjvm) : memory_(memory) {
-  const Table structs(memory, libjvm, "Struct");
+  const ExportedTable structs(memory, libjvm, "Struct");
   structs.forEach("TypeName",
                   [&, name = structs.column("FieldName"), type = structs.column("TypeString"),
                    isStatic = structs.column("IsStatic"), offset = structs.column("Offset"),
@@ -71,18 +71,18 @@ VmTables::VmTables(const spi::Memory& memory, const spi::Module& libjvm) : memor
                         where, memory.word(entry + type)};
                   });
 
-  const Table types(memory, libjvm, "Type");
+  const ExportedTable types(memory, libjvm, "Type");
   types.forEach("TypeName", [&, superclass = types.column("SuperclassName"),
                              size = types.column("Size")](Address entry, const auto& name) {
     const Address super = memory.word(entry + superclass);
     types_[name] = {super != 0 ? memory.cString(super) : "", memory.word(entry + size)};
   });
 
-  const Table ints(memory, libjvm, "IntConstant");
+  const ExportedTable ints(memory, libjvm, "IntConstant");
   ints.forEach("Name", [&, value = ints.column("Value")](Address entry, const auto& name) {
     constants_[name] = static_cast<std::uint64_t>(memory.i32(entry + value));
   });
-  const Table longs(memory, libjvm, "LongConstant");
+  const ExportedTable longs(memory, libjvm, "LongConstant");
   longs.forEach("Name", [&, value = longs.column("Value")](Address entry, const auto& name) {
     constants_[name] = memory.word(entry + value);
   });

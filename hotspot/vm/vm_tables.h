@@ -21,7 +21,7 @@ class Member : public spi::Member {
   Member(const spi::Memory& memory, Address offset, std::size_t size, bool isHandle)
       : spi::Member(memory, offset, size), isHandle_(isHandle) {}
 
-  /// True if it is an OopHandle, which points to a reference.
+  /// True if the field is an OopHandle, which points to a reference.
   bool isHandle() const { return isHandle_; }
 
  private:
@@ -68,7 +68,7 @@ class VmTables {
   NameMap<Field> fields_;
   NameMap<Type> types_;
   NameMap<std::uint64_t> constants_;
-  /// The answers so far.
+  /// A cache of the results of findMember().
   mutable NameMap<std::optional<Member>> members_;
 };
 

@@ -47,9 +47,9 @@ Value combine(Value a, Value b, const auto& operation) {
   return a && b ? Value(operation(*a, *b)) : std::nullopt;
 }
 
-class Machine {
+class SimulatedCpu {
  public:
-  Machine(const spi::Memory& memory, const spi::Registers& registers)
+  SimulatedCpu(const spi::Memory& memory, const spi::Registers& registers)
       : memory_(&memory), registers_(registers) {}
 
   Value& operator[](std::size_t number) { return registers_.at(number); }
@@ -151,17 +151,17 @@ class Machine {
   std::map<Address, Value> stores_;
 };
 
-class Follower {
+class CodeFollower {
  public:
-  Follower(const spi::Memory& memory, spi::AddressRange code,
-           const std::function<bool(const CodeExit&)>& visit)
+  CodeFollower(const spi::Memory& memory, spi::AddressRange code,
+               const std::function<bool(const CodeExit&)>& visit)
       : memory_(memory), code_(code), visit_(visit) {}
 
   bool run(const spi::Registers& registers) {
     constexpr std::size_t kMaxInstructions = 20'000;
     paths_.emplace_back(memory_, registers);
     while (!paths_.empty() && !done_ && seen_.size() < kMaxInstructions) {
-      Machine machine = std::move(paths_.back());
+      SimulatedCpu machine = std::move(paths_.back());
       paths_.pop_back();
       while (step(machine) && !done_) {
       }
@@ -171,7 +171,7 @@ class Follower {
 
  private:
   /// Says whether this path goes on.
-  bool step(Machine& machine) {
+  bool step(SimulatedCpu& machine) {
     const Address pc = machine[Rip].value_or(0);
     if (!code_.contains(pc)) {
       done_ = visit_(machine.exit(CodeExit::Kind::Jump));
@@ -202,7 +202,7 @@ class Follower {
     }
   }
 
-  bool call(Machine& machine, const Operand& target) {
+  bool call(SimulatedCpu& machine, const Operand& target) {
     // A call of the next instruction only pushes the pc.
     if (target.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && machine.get(target) == machine[Rip]) {
       machine.push(machine[Rip]);
@@ -221,7 +221,7 @@ class Follower {
   const spi::Memory& memory_;
   spi::AddressRange code_;
   const std::function<bool(const CodeExit&)>& visit_;
-  std::vector<Machine> paths_;
+  std::vector<SimulatedCpu> paths_;
   std::unordered_set<Address> seen_;
   bool done_ = false;
 };
@@ -230,7 +230,7 @@ class Follower {
 
 bool followCode(const spi::Memory& memory, const spi::Registers& registers, spi::AddressRange code,
                 const std::function<bool(const CodeExit&)>& visit) {
-  return Follower(memory, code, visit).run(registers);
+  return CodeFollower(memory, code, visit).run(registers);
 }
 
 }  // namespace jdump::hotspot::x86_64

@@ -37,7 +37,7 @@ class X8664Cpu final : public Cpu {
     return x86_64::followCode(memory, registers, code, visit);
   }
 
-  // It begins with "mov rsp, [r15 + disp32]".
+  // The return barrier begins with "mov rsp, [r15 + disp32]".
   std::optional<Address> returnBarrierEntryOffset(const spi::Memory& memory,
                                                   Address pc) const override {
     constexpr std::uint64_t kLoad = 0xa78b49;

@@ -23,18 +23,18 @@ LineTable lineTableOf(const spi::Memory& memory, Address info) {
 }
 
 /// The bits of an entry, whose form is told by how many ones it begins with.
-class Entry {
+class DeltaEntry {
  public:
-  Entry(const spi::Memory& memory, Address& next)
+  DeltaEntry(const spi::Memory& memory, Address& next)
       : memory_(memory), next_(next), bits_(memory.u8(next++)) {}
 
   int form() const { return form_; }
   /// Appends the next bytes, as a little-endian number.
-  Entry& extend(std::size_t bytes) {
+  DeltaEntry& extend(std::size_t bytes) {
     bits_ = bits_ << (8 * bytes) | memory_.unsignedAt(std::exchange(next_, next_ + bytes), bytes);
     return *this;
   }
-  /// Each takes the lowest bits that are left.
+  /// take() and takeSigned() remove the lowest `width` bits that are left, and return them.
   std::int64_t take(std::size_t width) {
     return static_cast<std::int64_t>(std::exchange(bits_, bits_ >> width) & ((1ULL << width) - 1));
   }
@@ -49,8 +49,8 @@ class Entry {
   int form_ = std::countl_one(static_cast<std::uint8_t>(bits_));
 };
 
-struct Scope {
-  void step(Entry entry) {
+struct VariableScope {
+  void step(DeltaEntry entry) {
     switch (entry.form()) {
       case 0:
         length += entry.takeSigned(6);
@@ -91,7 +91,7 @@ std::vector<LineStart> readLines(const spi::Memory& memory, Address info) {
   std::int64_t bci = 0;
   std::int64_t line = 0;
   while (lines.size() < count) {
-    Entry entry(memory, next);
+    DeltaEntry entry(memory, next);
     switch (entry.form()) {
       case 0:
         line += entry.take(2);
@@ -121,9 +121,9 @@ std::vector<javalib::Variables::Scoped> readVariables(const Vm& vm, Address info
   const LineTable lines = lineTableOf(vm.memory, info);
   Address next = vm.memory.u32(info) % 2 != 0 ? lines.begin + lines.size : vm.followRelative(info);
   std::vector<javalib::Variables::Scoped> variables;
-  Scope scope;
+  VariableScope scope;
   for (std::uint32_t left = vm.memory.u16(info + 8); left > 0; --left) {
-    scope.step(Entry(vm.memory, next));
+    scope.step(DeltaEntry(vm.memory, next));
     javalib::Variable variable{static_cast<std::uint32_t>(scope.slot), vm.textAt(next),
                                vm.textAt(next + 4)};
     next += (scope.length & kHasGenericSignature) != 0 ? 12 : 8;

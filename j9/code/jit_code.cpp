@@ -9,8 +9,8 @@ namespace jdump::j9 {
 namespace {
 
 /// A bytecode's place: in the bits from the lowest, two flags, an inlined call, and an index.
-struct Position {
-  explicit Position(std::uint32_t bits)
+struct BytecodePosition {
+  explicit BytecodePosition(std::uint32_t bits)
       : lacksSlots((bits & 1) != 0),
         hasMonitorMask((bits & 2) != 0),
         call(spi::signExtended(bits >> 2, 13)),
@@ -23,19 +23,19 @@ struct Position {
   std::int64_t bci;
 };
 
-/// A method's maps, each for the code from its offset to the next one's. One that lacks slots has
-/// only a position, and shares the slots of the one before.
-class Atlas {
+/// A method's maps, each for the code from its offset to the next one's. A map that lacks slots has
+/// only a position, and shares the slots of the map before.
+class GcStackAtlas {
  public:
   struct Map {
-    Position position;
+    BytecodePosition position;
     /// A bit for each slot that holds a locked object; 0 if none does.
     Address monitors = 0;
     /// A bit for each slot that holds a live reference.
     Address references = 0;
   };
 
-  Atlas(const Vm& vm, Address atlas) : vm_(vm), atlas_(atlas) {}
+  GcStackAtlas(const Vm& vm, Address atlas) : vm_(vm), atlas_(atlas) {}
 
   Address mapBytes() const { return mapBytes_; }
   /// The bits of the slots that belong to the compiled method itself.
@@ -48,12 +48,12 @@ class Atlas {
     Address next = ownMask() + mapBytes_;
     for (std::uint64_t left = layouts_.stackAtlas.numberOfMaps.read(atlas_);
          left > 0 && memory.unsignedAt(next, offsetSize) <= offset; --left) {
-      found = Map{Position(memory.u32(next + offsetSize)), found ? found->monitors : 0,
+      found = Map{BytecodePosition(memory.u32(next + offsetSize)), found ? found->monitors : 0,
                   found ? found->references : 0};
       next += offsetSize + 4;
       if (found->position.lacksSlots) continue;
-      // Two words for registers, any internal pointers, and the slots, whose last bit announces
-      // more.
+      // Next come two words for registers, any internal pointers, and the bits of the slots. If the
+      // last of those is set, the bits of the monitors follow.
       const bool listsPointers =
           hasInternalPointers && (memory.u32(next + 4) & rules::kMapHasInternalPointers) != 0;
       next += 8 + (listsPointers ? Address{1} + memory.u8(next + 8) : 0) + mapBytes_;
@@ -158,7 +158,7 @@ JitSite JitCode::decode(Address metadata, Address pc) const {
   if (layouts_.jitMetadata.gcStackAtlas.read(metadata) == 0 ||
       (layouts_.jitMetadata.flags.read(metadata) & kStub) != 0)
     return site;
-  const Atlas atlas(vm_, layouts_.jitMetadata.gcStackAtlas.read(metadata));
+  const GcStackAtlas atlas(vm_, layouts_.jitMetadata.gcStackAtlas.read(metadata));
   const std::size_t offsetSize =
       (layouts_.jitMetadata.flags.read(metadata) & kWideOffsets) != 0 ? 4 : 2;
   const Address offset = pc - layouts_.jitMetadata.startPC.read(metadata);
@@ -171,14 +171,14 @@ JitSite JitCode::decode(Address metadata, Address pc) const {
                                     [&] { return atlas.slotsIn(map->references, map->references); })
                         .value_or(std::vector<std::int64_t>());
   site.scopes.clear();
-  Position position = map->position;
+  BytecodePosition position = map->position;
   while (position.call >= 0) {
     if (site.scopes.size() == spi::limits::kDepth)
       spi::corrupt("the inlined calls at {:#x} loop", pc);
     // A call is its callee, its position in the caller, and the callee's mask.
     const Address call = layouts_.jitMetadata.inlinedCalls.read(metadata) +
                          static_cast<Address>(position.call) * (kCallSize + atlas.mapBytes());
-    const Position caller(vm_.memory.u32(call + kWordSize));
+    const BytecodePosition caller(vm_.memory.u32(call + kWordSize));
     const Address method = vm_.memory.word(call);
     site.scopes.push_back(
         {method != UINT64_MAX ? method : 0, position.bci,

@@ -14,13 +14,15 @@ struct JitSite {
     /// A J9Method; 0 if its class has been unloaded.
     Address method = 0;
     std::optional<std::int64_t> bci;
-    /// Where the frame keeps the objects that this method has locked, from its return address.
+    /// Where the frame keeps the objects that this method has locked, as offsets from its return
+    /// address.
     std::vector<std::int64_t> monitors;
   };
 
   /// From the stack pointer to the return address.
   std::int64_t frameWords = 0;
-  /// Where the frame keeps the references that its code still needs, from its return address.
+  /// Where the frame keeps the references that its code still needs, as offsets from its return
+  /// address.
   std::vector<std::int64_t> references = {};
   /// Innermost first.
   std::vector<Scope> scopes;

@@ -15,9 +15,10 @@ struct Instruction {
   std::vector<std::int64_t> jumps = {};
 };
 
-class Decoder {
+class BytecodeDecoder {
  public:
-  Decoder(std::string_view code, std::size_t bci) : code_(code), bci_(bci), op_(number(0, 1)) {}
+  BytecodeDecoder(std::string_view code, std::size_t bci)
+      : code_(code), bci_(bci), op_(number(0, 1)) {}
 
   Instruction decode() const {
     if (isIn(21, 25) || isIn(217, 221))
@@ -88,7 +89,7 @@ bool isReadLater(std::string_view code, std::span<const javalib::ExceptionHandle
     pending.pop_back();
     if (at >= code.size() || seen[at]) continue;
     seen[at] = true;
-    const Instruction instruction = Decoder(code, at).decode();
+    const Instruction instruction = BytecodeDecoder(code, at).decode();
     if (instruction.loadsReference == slot) return true;
     if (instruction.stores == slot) continue;
     if (instruction.goesOn) pending.push_back(at + instruction.length);

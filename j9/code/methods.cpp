@@ -31,7 +31,8 @@ Method Methods::decode(Address address) const {
   const std::uint64_t modifiers = layouts_.romMethod.modifiers.read(rom);
   const javalib::AccessFlags access{modifiers};
 
-  // Such a method keeps its receiver, or the object that it has locked, in one more word.
+  // A synchronized method keeps the object that it has locked in one more word, and so does a
+  // non-empty constructor of Object with its receiver.
   const bool keepsObject =
       access.isSynchronized() || (layouts_.flags.methodObjectConstructor.isSetIn(modifiers) &&
                                   !layouts_.flags.emptyMethod.isSetIn(modifiers));
@@ -54,12 +55,12 @@ Method Methods::decode(Address address) const {
       .bytecodes = bytecodes,
       .code = vm_.memory.text(bytecodes, layouts_.romMethod.bytecodeSizeLow.read(rom) |
                                              layouts_.romMethod.bytecodeSizeHigh.read(rom) << 16)};
-  readTail(method, modifiers);
+  readOptionalParts(method, modifiers);
   return method;
 }
 
 // After the bytecodes come the parts that the modifiers announce, in a fixed order.
-void Methods::readTail(Method& method, std::uint64_t modifiers) const {
+void Methods::readOptionalParts(Method& method, std::uint64_t modifiers) const {
   const spi::Memory& memory = vm_.memory;
 
   Address next = method.bytecodes + spi::alignUp(method.code.size(), 4);
@@ -94,7 +95,7 @@ void Methods::readTail(Method& method, std::uint64_t modifiers) const {
 }
 
 std::optional<std::string> Methods::sourceFile(Address romClass) const {
-  // It is the first of a class's optional parts.
+  // The source file's name is the first of a class's optional parts.
   if (layouts_.romClass.optionalFlags.read(romClass) % 2 == 0) return std::nullopt;
   const Address parts = vm_.followRelative(layouts_.romClass.optionalInfo.in(romClass));
   return vm_.gaps.readDetail("the source file of a class", [&] { return vm_.textAt(parts); });

@@ -25,7 +25,7 @@ struct Method {
   Address bytecodes = 0;
   std::string code = {};
   std::vector<javalib::ExceptionHandler> handlers = {};
-  /// 0 for none.
+  /// The J9MethodDebugInfo; 0 for none.
   Address debugInfo = 0;
   std::vector<LineStart> lines = {};
   runtime::MethodScopes scopes = {};
@@ -37,7 +37,7 @@ class Methods final : public runtime::MethodTable<Method> {
 
  private:
   Method decode(Address address) const override;
-  void readTail(Method& method, std::uint64_t modifiers) const;
+  void readOptionalParts(Method& method, std::uint64_t modifiers) const;
   std::optional<std::string> sourceFile(Address romClass) const;
 
   const Vm& vm_;

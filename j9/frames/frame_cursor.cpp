@@ -28,7 +28,7 @@ enum FrameFlag : std::uint64_t {
   IsNativeFromCompiled = 0x40000000,
 };
 
-enum Resolving : std::uint64_t {
+enum ResolveKind : std::uint64_t {
   StaticMethod = 1,
   SpecialMethod = 2,
   Data = 3,
@@ -115,7 +115,7 @@ void FrameCursor::startCompiled(Address pc, Address base) {
 
 std::optional<Frame> FrameCursor::next() {
   while (isCompiled_ || state_.pc != EndOfStack) {
-    // Stacks grow downwards, so this is also the check for cycles.
+    // Stacks grow downwards, so checking that each frame lies higher also rules out cycles.
     const Address position = 2 * state_.sp + (isCompiled_ ? 0 : 1);
     if (position <= std::exchange(lastPosition_, position) || state_.sp > state_.end)
       spi::corrupt("the frame at {:#x} is not further down the stack than its callee", state_.sp);
@@ -125,7 +125,7 @@ std::optional<Frame> FrameCursor::next() {
     } else if (state_.pc <= LastSpecial) {
       frame = stepSpecial();
     } else {
-      // The second is where a call from native code returns to.
+      // callInPc + 3 is where a call from native code returns to.
       frame = state_.pc == context_.callInPc || state_.pc == context_.callInPc + 3
                   ? stepCallIn()
                   : stepBytecodes();
@@ -175,7 +175,7 @@ std::optional<Frame> FrameCursor::stepCompiled() {
   return std::nullopt;
 }
 
-// One without a method is only a way from compiled code to a method handle.
+// A bytecode frame without a method is only a way from compiled code to a method handle.
 std::optional<Frame> FrameCursor::stepBytecodes() {
   const Method* method = state_.literals != 0 ? &context_.methods.at(state_.literals) : nullptr;
   const Address base =
@@ -234,7 +234,7 @@ void FrameCursor::leaveResolve(Address base, std::uint64_t flags) {
   leaveForCompiled(base - kWordSize, spi::plusWords(word(base), wordsAfterResolve(kind)));
   // A handler's address is that of its first instruction, and not of the one after a call.
   if (kind == ExceptionCatch) ++state_.pc;
-  // In these the method has yet to begin.
+  // In these two kinds of resolve frame, the method has yet to begin.
   if (kind != StackOverflow && kind != FailedMethodMonitor) return;
   const JitSite* site = kind == FailedMethodMonitor ? context_.code.siteAt(state_.pc) : nullptr;
   const Address returnSlot = spi::plusWords(state_.sp, site != nullptr ? site->frameWords : 0);

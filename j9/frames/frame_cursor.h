@@ -32,7 +32,7 @@ struct Frame {
   enum class Kind { Interpreted, NativeMethod, Compiled, CallIn };
 
   Kind kind = Kind::Interpreted;
-  /// For the first two kinds.
+  /// Set for an interpreted frame and for a native method.
   const Method* method = nullptr;
   const JitSite* site = nullptr;
   Address pc = 0;
@@ -46,7 +46,7 @@ struct Frame {
 struct FrameContext : backend::NonCopyable {
   FrameContext(const Vm& machine, const Classes& classes);
 
-  /// Of a J9VMThread, or of a J9VMContinuation.
+  /// The stack state that is saved in a J9VMThread, or in a J9VMContinuation.
   StackState stateOfThread(Address thread) const;
   StackState stateOfContinuation(Address continuation) const;
 

@@ -41,7 +41,7 @@ void FrameDescriber::addCompiledLocks(const Frame& frame, const JitSite::Scope& 
     const Address object = context_.vm.memory.word(frame.base + static_cast<Address>(offset));
     if (object != 0) described.locks.push_back({LockRelation::Locked, heap_.describe(object)});
   }
-  // The slots are in no order, so it takes a single one to know its line.
+  // The slots are in no order, so a lock's line is known only if it is the only lock.
   if (described.locks.size() == 1) addLockLines(context_.methods.at(scope.method), described);
 }
 

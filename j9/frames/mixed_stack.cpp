@@ -1,5 +1,6 @@
-// The two stacks are apart. Each call into Java has a J9VMEntryLocalStorage, which leads to a frame
-// of the VM's glue. That has no unwind table, and lies between two stretches of native frames.
+// A thread's Java stack and its native stack are separate. Each call into Java has a
+// J9VMEntryLocalStorage, which leads to a frame of the VM's glue. The glue has no unwind table, and
+// its frame lies between two stretches of native frames.
 #include "j9/frames/mixed_stack.h"
 
 #include "j9/x86_64/frame_layout.h"

@@ -14,7 +14,8 @@ bool reachesBottom(FrameCursor cursor) {
   });
 }
 
-// Compiled code runs on the Java stack. Its frame is either whole or, at its two ends, not there.
+// Compiled code runs on the Java stack. Its frame is either whole or, at the method's entry and
+// exit, absent.
 bool startAtCompiledFrame(const spi::Process& process, const FrameContext& context, Address pc,
                           Address sp, FrameCursor& cursor) {
   const JitCode& code = context.code;

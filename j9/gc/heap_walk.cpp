@@ -31,7 +31,7 @@ std::vector<spi::AddressRange> regionsOf(const Vm& vm) {
 }
 
 /// What threads have set aside to allocate from, or to copy into, by where each stretch begins.
-std::map<Address, Address> reservesOf(const Vm& vm, std::span<const Address> threads) {
+std::map<Address, Address> threadReservesOf(const Vm& vm, std::span<const Address> threads) {
   const Ddr& ddr = vm.ddr;
   std::map<Address, Address> reserves;
   const auto add = [&](Address begin, Address end) {
@@ -61,10 +61,10 @@ std::map<Address, Address> reservesOf(const Vm& vm, std::span<const Address> thr
   return reserves;
 }
 
-class Walker {
+class RegionWalker {
  public:
-  Walker(const Vm& vm, const ObjectHeap& heap, std::span<const Address> threads)
-      : vm_(vm), heap_(heap), reserves_(reservesOf(vm, threads)) {}
+  RegionWalker(const Vm& vm, const ObjectHeap& heap, std::span<const Address> threads)
+      : vm_(vm), heap_(heap), reserves_(threadReservesOf(vm, threads)) {}
 
   void walk(spi::AddressRange region, runtime::HistogramBuilder& counts) const {
     Address at = region.begin;
@@ -131,7 +131,7 @@ class Walker {
 
 Histogram countObjects(const Vm& vm, const ObjectHeap& heap, std::span<const Address> threads) {
   const std::vector<spi::AddressRange> regions = regionsOf(vm);
-  const Walker walker(vm, heap, threads);
+  const RegionWalker walker(vm, heap, threads);
   runtime::HistogramBuilder counts;
   for (const spi::AddressRange& region : regions) {
     walker.walk(region, counts);

@@ -1,5 +1,5 @@
-// The collector links all ownable synchronizers through a field of its own. A new one is first in
-// a list of the thread that made it.
+// The collector links all ownable synchronizers through a field of its own. A new synchronizer
+// starts in a list that belongs to the thread that made it.
 #include "j9/gc/held_locks.h"
 
 #include <unordered_set>
@@ -32,8 +32,8 @@ std::vector<Address> headsOfLists(const Vm& vm, std::span<const Address> threads
 
 }  // namespace
 
-// The link is declared as a number, for the collector not to follow it. The last one leads to
-// itself.
+// The link is declared as a number, so that the collector does not follow it. The last lock of a
+// list links to itself.
 std::vector<Address> findLocks(const Vm& vm, const ObjectHeap& heap,
                                std::span<const Address> threads,
                                const spi::Jvm::LockTest& isWanted) {

@@ -60,7 +60,7 @@ Crash faultIn(runtime::Lines records) {
   return crash;
 }
 
-// The VM aborts for a signal that it cannot handle, and then records nothing of that one.
+// The VM aborts for a signal that it cannot handle, and then records nothing of that signal.
 void explainAbort(std::span<const NativeFrame> frames, Crash& crash) {
   const auto agent = std::find_if(frames.rbegin(), frames.rend(), isInDumpAgent);
   // The C library's return from a handler comes first.

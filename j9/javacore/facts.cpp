@@ -69,12 +69,13 @@ std::optional<std::string> timeIn(const Text& text) {
 
 bool printsLocksEarly(const Text& text) {
   constexpr int kFirstRelease = 32;
-  constexpr int kItsDate = 20220401;
+  constexpr int kFirstReleaseDate = 20220401;
   const runtime::Lines records = text.section("ENVINFO");
   if (findIn(records, Pattern(R"(^2CIUSERARG +-XX:\+ShowHiddenFrames)"))) return false;
   const auto release = runtime::numberIn<int>(records, R"(^1CIJ9VMTAG +openj9-0\.(\d+))");
-  return release ? release >= kFirstRelease
-                 : runtime::numberIn<int>(records, R"(^1CIVMVERSION +(\d{8}))") >= kItsDate;
+  return release
+             ? release >= kFirstRelease
+             : runtime::numberIn<int>(records, R"(^1CIVMVERSION +(\d{8}))") >= kFirstReleaseDate;
 }
 
 bool wasStopped(const Text& text) {

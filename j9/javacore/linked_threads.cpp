@@ -15,7 +15,8 @@ namespace {
 constexpr const char* kShowUnmounted =
     "run the VM with -XX:+ShowUnmountedThreadStacks, or take a core";
 
-// A mounted virtual thread stands in its carrier's place, with what the system knows of that.
+// A mounted virtual thread is listed in its carrier's place, with the carrier's addresses, id and
+// stacks.
 void separateCarriers(std::vector<Entry>& entries) {
   const std::size_t listed = entries.size();
   std::unordered_map<Address, std::size_t> carriers;

@@ -6,7 +6,7 @@
 
 namespace jdump::j9::javacore {
 
-/// A javacore's threads, linked to their carriers and to those for which they wait.
+/// A javacore's threads, linked to their carriers and to the threads for which they wait.
 class Runtime final : public runtime::RecordedRuntime {
  public:
   /// Gives the dump its native threads and its problems, and its crash a thread.
@@ -20,7 +20,7 @@ class Runtime final : public runtime::RecordedRuntime {
   std::optional<JavaThread> onlyOneNamed(const std::string& name) const;
 
   Stacks stacks_;
-  /// An owner that is not listed has then ended.
+  /// If this is true, an owner that is not listed has ended.
   bool listsAllThreads_ = false;
   std::unordered_map<Address, JavaThread> byObject_;
 };

@@ -31,7 +31,7 @@ NativeFrame nativeFrameOf(std::string_view record) {
   return frame;
 }
 
-/// A javacore does not say, so these are the JDK's usual ones.
+/// A javacore does not say which methods are hidden, so these are the JDK's usual ones.
 bool isHidden(const std::string& method) {
   static const Pattern kHidden(
       R"(/\d\w*\.|^java/lang/invoke/.*(\$Holder\.|_thunkArchetype_)|^java/lang/Thread\.runWith$|)"

@@ -12,9 +12,11 @@ class Stacks {
  public:
   explicit Stacks(bool printsLocksEarly) : printsLocksEarly_(printsLocksEarly) {}
 
-  /// From the records of one thread. Its native frames all come before its Java frames.
+  /// Reads a stack from the records of one thread. Its native frames all come before its Java
+  /// frames.
   JavaStack read(runtime::Lines records);
-  /// A class is named as in a class file. For a Class, it is the one that it stands for.
+  /// `type` is named as in a class file. For a Class object, it is the class that the object stands
+  /// for.
   JavaObject object(const std::string& type, Address address);
 
  private:

@@ -3,11 +3,11 @@
 namespace jdump::j9::javacore {
 namespace {
 
-bool begins(std::string_view record, std::string_view section) {
+bool beginsSection(std::string_view record, std::string_view section) {
   return record.starts_with("0SECTION") && record.find(section) != std::string_view::npos;
 }
 
-bool isTitle(std::string_view line) { return begins(line, "TITLE subcomponent"); }
+bool isTitle(std::string_view line) { return beginsSection(line, "TITLE subcomponent"); }
 
 bool hasTag(std::string_view line) {
   static const runtime::Pattern kTag(R"(^(NULL|\d[A-Z]{2}[A-Z\d]+)(\s|$))");
@@ -39,11 +39,11 @@ Text::Text(std::string_view file) : text_(runtime::plainText(file)) {
 }
 
 runtime::Lines Text::section(std::string_view name) const {
-  const auto first =
-      std::ranges::find_if(records_, [&](std::string_view record) { return begins(record, name); });
+  const auto first = std::ranges::find_if(
+      records_, [&](std::string_view record) { return beginsSection(record, name); });
   if (first == records_.end()) return {};
   return {first, std::find_if(first + 1, records_.end(),
-                              [](std::string_view record) { return begins(record, ""); })};
+                              [](std::string_view record) { return beginsSection(record, ""); })};
 }
 
 std::string_view tagOf(std::string_view record) {

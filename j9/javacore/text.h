@@ -13,7 +13,7 @@ class Text : public backend::NonCopyable {
   explicit Text(std::string_view file);
 
   runtime::Lines all() const { return records_; }
-  /// Those of a section, such as "THREADS"; none if the file lacks it.
+  /// The records of a section, such as "THREADS"; none if the file lacks it.
   runtime::Lines section(std::string_view name) const;
   bool isWhole() const { return isWhole_; }
   bool isFollowedByAnother() const { return isFollowed_; }

@@ -37,7 +37,8 @@ std::optional<Wait> waitIn(runtime::Lines records, Stacks& stacks) {
   return wait;
 }
 
-// The letters leave out whether a wait is timed, and the flags that a waiter has been notified.
+// The state's letters do not say whether a wait is timed, and the flags do not say that a waiter
+// has been notified.
 void readState(runtime::Lines records, const std::string& letters, Entry& entry) {
   static const Pattern kFlags(R"(^3XMTHREADINFO1 .*vm thread flags:0x(\w+)\))");
   std::uint64_t flags = 0;

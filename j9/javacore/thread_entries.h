@@ -23,15 +23,15 @@ struct Entry {
   std::optional<Wait> wait = {};
   /// The thread on which the dump's event came about.
   bool isCurrent = false;
-  /// The VM failed to find out what it waits for.
+  /// The VM failed to find out what the thread waits for.
   bool isUnreadable = false;
-  /// It may have been changing its stack.
+  /// The thread may have been changing its stack.
   bool hasVmAccess = false;
   /// For a mounted virtual thread and for its carrier, the J9VMThread that they share.
   Address sharedThread = 0;
 };
 
-/// In the order of the file. A mounted virtual thread and its carrier are two.
+/// In the order of the file. A mounted virtual thread and its carrier are separate entries.
 std::vector<Entry> entriesIn(const Text& text, Stacks& stacks);
 
 }  // namespace jdump::j9::javacore

@@ -44,7 +44,7 @@ class Classes {
   }
   const Class* findBoot(std::string_view name) const;
   Address romOf(const Class& type) const { return rom_.read(type.address()); }
-  /// It was made at run time, and stack traces leave it out.
+  /// Whether the class was made at run time, and stack traces leave it out.
   bool isHidden(Address rom) const { return (extraModifiers_.read(rom) & hidden_) != 0; }
 
  private:

@@ -22,9 +22,9 @@ struct Slot {
   bool isDeclared = true;
 };
 
-class Layout {
+class FieldLayout {
  public:
-  Layout(const Vm& vm, Address type, Address super) : vm_(vm), type_(type), super_(super) {}
+  FieldLayout(const Vm& vm, Address type, Address super) : vm_(vm), type_(type), super_(super) {}
 
   std::vector<spi::Field> fields() {
     readDeclared();
@@ -190,7 +190,7 @@ class Layout {
 }  // namespace
 
 std::vector<spi::Field> layOutFields(const Vm& vm, Address type, Address super) {
-  return Layout(vm, type, super).fields();
+  return FieldLayout(vm, type, super).fields();
 }
 
 }  // namespace jdump::j9

@@ -85,12 +85,13 @@ std::optional<StackState> Thread::savedStack() const {
   return frames.stateOfContinuation(own);
 }
 
-// One that is between threads runs a continuation's frames, and not its own.
+// A platform thread that is mounting or unmounting a virtual thread runs a continuation's frames,
+// and not its own.
 bool Thread::isExecuting() const {
   return host() != 0 && (facts.isVirtual || context_.structs.continuation(host()) == 0);
 }
 
-bool Thread::isHandOver(const Frame& top) const {
+bool Thread::isCarrierSwitchFrame(const Frame& top) const {
   return !facts.isVirtual && facts.partner && top.kind == Frame::Kind::NativeMethod;
 }
 
@@ -114,7 +115,7 @@ JavaStack Thread::walkStack(StackDetail detail, const ImageThread* osThread) con
     }
     const auto frame = cursor->next();
     if (!frame) return false;
-    if (walked.frames.empty() && isHandOver(*frame)) return true;
+    if (walked.frames.empty() && isCarrierSwitchFrame(*frame)) return true;
     if (frame->kind == Frame::Kind::CallIn) callIns.push_back(walked.frames.size());
     describer->describe(*frame, isRunning && walked.frames.empty(), walked.frames);
     return true;

@@ -29,10 +29,11 @@ class Thread final : public spi::VmThread {
   void readState(ThreadState base, const javalib::ThreadObject& object);
   /// None for a virtual thread that has yet to run.
   std::optional<StackState> savedStack() const;
-  /// Its stack is the one that a J9VMThread has in use.
+  /// Whether this thread's stack is the one that a J9VMThread has in use.
   bool isExecuting() const;
-  /// The native method in which a carrier gave up its stack, which JVMTI leaves out.
-  bool isHandOver(const Frame& top) const;
+  /// Whether `top` is the native method in which a carrier gave up its stack, which JVMTI leaves
+  /// out.
+  bool isCarrierSwitchFrame(const Frame& top) const;
 
   const ThreadContext& context_;
 };

@@ -11,7 +11,7 @@ namespace jdump::j9 {
 struct LockWord {
   static LockWord decode(std::uint64_t bits);
 
-  /// A J9VMThread that holds it flat. One for which it is only reserved does not.
+  /// The J9VMThread that holds the lock flat; 0 if the lock is only reserved for a thread.
   Address flatOwner = 0;
   /// A J9ObjectMonitor.
   Address inflated = 0;
@@ -40,7 +40,7 @@ class Monitors {
   Member lockOffset_ = vm_.ddr.member("J9Class::lockOffset");
   Member monitor_ = vm_.ddr.member("J9ObjectMonitor::monitor");
   Member owner_ = vm_.ddr.member("J9ThreadAbstractMonitor::owner");
-  /// Of the objects that have none of their own.
+  /// The addresses of the lock words of objects that have none of their own, by object.
   mutable std::optional<std::unordered_map<Address, Address>> lockWords_;
 };
 

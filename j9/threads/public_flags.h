@@ -9,7 +9,8 @@ namespace jdump::j9 {
 
 constexpr std::uint64_t kHasVmAccess = 0x20;
 
-/// As far as the flags tell. A thread that has been notified still has those of its wait.
+/// The state as far as the flags tell. A thread that has been notified still has the flags of its
+/// wait.
 constexpr ThreadState stateOfFlags(std::uint64_t flags) {
   using enum ThreadState::Bit;
   const auto has = [&](std::uint64_t flag) { return (flags & flag) != 0; };
@@ -22,7 +23,7 @@ constexpr ThreadState stateOfFlags(std::uint64_t flags) {
   return has(0x400) ? waiting.with(Sleeping).with(WaitingWithTimeout) : alive.with(Runnable);
 }
 
-/// The same thread, once it has been notified and wants its monitor back.
+/// The state of a waiting thread once it has been notified and wants its monitor back.
 constexpr ThreadState reentering(ThreadState waiting) {
   using enum ThreadState::Bit;
   return ThreadState(Alive | BlockedOnMonitorEnter).with(Suspended, waiting.has(Suspended));

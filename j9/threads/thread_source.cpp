@@ -26,7 +26,8 @@ spi::VmThread& ThreadSource::addVirtualThread(Address object, Address carrier,
   return virtualThreads_.emplace_back(context_, object, carrier, unmountedState);
 }
 
-// A continuation has room for monitors only in the releases that let it take them along.
+// A continuation has room for monitors only in the releases in which it takes its monitors along
+// when it unmounts.
 bool ThreadSource::monitorsPinVirtualThreads() const {
   return !context_.vm.ddr.findMember("J9VMContinuation::monitorEnterRecords");
 }

@@ -16,17 +16,18 @@ class ThreadStructs {
   explicit ThreadStructs(const Vm& vm);
 
   const std::vector<Address>& all() const { return threads_; }
-  /// Why the list may lack some.
+  /// Why the list may lack some threads.
   const std::optional<Problem>& problem() const { return problem_; }
 
   Address osThread(Address thread) const { return osThread_.read(thread); }
   std::int32_t osThreadId(Address thread) const {
     return static_cast<std::int32_t>(osThreadId_.read(osThread(thread)));
   }
-  /// Its own Thread object, and that of the virtual thread that it carries; 0 for none.
+  /// The thread's own Thread object, and that of the virtual thread that it carries; 0 for none.
   Address ownObject(Address thread) const;
   Address mountedObject(Address thread) const;
-  /// The J9VMContinuation that it has entered, which then holds the stack that it left; 0 for none.
+  /// The J9VMContinuation that the thread has entered, which then holds the stack that it left; 0
+  /// for none.
   Address continuation(Address thread) const {
     return continuation_ ? continuation_->read(thread) : 0;
   }
@@ -38,9 +39,10 @@ class ThreadStructs {
   Address monitorRecords(Address thread) const { return records_.read(thread); }
   /// The native stack, if the VM made the thread, and its own Java stack.
   std::vector<StackSection> stackSections(Address thread) const;
-  /// JVMTI's bits, but for what later releases keep in the Thread object.
+  /// JVMTI's bits, except for those that later releases keep in the Thread object.
   ThreadState state(Address thread) const;
-  /// It is running Java or the VM's own code, so that the state of its stack may be stale.
+  /// Whether the thread is running Java or the VM's own code, so that the state of its stack may be
+  /// stale.
   bool isRunning(Address thread) const;
 
  private:

@@ -20,14 +20,14 @@ class Ddr : public backend::NonCopyable {
  public:
   /// Reads the blob that lies at that address.
   static std::string blobAt(const spi::Memory& memory, Address address);
-  /// Members read from `memory`.
+  /// The Members that it gives out read from `memory`.
   Ddr(std::string blob, const spi::Memory& memory);
 
   /// "Type::field", where the field may be declared in a superclass of the type.
   std::optional<Member> findMember(std::string_view name) const;
   Member member(std::string_view name) const;
   std::uint64_t size(std::string_view type) const;
-  /// Of whichever structure has it, since releases group macros differently.
+  /// Finds the constant in whichever structure has it, since releases group macros differently.
   std::optional<std::uint64_t> findConstant(std::string_view name) const;
   std::uint64_t constant(std::string_view name) const;
 
@@ -50,9 +50,9 @@ class Ddr : public backend::NonCopyable {
   const spi::Memory& memory_;
   std::size_t strings_ = 0;
   std::unordered_map<std::string_view, Structure> structures_;
-  /// Where each one's value lies.
+  /// The offset in the blob of each constant's value.
   std::unordered_map<std::string_view, std::size_t> constants_;
-  /// The answers so far.
+  /// A cache of the results of findMember().
   mutable util::NameMap<std::optional<Member>> members_;
 };
 

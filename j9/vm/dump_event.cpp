@@ -13,8 +13,8 @@ void DumpEvent::explain(Crash& crash) const {
   crash.message = isOutOfMemory() ? message.value_or("memory") : "an assertion failed";
 }
 
-// A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. Those are the
-// length and address of a text, and where the exception is kept.
+// A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. The details are
+// the length and address of a text, and where the exception is kept.
 std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Address thread,
                                        Address stackPointer) {
   constexpr Address kReach = 64 << 10;

@@ -24,7 +24,7 @@ struct DumpEvent {
   }
   /// The VM was failing, but not of a signal.
   bool isFailure() const { return isOutOfMemory() || kind == TraceAssert; }
-  /// For such a failure.
+  /// Sets the crash's cause and message, if isFailure().
   void explain(Crash& crash) const;
 
   std::uint64_t kind = 0;

@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint64_t kMillisPerSecond = 1000;
 
 /// A field of the record behind the java.lang.management beans.
-std::uint64_t managed(const Vm& vm, std::string_view name) {
+std::uint64_t managementField(const Vm& vm, std::string_view name) {
   return vm.ddr.member(fmt::format("J9JavaLangManagementData::{}", name))
       .read(vm.field("managementData"));
 }
@@ -33,12 +33,12 @@ CollectionCount readCollector(const Vm& vm, Address collector) {
 
 std::vector<CollectionCount> readCollectors(const Vm& vm) {
   constexpr std::uint64_t kMostCollectors = 16;
-  const std::uint64_t count = managed(vm, "supportedCollectors");
+  const std::uint64_t count = managementField(vm, "supportedCollectors");
   if (count > kMostCollectors) spi::corrupt("the VM claims to have {} collectors", count);
   std::vector<CollectionCount> all;
   for (std::uint64_t i = 0; i < count; ++i) {
     all.push_back(readCollector(
-        vm, managed(vm, "garbageCollectors") + i * vm.ddr.size("J9GarbageCollectorData")));
+        vm, managementField(vm, "garbageCollectors") + i * vm.ddr.size("J9GarbageCollectorData")));
   }
   return all;
 }
@@ -48,14 +48,15 @@ std::vector<CollectionCount> readCollectors(const Vm& vm) {
 Health readHealth(const Vm& vm) {
   Health health;
   health.startTime = vm.gaps.readDetail(
-      "the VM's start time", [&] { return runtime::timeAt(managed(vm, "vmStartTime")); });
+      "the VM's start time", [&] { return runtime::timeAt(managementField(vm, "vmStartTime")); });
   // The VM notes the time only in the dumps that it takes itself.
   health.uptime = vm.gaps.readDetail("the VM's uptime", [&] {
     const std::uint64_t now = vm.ddr.member("J9RAS::dumpTimeMillis").read(vm.field("j9ras"));
-    return runtime::durationOf(now - managed(vm, "vmStartTime"), kMillisPerSecond);
+    return runtime::durationOf(now - managementField(vm, "vmStartTime"), kMillisPerSecond);
   });
   health.heap = vm.gaps.readEvidence("the heap's use", [&] {
-    return HeapUse{managed(vm, "postCollectionHeapUsed"), managed(vm, "maximumHeapSize"), false};
+    return HeapUse{managementField(vm, "postCollectionHeapUsed"),
+                   managementField(vm, "maximumHeapSize"), false};
   });
   if (health.heap &&
       (health.heap->usedBytes == 0 || health.heap->usedBytes > health.heap->maxBytes))

@@ -15,7 +15,8 @@ constexpr std::uint32_t kFirstRasWithBlob = 0x30000;
 constexpr std::uint64_t kClassEyecatcher = 0x99669966;
 /// Classes and threads are aligned, so that headers and lock words have room for flags.
 constexpr std::uint64_t kFlagBits = 0xff;
-/// The bits of a header that make it a hole in the heap, which then has a size unless it has both.
+/// The bits of a header that make it a hole in the heap. A hole records its size, unless both bits
+/// are set.
 constexpr std::uint64_t kHole = 1;
 constexpr std::uint64_t kSingleSlotHole = 3;
 constexpr std::uint64_t kSmallestObject = 16;

@@ -5,7 +5,7 @@
 namespace jdump::j9 {
 namespace {
 
-// A build for one width has no such flag.
+// A build that supports only one width of reference has no flag for it.
 bool compressesReferences(const Vm& vm) {
   const auto flag = vm.ddr.findConstant("J9_EXTENDED_RUNTIME2_COMPRESS_OBJECT_REFERENCES");
   return flag ? (vm.field("extendedRuntimeFlags2") & *flag) != 0 : vm.ddr.size("J9Object") == 4;

@@ -25,9 +25,9 @@ struct Vm : backend::NonCopyable {
   spi::Gaps& gaps;
   const Ddr ddr;
   const Layouts layouts{ddr};
-  /// Of the J9JavaVM.
+  /// The address of the J9JavaVM.
   const Address address;
-  /// Of a reference in the heap, an object's header, and a lock word.
+  /// The size of a reference in the heap, an object's header, and a lock word.
   const std::size_t referenceSize;
 };
 

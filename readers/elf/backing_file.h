@@ -37,7 +37,7 @@ class BackingFile {
   elf::Bytes content() const;
   /// Where that file is.
   std::optional<std::filesystem::path> localPath() const;
-  /// Why there is no content.
+  /// Why content() is empty.
   Problem absence() const;
   /// The bytes from `address` to the end of its page at most, or why there are none.
   std::variant<elf::Bytes, spi::FaultCause> standIn(const spi::Fault& fault) const;

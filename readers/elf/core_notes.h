@@ -23,7 +23,7 @@ struct FileMapping {
 /// What Linux and gcore say of a process in a core's notes.
 struct CoreNotes {
   void add(const elf::Note& note, const spi::Architecture& architecture);
-  /// For when all have been added.
+  /// Call it once, after all notes have been added.
   void settleCpuTimes();
 
   std::optional<std::int32_t> processId;

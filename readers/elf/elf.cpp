@@ -22,8 +22,8 @@ std::optional<Record> recordAt(Bytes file, std::uint64_t offset) {
   return record;
 }
 
-// A count that does not fit the header is in the first section's header, which a cut takes first.
-// But the table ends where the first segment's content begins.
+// A count that does not fit the header is in the first section's header, which truncation loses
+// first. But the table ends where the first segment's content begins.
 std::uint64_t segmentCount(Bytes file, const Layout::Ehdr& header) {
   constexpr std::uint16_t kCountIsElsewhere = 0xffff;
   if (header.e_phnum != kCountIsElsewhere) return header.e_phnum;

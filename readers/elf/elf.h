@@ -44,12 +44,13 @@ struct Note {
   Bytes content;
 };
 
-/// A table of segments that is cut gives those that are left, and a size beyond the file.
+/// With MayBeCut, a truncated table of segments gives the segments that are left, and a `size`
+/// beyond the end of the file.
 enum class Table { MustBeWhole, MayBeCut };
 
 bool hasMagic(Bytes file);
 bool beginsAt(const spi::Memory& memory, Address address);
-/// For a file that has the magic. One that is too short to tell counts.
+/// For a file that has the magic. A file that is too short to tell counts as a core.
 bool isCore(Bytes file);
 /// Throws Failure, whose message is the bare cause.
 Headers readHeaders(Bytes file, Table table = Table::MustBeWhole);

@@ -175,7 +175,7 @@ class ElfCore final : public Core {
   }
 
   // A filter that leaves out private mappings leaves out the C heap too, where the VM keeps the
-  // address. Without that, this call is never made.
+  // address. Without the C heap, this call is never made.
   void declarePrivateMapping(Address inside) override {
     if (withFiles_.fileAt(inside) == nullptr) segments_.fillWithZerosIfEmpty(inside);
   }

@@ -13,8 +13,8 @@ namespace jdump::readers {
 /// A core from the kernel or from gcore, or a slim one.
 class Core : public spi::Process {
  public:
-  /// Throws Failure, whose message is the bare cause. Given the answers of an earlier reading of
-  /// the same file, it records what is read.
+  /// Throws Failure, whose message is the bare cause. Given the look-ups of an earlier reading of
+  /// the same file, the core records what is read, for writeSlim().
   static std::unique_ptr<Core> open(std::shared_ptr<const MappedFile> file, FileSearch search,
                                     const Lookups* earlierLookups = nullptr);
 

@@ -16,12 +16,12 @@ namespace jdump::readers {
 class ElfModule final : public spi::Module {
  public:
   struct Sources {
-    /// Without stand-ins.
+    /// Only the core's own bytes, without files that stand in for missing pages.
     const spi::Memory& core;
     const spi::Memory& memory;
     const FileSearch& search;
     spi::Gaps& gaps;
-    /// It looks here first, and adds what it finds elsewhere.
+    /// The module looks here first, and adds what it finds elsewhere.
     Lookups& lookups;
     /// For a slim core, which is read the same on any machine.
     bool hasOnlyLookups = false;
@@ -74,7 +74,7 @@ class ElfModule final : public spi::Module {
   mutable std::optional<Symbolizer> symbolizer_;
 };
 
-/// Null if none is loaded there.
+/// Null if no module is loaded there.
 const ElfModule* moduleHolding(const std::vector<std::unique_ptr<ElfModule>>& modules,
                                Address address);
 

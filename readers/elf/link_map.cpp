@@ -8,7 +8,7 @@
 namespace jdump::readers {
 namespace {
 
-/// 0 for none.
+/// The value of the dynamic section's entry with that tag; 0 for none.
 Address dynamicEntry(const spi::Memory& memory, Address dynamic, std::uint64_t wanted) {
   for (std::int64_t i = 0; i < static_cast<std::int64_t>(spi::limits::kDepth); ++i) {
     const Address entry = spi::plusWords(dynamic, 2 * i);
@@ -59,7 +59,7 @@ std::string ownName(const spi::Memory& memory, const LoadedImage& image) {
 std::map<Address, std::string> readLinkMap(const spi::Memory& memory, Address dynamic) {
   std::map<Address, std::string> paths;
   const Address debug = dynamicEntry(memory, dynamic, llvm::ELF::DT_DEBUG);
-  // Each is read whole, as a debugger will read it in a slim core.
+  // Each structure is read whole, as a debugger will read it in a slim core.
   const auto word = [&](Address base, std::size_t index) {
     std::array<std::byte, 5 * spi::kWordSize> whole{};
     if (base == 0 || memory.tryRead(base, whole)) return Address{0};

@@ -14,8 +14,8 @@ namespace jdump::readers {
 /// program's.
 std::map<Address, std::string> readLinkMap(const spi::Memory& memory, Address dynamic);
 
-/// For a core that has no list of mapped files: gcore writes it last, where a cut takes it first,
-/// and the kernel leaves out one that is too long.
+/// For a core that has no list of mapped files: gcore writes it last, where truncation loses it
+/// first, and the kernel leaves out one that is too long.
 std::vector<FileMapping> recoverMappings(const SegmentMemory& memory);
 
 }  // namespace jdump::readers

@@ -7,7 +7,7 @@
 
 namespace jdump::readers {
 
-/// Says what a file is that people take for a core, from its first bytes.
+/// Names the format of a file that is often mistaken for a core, from its first bytes.
 std::optional<Problem> describeForeignFile(elf::Bytes beginning);
 /// Such as "AArch64".
 std::string nameOfMachine(std::uint16_t elfMachine);

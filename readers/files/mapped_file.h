@@ -7,7 +7,7 @@
 
 namespace jdump::readers {
 
-/// An open file, closed with it.
+/// Owns a file descriptor, and closes it.
 class Descriptor {
  public:
   /// Takes what open() or the like returned. Throws Failure, with the bare cause, for -1.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kPieceSize = 64 << 10;
 
-/// It loses its name at once, so that it disappears however the run ends.
+/// A temporary file that is unlinked at once, so that it disappears however the run ends.
 class SparseFile {
  public:
   explicit SparseFile(std::string pattern) : file_(mkostemp(pattern.data(), O_CLOEXEC)) {
@@ -56,7 +56,7 @@ class SparseFile {
 
 }  // namespace
 
-// The other filters would run programs.
+// Only these filters are enabled, since libarchive's others would run external programs.
 Unpacker::Unpacker() : archive_(archive_read_new(), archive_read_free) {
   for (const auto support : {archive_read_support_filter_zstd, archive_read_support_filter_lz4,
                              archive_read_support_filter_xz, archive_read_support_filter_gzip,

@@ -12,8 +12,8 @@ struct archive;
 
 namespace jdump::readers {
 
-/// Goes once through the members of a tar or zip file. Any other stream is its own only member,
-/// without its compression. It does not throw for damaged input: what could be read counts.
+/// Goes once through the members of a tar or zip file. Any other stream counts as a single member,
+/// and is decompressed. It does not throw for damaged input: what could be read counts.
 class Unpacker : public backend::NonCopyable {
  public:
   explicit Unpacker(const Descriptor& source);
@@ -40,7 +40,7 @@ class Unpacker : public backend::NonCopyable {
 
  private:
   Unpacker();
-  /// The member from its first byte, one piece at a call, and then an empty one.
+  /// Gives the member from its first byte, one piece at each call, and an empty piece at its end.
   std::string_view nextPiece();
   std::string_view readPiece();
   bool succeeded(std::int64_t status);

@@ -1,4 +1,5 @@
-// One description of the note serves both ways. Everything in it is a number in LEB128.
+// One description of the note serves for both writing and reading. Everything in it is a number in
+// LEB128.
 #include "readers/slim/contents.h"
 
 #include <llvm/Support/LEB128.h>
@@ -11,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t kSlimVersion = 1;
 
-/// `Self` gives number() and text(), each of which reads or writes its argument, and count().
+/// `Self` gives number() and text(), each of which reads or writes its argument, and reject().
 template <typename Self>
 class NoteCoder {
  public:
@@ -41,7 +42,7 @@ class NoteCoder {
   }
   void code(std::string& text) { self().text(text); }
 
-  /// Each is its distance from the end of the one before, and its size.
+  /// A range is stored as its distance from the end of the one before, and its size.
   void code(spi::AddressRange& range) {
     std::uint64_t gap = range.begin - lastEnd_;
     std::uint64_t size = range.size();
@@ -83,7 +84,8 @@ class NoteCoder {
     result = problem ? Result<T>(*problem) : Result<T>(std::move(value));
   }
 
-  // These grow as they go, so that a damaged count meets the note's end before it exhausts memory.
+  // Vectors and maps grow as they are read, so that a damaged count meets the note's end before it
+  // exhausts memory.
   template <typename T>
   void code(std::vector<T>& items) {
     std::size_t count = items.size();

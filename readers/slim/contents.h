@@ -44,10 +44,10 @@ struct SlimContents {
   std::string encode() const;
 
   SlimDetail detail;
-  /// These two are the whole core's.
+  /// These two describe the whole core from which the slim one was made.
   std::optional<std::string> time;
   std::uint64_t missingBytes = 0;
-  /// In order, and apart.
+  /// Sorted, and without overlaps.
   std::vector<spi::AddressRange> validRanges;
   /// The reads that failed, which must fail again in the same way.
   std::map<Address, RecordedFault> faults;

@@ -14,13 +14,13 @@ class RecordingMemory final : public spi::Memory {
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
   Problem explain(const spi::Fault& fault) const override { return inner_.explain(fault); }
 
-  /// In order, and apart.
+  /// The ranges that were read: sorted, and without overlaps.
   std::vector<spi::AddressRange> ranges() const;
   const std::map<Address, RecordedFault>& faults() const { return faults_; }
 
  private:
   const spi::Memory& inner_;
-  /// A bit for each byte, by the address of each 64.
+  /// A bit for each byte that was read, by the address of its block of 64 bytes.
   mutable std::unordered_map<Address, std::uint64_t> masks_;
   mutable std::map<Address, RecordedFault> faults_;
 };

@@ -84,7 +84,8 @@ std::string headersFor(std::uint16_t elfMachine, std::uint64_t segments) {
 
 void writeSlimCore(const SlimContents& contents, std::uint16_t elfMachine,
                    std::span<const elf::Note> notes, const spi::Memory& memory, std::ostream& out) {
-  // Ours comes first, so that no cut leaves padding that would pass for memory.
+  // Our own note comes first, so that truncation cannot lose it and leave padding that would pass
+  // for memory.
   const std::string allNotes =
       noteOf(SlimContents::kOwner, SlimContents::kNoteType, contents.encode()) +
       harmlessNotes(notes);

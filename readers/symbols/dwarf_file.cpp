@@ -144,7 +144,7 @@ void DwarfFile::addFunctionsTo(SymbolTable& table, bool isDebugFile) const {
     Elf* holder = nullptr;
     const char* name =
         dwfl_module_getsym_info(handles_->module, i, &symbol, &address, nullptr, &holder, nullptr);
-    // Those of another holder are from the compressed table in .gnu_debugdata.
+    // Symbols of another holder are from the compressed table in .gnu_debugdata.
     if (name != nullptr && symbol.st_shndx != SHN_UNDEF)
       table.add({address, symbol.st_size, name, symbol.st_info, isDebugFile || holder != own});
   }

@@ -12,7 +12,8 @@
 
 namespace jdump::readers {
 
-/// The symbols and debug information of one local file, through libdw, which is never let search.
+/// The symbols and debug information of one local file, through libdw, which is never allowed to
+/// search for other files.
 class DwarfFile {
  public:
   /// The name of another file, and what tells it from its namesakes.

@@ -9,7 +9,8 @@
 
 namespace jdump::readers {
 
-/// The symbols that a module exports, as they lie in the process's memory. All of it throws.
+/// The symbols that a module exports, as they lie in the process's memory. Every function may
+/// throw.
 class DynamicSymbols {
  public:
   /// `dynamic` is the address of the module's dynamic section.

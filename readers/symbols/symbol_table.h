@@ -15,7 +15,7 @@ class SymbolTable {
   struct Symbol {
     Address address = 0;
     std::uint64_t size = 0;
-    /// It must outlive the table.
+    /// The text must outlive the table.
     const char* name = nullptr;
     /// ELF's binding and type.
     std::uint8_t info = 0;
@@ -25,7 +25,8 @@ class SymbolTable {
   const char* keep(std::string name) { return names_.emplace_back(std::move(name)).c_str(); }
   /// Ignores all but functions that have a size.
   void add(const Symbol& symbol);
-  /// Null unless one covers that very address. Of several names, it is the one that programs use.
+  /// Null unless a function covers that very address. Of several names, it picks the one that
+  /// programs use.
   const Symbol* covering(Address address);
 
  private:

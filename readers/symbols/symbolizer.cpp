@@ -20,7 +20,8 @@ std::unique_ptr<DwarfFile> openDwarf(const fs::path& path, Address bias) {
   return spi::probe([&] { return std::make_unique<DwarfFile>(path, bias); }).value_or(nullptr);
 }
 
-/// The first of the files, as the process's machine had them, that is the one meant.
+/// Opens the first file that has the link's build id or checksum. `recorded` are paths on the
+/// process's machine.
 std::unique_ptr<DwarfFile> firstMatch(const std::vector<fs::path>& recorded,
                                       const DwarfFile::Link& link, Address bias,
                                       const FileSearch& search) {

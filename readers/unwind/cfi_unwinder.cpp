@@ -15,14 +15,14 @@ namespace {
 
 using Operations = std::span<const Dwarf_Op>;
 
-struct Free {
+struct FreeDeleter {
   void operator()(void* pointer) const { std::free(pointer); }
 };
 
 /// The few DWARF operations that compilers and glibc use in unwind tables.
-class Evaluator {
+class CfiEvaluator {
  public:
-  Evaluator(const spi::Memory& memory, const spi::Registers& registers)
+  CfiEvaluator(const spi::Memory& memory, const spi::Registers& registers)
       : memory_(memory), registers_(registers) {}
 
   void setFrameAddress(Operations operations) { frameAddress_ = evaluate(operations); }
@@ -161,7 +161,7 @@ class CfiUnwinder::Tables {
   std::vector<std::byte> image_;
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf_CFI, decltype(&dwarf_cfi_end)> cfi_{nullptr, dwarf_cfi_end};
-  mutable std::unordered_map<Address, std::unique_ptr<Dwarf_Frame, Free>> rules_;
+  mutable std::unordered_map<Address, std::unique_ptr<Dwarf_Frame, FreeDeleter>> rules_;
 };
 
 CfiUnwinder::CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
@@ -219,7 +219,7 @@ std::optional<spi::MachineState> CfiUnwinder::caller(const spi::MachineState& fr
   if (dwarf_frame_cfa(*rules, &operations, &count) != 0 || count == 0) {
     spi::corrupt("the unwind table for {:#x} is broken", pc);
   }
-  Evaluator evaluator(memory_, frame.registers);
+  CfiEvaluator evaluator(memory_, frame.registers);
   evaluator.setFrameAddress({operations, count});
 
   const auto recover = [&](std::size_t number) -> std::optional<std::uint64_t> {

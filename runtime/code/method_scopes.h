@@ -31,7 +31,7 @@ class MethodScopes {
   }
 
  private:
-  /// Empty until it is asked for, and then empty within if it cannot be read.
+  /// The outer optional is empty until first use, and the inner one if the table cannot be read.
   template <typename T>
   using Cached = std::optional<std::optional<T>>;
 

@@ -18,7 +18,7 @@ class HistogramBuilder {
 
   /// For a stretch of the heap that could not be read.
   void skip(std::uint64_t bytes, const Problem& why);
-  /// The first reason for a skip.
+  /// The reason that was given to the first call of skip().
   const std::optional<Problem>& failure() const { return failure_; }
 
   /// Throws if nothing could be read.

@@ -1,5 +1,5 @@
 // A JVM's handler for a fault writes its log and calls abort(), so the signal that the core records
-// is seldom the first. That one is in the signal frame further down the same stack.
+// is seldom the first. The first signal is in the signal frame further down the same stack.
 #include "runtime/native/crash_finder.h"
 
 #include <csignal>
@@ -11,7 +11,7 @@
 namespace jdump::runtime {
 namespace {
 
-struct Delivery {
+struct DeliveredSignal {
   spi::SignalInfo signal;
   spi::MachineState interrupted;
 };
@@ -24,7 +24,7 @@ class CrashReader {
         osThreads_(osThreads),
         jvm_(jvm),
         thread_(thread),
-        top_(topStates(process, thread)) {}
+        topStates_(topStates(process, thread)) {}
 
   bool isHandlingFatalSignal() const { return oldestHandledFault().has_value(); }
 
@@ -39,7 +39,7 @@ class CrashReader {
       crash_.cause = Crash::Cause::VmError;
       if (isOwn) crash_.signal = last->name();
     } else {
-      describeSignal({last.value(), top_.front()});
+      describeSignal({last.value(), topStates_.front()});
     }
     if (crash_.cause == Crash::Cause::Abort) crash_.message = abortMessage();
     if (jvm_ != nullptr) jvm_->explain(crash_);
@@ -56,37 +56,38 @@ class CrashReader {
 
   bool isStackCutOff() const {
     const bool isInModule =
-        process_.moduleAt(at(top_.back(), process_.architecture().pc)) != nullptr;
-    return process_.facts().isTruncated && (isInModule || top_.size() == 1) &&
-           !spi::attempt([&] { return process_.unwinder().caller(top_.back()); });
+        process_.moduleAt(at(topStates_.back(), process_.architecture().pc)) != nullptr;
+    return process_.facts().isTruncated && (isInModule || topStates_.size() == 1) &&
+           !spi::attempt([&] { return process_.unwinder().caller(topStates_.back()); });
   }
 
   // The kernel fills in no siginfo_t for a handler that did not ask for one.
-  std::optional<Delivery> oldestHandledFault() const {
+  std::optional<DeliveredSignal> oldestHandledFault() const {
     const spi::Architecture& architecture = process_.architecture();
-    for (std::size_t i = top_.size() - 1; i > 0; --i) {
+    for (std::size_t i = topStates_.size() - 1; i > 0; --i) {
       std::array<std::byte, spi::SignalInfo::kSize> bytes{};
-      const Address info = at(top_[i - 1], architecture.sp) + architecture.signalInfoOffset;
-      if (!top_[i].interrupted || process_.memory().tryRead(info, bytes)) continue;
+      const Address info = at(topStates_[i - 1], architecture.sp) + architecture.signalInfoOffset;
+      if (!topStates_[i].interrupted || process_.memory().tryRead(info, bytes)) continue;
       const spi::SignalInfo signal = spi::SignalInfo::decode(bytes);
-      if (signal.hasFaultNumber()) return Delivery{signal, top_[i]};
+      if (signal.hasFaultNumber()) return DeliveredSignal{signal, topStates_[i]};
     }
     return jvm_ != nullptr && jvm_->hasCaughtAbort() ? caughtAbort() : std::nullopt;
   }
 
-  // Only the frames that it interrupted say whether the thread raised it itself.
-  std::optional<Delivery> caughtAbort() const {
+  // Only the frames that the SIGABRT interrupted say whether the thread raised it itself.
+  std::optional<DeliveredSignal> caughtAbort() const {
     const auto interrupted =
-        std::find_if(top_.begin() + 1, top_.end(),
+        std::find_if(topStates_.begin() + 1, topStates_.end(),
                      [](const spi::MachineState& state) { return state.interrupted; });
-    if (interrupted == top_.end()) return std::nullopt;
-    const bool isOwn = std::any_of(interrupted, top_.end(), [&](const spi::MachineState& state) {
-      const Address pc = at(state, process_.architecture().pc) - 1;
-      const spi::Module* module = process_.moduleAt(pc);
-      return module != nullptr &&
-             spi::raisesSignal(module->locate(pc).back().function.value_or(""));
-    });
-    return Delivery{
+    if (interrupted == topStates_.end()) return std::nullopt;
+    const bool isOwn =
+        std::any_of(interrupted, topStates_.end(), [&](const spi::MachineState& state) {
+          const Address pc = at(state, process_.architecture().pc) - 1;
+          const spi::Module* module = process_.moduleAt(pc);
+          return module != nullptr &&
+                 spi::raisesSignal(module->locate(pc).back().function.value_or(""));
+        });
+    return DeliveredSignal{
         {SIGABRT, isOwn ? SI_TKILL : SI_USER, isOwn ? process_.facts().processId.value_or(0) : 0},
         *interrupted};
   }
@@ -94,8 +95,8 @@ class CrashReader {
   /// Whether the first code outside the library that raised the signal is the VM's.
   bool wasRaisedByVm() const {
     const std::size_t pc = process_.architecture().pc;
-    for (const spi::MachineState& state : top_) {
-      if (process_.moduleAt(at(state, pc)) != process_.moduleAt(at(top_.front(), pc)))
+    for (const spi::MachineState& state : topStates_) {
+      if (process_.moduleAt(at(state, pc)) != process_.moduleAt(at(topStates_.front(), pc)))
         return jvm_ != nullptr && jvm_->ownsCode(at(state, pc));
     }
     return false;
@@ -109,7 +110,7 @@ class CrashReader {
     });
   }
 
-  void describeSignal(const Delivery& delivery) {
+  void describeSignal(const DeliveredSignal& delivery) {
     const auto& [signal, state] = delivery;
     crash_.signal = signal.name();
     crash_.code = signal.codeName();
@@ -117,7 +118,7 @@ class CrashReader {
       const bool isOwn = signal.wasSent() && signal.sender == process_.facts().processId;
       crash_.cause = isOwn ? Crash::Cause::Abort : Crash::Cause::External;
       if (isOwn) crash_.pc = at(state, process_.architecture().pc);
-      // A sender outside the process's container has no number there.
+      // A sender outside the process's container has no process id inside it.
       if (!isOwn && signal.wasSent() && signal.sender != 0) crash_.sender = signal.sender;
       return;
     }
@@ -138,7 +139,7 @@ class CrashReader {
   const OsThreads& osThreads_;
   const spi::Jvm* jvm_;
   const ImageThread& thread_;
-  std::vector<spi::MachineState> top_;
+  std::vector<spi::MachineState> topStates_;
   Crash crash_;
 };
 
@@ -148,7 +149,8 @@ std::optional<Crash> findCrash(const spi::Process& process, const OsThreads& osT
                                const spi::Jvm* jvm) {
   auto last = process.lastSignal();
   if (last && last->onlyStops()) last.reset();
-  // It need not have taken the last signal: the VM's watchdog ends a report that takes too long.
+  // The failing thread need not have taken the last signal: the VM's watchdog ends a report that
+  // takes too long.
   const auto failing = jvm != nullptr ? jvm->failingThread() : std::nullopt;
   if (const ImageThread* thread = failing ? process.findThread(*failing) : nullptr)
     return CrashReader(process, osThreads, jvm, *thread).read(last, true);

@@ -38,7 +38,7 @@ std::optional<MutexWait> mutexWaitOf(const spi::Process& process, const ImageThr
   return MutexWait{mutex, static_cast<std::int32_t>(word(Owner)), timeout != 0};
 }
 
-// The text follows its size.
+// __abort_msg points to a 32-bit size, which the text follows.
 std::optional<std::string> readAbortMessage(const spi::Memory& memory, const spi::Module& library) {
   const auto variable = library.exportedSymbol("__abort_msg");
   const Address record = variable ? memory.word(*variable) : 0;

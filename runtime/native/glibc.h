@@ -10,7 +10,7 @@
 
 namespace jdump::runtime {
 
-/// Where it keeps its record of the thread, a struct pthread.
+/// Where the C library keeps its record of the thread, a struct pthread.
 spi::AddressRange pthreadRecordOf(const spi::Process& process, const ImageThread& thread);
 
 struct MutexWait {

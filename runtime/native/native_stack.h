@@ -6,7 +6,7 @@
 
 #include "spi/process.h"
 
-// Stretches of native frames. None of it throws.
+// Stretches of native frames. Neither function throws.
 namespace jdump::runtime {
 
 /// Adds frames until the thread's first function, or a pc in the VM's generated code. Returns the

@@ -19,13 +19,15 @@ class OsThreads : public backend::NonCopyable {
   OsThreads(const spi::Process& process, ErrorFrameTest reportsError)
       : process_(process), reportsError_(std::move(reportsError)) {}
 
-  /// Notes which are `javaThreads`, and makes a native thread of each of the others.
+  /// Notes which of the system's threads are `javaThreads`, and makes a native thread of each of
+  /// the others.
   void match(std::span<const JavaThread> javaThreads, const Namer& nameOf);
   std::span<const JavaThread> nativeThreads() const { return handles_; }
-  /// The thread whose code it runs, which for a carrier is the virtual thread.
+  /// The thread whose code the system's thread `id` runs: for a carrier, the virtual thread.
   std::optional<JavaThread> running(std::int32_t id) const;
 
-  /// Adds the wait for the owner of a native mutex. For these two, the thread may be null.
+  /// Adds the wait for the owner of a native mutex. In this function and the next, `thread` may be
+  /// null.
   void addMutexWait(const ImageThread* thread, std::vector<Dependency>& waits) const;
   bool isBlockedInSignalHandler(const ImageThread* thread) const;
   /// Sets `reportsError` in each native frame.

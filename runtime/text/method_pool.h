@@ -13,13 +13,15 @@ namespace jdump::runtime {
 /// equal.
 class MethodPool {
  public:
-  /// As Class.getName() gives it.
+  /// `name` is as Class.getName() gives it.
   const backend::Class& classNamed(const std::string& name);
-  /// The pool's own copy, with its id and traits. `described` has a class from classNamed().
+  /// The pool's own copy of the method, with its id and traits. `described` has a class from
+  /// classNamed().
   JavaMethod intern(backend::Method described);
 
  private:
-  /// Class, name, descriptor, source file and whether it is native: all that a text can tell of it.
+  /// Class, name, descriptor, source file and whether it is native: all that a text can tell of a
+  /// method.
   using Key =
       std::tuple<const backend::Class*, std::string, std::string, std::optional<std::string>, bool>;
 

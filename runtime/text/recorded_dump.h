@@ -71,7 +71,7 @@ class RecordedRuntime : public backend::Runtime {
   std::vector<Problem> problems() const override { return {}; }
 
  protected:
-  /// A native one goes to the dump.
+  /// A native thread is listed in `dump`, and a Java thread in this runtime.
   RecordedThread& add(ThreadRecord record, backend::Dump& dump) {
     RecordedThread& thread = owned_.emplace_back(std::move(record));
     (thread.facts().isNative ? dump.nativeThreads : threads_).emplace_back(thread);

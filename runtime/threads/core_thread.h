@@ -28,7 +28,7 @@ class CoreThread final : public backend::Thread {
   bool isBlockedInSignalHandler() const override;
 
  private:
-  /// The registers of its host; null if it has none, or the core lacks them.
+  /// The system's thread that runs this thread's code; null if there is none, or the core lacks it.
   const ImageThread* osThread() const;
   std::optional<Blocker> readBlocker(ThreadState state) const;
   std::optional<Dependency> classInitializationWait() const;
@@ -36,7 +36,7 @@ class CoreThread final : public backend::Thread {
 
   const ThreadRegistry& registry_;
   spi::VmThread& inVm_;
-  // These two are kept, since every analysis asks for them.
+  // These two are cached, since every analysis asks for them.
   mutable std::optional<Result<std::optional<Blocker>>> blocker_;
   mutable std::optional<std::vector<Dependency>> dependencies_;
 };

@@ -25,7 +25,8 @@ void ThreadRegistry::addToIndex(CoreThread& thread) {
   index_.add(JavaThread(thread));
 }
 
-// No VM lists them, so they are found through the JDK's thread containers, and on their carriers.
+// No VM lists its virtual threads, so they are found through the JDK's thread containers, and on
+// their carriers.
 void ThreadRegistry::addVirtualThreads() {
   if (heap_.mayBeCompacting()) {
     problems_.push_back(
@@ -61,7 +62,7 @@ void ThreadRegistry::addVirtualThreads() {
   }
 }
 
-/// Null for one that has yet to start, or has ended.
+/// Null for a virtual thread that has yet to start, or has ended.
 CoreThread* ThreadRegistry::addVirtualThread(Address object, CoreThread* carrier) {
   if (carrier == nullptr) {
     const auto state = spi::attempt([&] {

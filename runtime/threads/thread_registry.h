@@ -21,10 +21,10 @@ class ThreadRegistry : public backend::NonCopyable {
   /// The platform threads and then the virtual ones, each in the order of their creation.
   const javalib::ThreadIndex& index() const { return index_; }
   std::optional<JavaThread> find(spi::ThreadReference reference) const;
-  /// Why some may be missing.
+  /// Why some threads may be missing.
   const std::vector<Problem>& problems() const { return problems_; }
 
-  // What its threads share.
+  // What the CoreThreads share.
   const spi::Heap& heap() const { return heap_; }
   const spi::VmThreads& vmThreads() const { return vmThreads_; }
   const OsThreads& osThreads() const { return osThreads_; }
