@@ -18,20 +18,20 @@ struct Diagnosis {
   struct Effort {
     /// Finds the held java.util.concurrent locks that nobody waits for, too.
     bool scansHeap = false;
-    /// Without it there are only threads, locks and cycles, which take no walk of every stack.
+    /// If false, only threads, locks and cycles are found, which needs no walk of every stack.
     bool explains = true;
   };
 
   Diagnosis(Dump analysed, Effort effort);
 
-  /// It was dying, and not of a signal from outside.
+  /// Whether the process was dying, other than of a signal from outside.
   bool hasCrashed() const { return crash && crash->cause != Crash::Cause::External; }
   /// The core is truncated, has no readable JVM, or has a stack that breaks off.
   bool isIncomplete() const;
-  /// The threads in findings, and then those behind them.
+  /// The threads that cause the findings, and then the threads that are stuck behind them.
   std::vector<JavaThread> involvedThreads() const;
   std::span<const JavaObject> synchronizersOf(JavaThread thread) const;
-  /// Apart from the one that crashed. Unwinds the newest frames of all.
+  /// Leaves out the thread that crashed. Unwinds the newest frames of every thread.
   std::vector<JavaThread> blockedInSignalHandlers() const;
   /// Whether it takes native frames to understand the thread.
   bool needsNativeFrames(JavaThread thread) const;
@@ -49,14 +49,14 @@ struct Diagnosis {
   std::optional<JavaThread> crashedThread;
   /// The tests that were running, if there is a crash or a finding.
   std::vector<std::string> tests;
-  /// The one that is to blame, if that can be told.
+  /// The test that is to blame, if that can be told.
   std::optional<std::string> test;
   Activity activity;
   Health health;
   /// The worst kind first.
   std::vector<Finding> findings;
   std::vector<ContendedLock> contendedLocks;
-  /// The threads of which it is not known what they wait for, and which may hide a cycle.
+  /// How many threads have a blocker that could not be read. They may hide a cycle.
   std::size_t unknownWaits = 0;
   Result<std::optional<Safepoint>> safepoint{std::nullopt};
   /// Whether `synchronizersOf` gives all of a thread's, or only those that others wait for.

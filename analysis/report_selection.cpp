@@ -7,7 +7,7 @@
 
 namespace jdump::analysis {
 
-// A few of a pool's occupants stand for all, and are followed by those that they wait for.
+// A few of a pool's occupants stand for all, and are followed by the threads that they wait for.
 std::vector<JavaThread> threadsToShow(const Finding& finding) {
   constexpr std::size_t kMostOccupants = 2;
   std::vector<JavaThread> shown;
@@ -30,16 +30,16 @@ std::vector<JavaThread> threadsToShow(const Finding& finding) {
 }
 
 std::vector<const ThreadsAtPlace*> placesToShow(const std::vector<ThreadsAtPlace>& groups) {
-  const auto isWorthShowing = [](const ThreadsAtPlace::Share& share) {
+  const auto isWorthShowing = [](const ThreadsAtPlace::ActionCount& count) {
     using enum ThreadAction::Kind;
-    const auto& socket = share.action.socket;
-    return share.action.kind == Running || share.action.kind == Blocked ||
+    const auto& socket = count.action.socket;
+    return count.action.kind == Running || count.action.kind == Blocked ||
            (socket && socket->operation != SocketWait::Operation::Accept);
   };
   std::vector<const ThreadsAtPlace*> shown;
   for (const ThreadsAtPlace& group : groups) {
     if (shown.size() <
-        (std::ranges::any_of(group.shares, isWorthShowing) ? 2 * kMostPlaces : kMostPlaces))
+        (std::ranges::any_of(group.actionCounts, isWorthShowing) ? 2 * kMostPlaces : kMostPlaces))
       shown.push_back(&group);
   }
   return shown;
@@ -129,13 +129,13 @@ std::vector<ThreadGroup> foldInReportOrder(const Diagnosis& diagnosis,
     return detail.locals || rankOf(thread).standsAlone ||
            !diagnosis.synchronizersOf(thread).empty();
   });
-  const auto place = [&](const ThreadGroup& group) {
+  const auto sortKey = [&](const ThreadGroup& group) {
     const std::size_t order = rankOf(group.threads.front()).order;
-    const bool isBare = group.stack.frames.empty();
-    return std::tuple(order, isBare, SIZE_MAX - group.threads.size());
+    const bool hasNoFrames = group.stack.frames.empty();
+    return std::tuple(order, hasNoFrames, SIZE_MAX - group.threads.size());
   };
   std::stable_sort(groups.begin(), groups.end(),
-                   [&](const auto& a, const auto& b) { return place(a) < place(b); });
+                   [&](const auto& a, const auto& b) { return sortKey(a) < sortKey(b); });
   return groups;
 }
 

@@ -16,7 +16,7 @@ constexpr std::size_t kMostInFinding = 8;
 constexpr std::size_t kMostLocks = 4;
 constexpr std::size_t kMostPlaces = 5;
 
-/// At most that many from the start of a vector or a span.
+/// At most `most` elements from the start of a vector or a span.
 auto firstFew(const auto& all, std::size_t most) {
   return std::span(all).first(std::min(all.size(), most));
 }
@@ -24,7 +24,7 @@ auto firstFew(const auto& all, std::size_t most) {
 /// The largest groups, and a few more whose threads run or are held up by a lock or a peer.
 std::vector<const ThreadsAtPlace*> placesToShow(const std::vector<ThreadsAtPlace>& groups);
 
-/// A few of those that used a twentieth of the whole or more, the greatest first.
+/// A few of the threads that used over a twentieth of the CPU time `whole`, the greatest first.
 std::vector<JavaThread> greatestCpuUsers(std::span<const JavaThread> threads,
                                          std::chrono::microseconds whole);
 
@@ -41,7 +41,8 @@ std::optional<JavaLocation> placeOfOwner(JavaThread owner);
 std::vector<JavaThread> selectThreads(const Diagnosis& diagnosis, View view,
                                       const ThreadFilter& filter, StackDetail detail);
 
-/// The same threads folded: those that the verdict names, the largest groups, those without frames.
+/// Folds the threads into groups. The groups that the verdict names come first, then the others by
+/// size, and last the groups without frames.
 std::vector<ThreadGroup> foldInReportOrder(const Diagnosis& diagnosis,
                                            std::vector<JavaThread> threads, StackDetail detail);
 

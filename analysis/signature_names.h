@@ -7,11 +7,11 @@
 #include "jdump/stack.h"
 
 // A signature is a name for a bug that is the same each time it strikes. These are the parts that
-// those of crashes and of findings share. docs/triage.md has their rules.
+// the signatures of crashes and of findings share. docs/triage.md has their rules.
 
 namespace jdump::analysis {
 
-/// It rises with any change to the rules that would give an old bug a new name.
+/// Must be raised with any change to the rules that would give an old bug a new name.
 constexpr int kSignatureVersion = 1;
 
 /// The class and method, without the numbers of lambdas and anonymous classes; "?" for no place.

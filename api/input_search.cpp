@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 std::optional<DumpFormat> formatOf(elf::Bytes file) {
   if (elf::hasMagic(file)) return elf::isCore(file) ? std::optional(kCoreFormat) : std::nullopt;
-  // A tar file shows the text of a log in it, and so does a zip file that only stores it.
+  // A tar file, or a zip file without compression, has a log's text in it, but is not that log.
   if (elf::asText(readers::clip(file, 257, 5)) == "ustar" ||
       elf::asText(file).starts_with("PK\3\4"))
     return std::nullopt;
@@ -59,13 +59,13 @@ std::uint64_t mostToUnpack(const DumpFormat& format, elf::Bytes beginning) {
                                           : spi::limits::kUnpackedSize;
 }
 
-class Search {
+class InputSearch {
  public:
-  Search(const OpenOptions& options, const InputVisitor& visit)
+  InputSearch(const OpenOptions& options, const InputVisitor& visit)
       : options_(options), visit_(visit) {}
 
   /// Returns whether to go on.
-  bool enter(readers::Unpacker& stream, const Input& outer, std::size_t depth) {
+  bool searchStream(readers::Unpacker& stream, const Input& outer, std::size_t depth) {
     while (stream.next()) {
       Input input = outer;
       if (!stream.name().empty()) input.member += (input.member.empty() ? "" : "!") + stream.name();
@@ -76,7 +76,7 @@ class Search {
         if (!visit_(input, [&] { return unpack(stream, input); })) return false;
       } else if (stream.isPacked() && depth < spi::limits::kNestedArchives) {
         readers::Unpacker inner(stream);
-        if (!enter(inner, input, depth + 1)) return false;
+        if (!searchStream(inner, input, depth + 1)) return false;
       } else if (input.member.empty()) {
         const std::string neither = fmt::format("it is not a core dump, nor {} in UTF-8 or ASCII",
                                                 textFormatNames(Articles::With));
@@ -90,13 +90,13 @@ class Search {
     return true;
   }
 
-  SearchEnd end() const {
+  SearchOutcome outcome() const {
     return {hasFound_ ? std::nullopt : std::optional(damage_.value_or(whyNone_)), damage_};
   }
 
  private:
   void noteDamage(const readers::Unpacker& stream, const Input& outer) {
-    if (stream.damage() && !damage_ && !hasToldDamage_) {
+    if (stream.damage() && !damage_ && !hasReportedDamage_) {
       damage_ = {
           ProblemKind::Unavailable,
           fmt::format("{} cannot be unpacked{}: {}", outer.member.empty() ? "it" : outer.member,
@@ -107,7 +107,7 @@ class Search {
 
   Input unpack(readers::Unpacker& stream, Input input) {
     input.file = stream.unpack(mostToUnpack(input.format, stream.beginning()), options_.onUnpacked);
-    hasToldDamage_ = hasToldDamage_ || stream.damage();
+    hasReportedDamage_ = hasReportedDamage_ || stream.damage();
     if (stream.damage())
       input.problems.push_back(
           {ProblemKind::Corrupt, "unpacking broke off: " + *stream.damage(), ""});
@@ -117,14 +117,15 @@ class Search {
   const OpenOptions& options_;
   const InputVisitor& visit_;
   bool hasFound_ = false;
-  bool hasToldDamage_ = false;
+  bool hasReportedDamage_ = false;
   std::optional<Problem> damage_;
   Problem whyNone_{ProblemKind::Unavailable, "it is empty", ""};
 };
 
 }  // namespace
 
-SearchEnd findInputs(const fs::path& path, const OpenOptions& options, const InputVisitor& visit) {
+SearchOutcome findInputs(const fs::path& path, const OpenOptions& options,
+                         const InputVisitor& visit) {
   const bool isStandardInput = path == "-";
   if (isStandardInput && isatty(STDIN_FILENO) != 0)
     spi::unavailable("standard input is a terminal; pipe the dump into it");
@@ -143,21 +144,22 @@ SearchEnd findInputs(const fs::path& path, const OpenOptions& options, const Inp
   const readers::Descriptor source(isStandardInput ? dup(STDIN_FILENO)
                                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   readers::Unpacker stream(source);
-  Search search(options, visit);
-  search.enter(stream, input, 0);
-  return search.end();
+  InputSearch search(options, visit);
+  search.searchStream(stream, input, 0);
+  return search.outcome();
 }
 
 Input mainInput(const fs::path& path, const OpenOptions& options) {
   std::optional<Input> best;
   std::size_t count = 0;
-  const SearchEnd end = findInputs(path, options, [&](const Input& input, const auto& fetch) {
-    ++count;
-    if (!best || (input.format.hasMemory && !best->format.hasMemory)) best = fetch();
-    return true;
-  });
-  if (end.whyNone) throw spi::Failure(*end.whyNone);
-  if (end.damage) best->problems.push_back(*end.damage);
+  const SearchOutcome outcome =
+      findInputs(path, options, [&](const Input& input, const auto& fetch) {
+        ++count;
+        if (!best || (input.format.hasMemory && !best->format.hasMemory)) best = fetch();
+        return true;
+      });
+  if (outcome.whyNone) throw spi::Failure(*outcome.whyNone);
+  if (outcome.damage) best->problems.push_back(*outcome.damage);
   if (count > 1) {
     best->problems.push_back(
         {ProblemKind::Unavailable,

@@ -18,19 +18,19 @@ struct Input {
   std::vector<Problem> problems = {};
 };
 
-/// Gets an Input that lacks its file, and a function that fetches it. Returns whether to go on.
+/// Is given an Input that lacks its file, and a function that fetches it. Returns whether to go on.
 using InputVisitor = std::function<bool(const Input&, const std::function<Input()>&)>;
 
-struct SearchEnd {
+struct SearchOutcome {
   /// Why there is no dump, if so.
   std::optional<Problem> whyNone = {};
   /// Why a part, which may have held a dump, could not be unpacked.
   std::optional<Problem> damage = {};
 };
 
-/// Shows each dump in a file, an archive or a stream. Throws if the file cannot be opened.
-SearchEnd findInputs(const std::filesystem::path& path, const OpenOptions& options,
-                     const InputVisitor& visit);
+/// Visits each dump in a file, an archive or a stream. Throws if the file cannot be opened.
+SearchOutcome findInputs(const std::filesystem::path& path, const OpenOptions& options,
+                         const InputVisitor& visit);
 /// The first core, or else the first log. Throws if there is none.
 Input mainInput(const std::filesystem::path& path, const OpenOptions& options);
 

@@ -6,12 +6,12 @@ namespace jdump {
 Result<std::optional<DumpKind>> identify(const std::filesystem::path& path) {
   return spi::attempt([&] {
     std::optional<DumpKind> kind;
-    const api::SearchEnd end =
+    const api::SearchOutcome outcome =
         api::findInputs(path, {}, [&](const api::Input& input, const auto& /*fetch*/) {
           kind = input.format.kind;
           return false;
         });
-    if (!kind && end.damage) throw spi::Failure(*end.damage);
+    if (!kind && outcome.damage) throw spi::Failure(*outcome.damage);
     return kind;
   });
 }
@@ -22,18 +22,19 @@ Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options)
 
 std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOptions& options,
                                 const DumpVisitor& visit) {
-  const auto end = spi::attempt([&] {
+  const auto outcome = spi::attempt([&] {
     return api::findInputs(path, options, [&](const api::Input& input, const auto& fetch) {
       visit(input.member, spi::attempt([&] { return Dump(api::readDump(fetch(), options)); }));
       return true;
     });
   });
-  if (!end) return end.problem();
-  if (end->damage && !end->whyNone) visit("", *end->damage);
-  return end->whyNone;
+  if (!outcome) return outcome.problem();
+  if (outcome->damage && !outcome->whyNone) visit("", *outcome->damage);
+  return outcome->whyNone;
 }
 
-// The first reading makes the searches, so that the second records only what they have found.
+// The core is read twice. The first reading does the searches, so that the second, whose reads are
+// recorded, touches only what they found.
 std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions& options,
                             SlimDetail detail, const std::function<void(const Dump&)>& use,
                             std::ostream& out) {

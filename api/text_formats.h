@@ -6,7 +6,7 @@
 
 namespace jdump::api {
 
-/// Those of text_formats.def, in its order.
+/// The formats listed in text_formats.def, in that order.
 std::span<const spi::TextFormat> textFormats();
 
 }  // namespace jdump::api

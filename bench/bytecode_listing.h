@@ -10,7 +10,7 @@
 
 namespace jdump::bench {
 
-/// The instructions of methods as a JDK's own javap lists them, which owes nothing to jdump.
+/// The instructions of methods as a JDK's own javap lists them, independently of jdump.
 class BytecodeListing {
  public:
   BytecodeListing(std::filesystem::path jdk, std::filesystem::path classPath,

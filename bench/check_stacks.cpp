@@ -27,7 +27,7 @@ bool isCalledByVm(const JavaMethod& method) {
 }
 
 bool canCall(const JavaLocation& caller, const JavaMethod& callee, BytecodeListing& listing) {
-  // Neither has a class file to check.
+  // Native methods and generated classes have no bytecodes that javap could list.
   const std::string& holder = caller.method.declaringClass().name();
   const bool isGenerated =
       holder.find('/') != std::string::npos || holder.find("$$Lambda") != std::string::npos;

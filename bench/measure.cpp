@@ -39,7 +39,7 @@ microseconds lengthOf(timeval time) {
   return std::chrono::seconds(time.tv_sec) + microseconds(time.tv_usec);
 }
 
-/// The kernel keeps no peak of private memory, so it is sampled, with that pause between samples.
+/// The kernel keeps no peak of private memory, so it is sampled, with `pause` between samples.
 Cost run(const char* output, char** command, std::optional<microseconds> pause) {
   // Emptying a large file takes time too.
   const int file = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
@@ -70,7 +70,7 @@ Cost run(const char* output, char** command, std::optional<microseconds> pause) 
 
 int main(int argc, char** argv) try {
   if (argc < 4) throw std::runtime_error("usage: measure RUNS OUTPUT COMMAND...");
-  // Close sampling would slow a short run, so that gets a run of its own.
+  // Frequent sampling would slow a short command, so its memory is measured in a separate run.
   std::vector<Cost> costs(std::stoul(argv[1]));
   const bool isLong = costs.size() <= 3;
   for (Cost& cost : costs) {

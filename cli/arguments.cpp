@@ -131,7 +131,7 @@ Arguments::Arguments(const Strings& words) {
   const po::options_description options = describeOptions();
   try {
     const auto parsed = po::command_line_parser(words).options(options).style(style).run();
-    // It refuses an option that is repeated, and must not be.
+    // po::store() refuses a repeated option that may be given only once.
     po::variables_map checked;
     po::store(parsed, checked);
     for (const po::option& option : parsed.options) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-// The words of the command line, apart from what they mean.
+// Splits the command line into options and operands. options.h gives them their meaning.
 namespace jdump::cli {
 
 using Strings = std::vector<std::string>;
@@ -31,7 +31,7 @@ T choose(std::string_view what, const std::string& given, const std::map<std::st
   reject(what, given, names);
 }
 
-/// All of it throws UsageError.
+/// Its functions throw UsageError on wrong usage.
 class Arguments {
  public:
   explicit Arguments(const Strings& words);

@@ -30,8 +30,8 @@ bool wantsColor() {
   return isatty(STDOUT_FILENO) != 0 && (noColor == nullptr || *noColor == '\0');
 }
 
-/// Throws with the cause.
-void deliver(const Options& options, const std::function<void(std::ostream&)>& write) {
+/// Writes to the file of -o, or else to standard output. Throws with the cause if that fails.
+void writeOutput(const Options& options, const std::function<void(std::ostream&)>& write) {
   try {
     if (options.output) return writeWholeFile(*options.output, write);
     write(std::cout);
@@ -71,7 +71,7 @@ void warnOf(std::span<const Problem> problems) {
 }
 
 /// A text report has its warnings too, and a terminal should not show them twice.
-bool showsWarnings(const Options& options, bool isText) {
+bool reportShowsWarnings(const Options& options, bool isText) {
   return isText && !options.output && isatty(STDOUT_FILENO) != 0;
 }
 
@@ -86,7 +86,7 @@ void dropWhatSlimLacks(const Dump& dump, Options& options) {
   limit(options.locks, has.locks, "--locks");
 }
 
-/// Taking a large dump apart takes a fifth of the time, and the process is about to end.
+/// Destroying a large dump takes a fifth of the run's time, and the process is about to end.
 template <typename T>
 const T& neverDestroyed(T* made) {
   static const T* const kKept = made;
@@ -101,7 +101,7 @@ ExitStatus analyse(Options options) {
       format.showsVerdict || !options.failOn.empty() || options.view == analysis::View::Deadlocks;
   const auto& diagnosis =
       neverDestroyed(new analysis::Diagnosis(dump, {options.locks, needsVerdict}));
-  if (!showsWarnings(options, format.isForTerminal)) warnOf(diagnosis.problems);
+  if (!reportShowsWarnings(options, format.isForTerminal)) warnOf(diagnosis.problems);
   if (!format.showsLocals && options.detail.locals)
     complain("warning: " + std::string(format.name) +
              "'s layout has no place for locals; the other formats show them");
@@ -112,7 +112,7 @@ ExitStatus analyse(Options options) {
       .detail = options.detail,
       .isFiltered = !options.filter.isEmpty(),
       .color = !options.output && wantsColor()};
-  deliver(options, [&](std::ostream& out) { format.write(content, out); });
+  writeOutput(options, [&](std::ostream& out) { format.write(content, out); });
   if (options.failOn.empty()) return Analysed;
   const bool found = std::ranges::any_of(
       symptomsOf(diagnosis), [&](const auto& symptom) { return matchesFailOn(options, symptom); });
@@ -123,8 +123,8 @@ ExitStatus countObjects(const Options& options) {
   const Dump dump = openInput(options);
   const Histogram histogram = orRefuse(options, orRefuse(options, dump.runtime()).histogram());
   warnOf(dump.problems());
-  if (!showsWarnings(options, !options.wantsJson)) warnOf(histogram.problems);
-  deliver(options, [&](std::ostream& out) {
+  if (!reportShowsWarnings(options, !options.wantsJson)) warnOf(histogram.problems);
+  writeOutput(options, [&](std::ostream& out) {
     (options.wantsJson ? report::writeHistogramJson : report::writeHistogramText)(histogram, out);
   });
   return Analysed;
@@ -135,8 +135,8 @@ ExitStatus inspect(const Options& options) {
   const auto inspection =
       orRefuse(options, analysis::Inspection::of(dump, options.address, options.extent));
   warnOf(dump.problems());
-  if (!showsWarnings(options, !options.wantsJson)) warnOf(inspection.problems);
-  deliver(options, [&](std::ostream& out) {
+  if (!reportShowsWarnings(options, !options.wantsJson)) warnOf(inspection.problems);
+  writeOutput(options, [&](std::ostream& out) {
     (options.wantsJson ? report::writeInspectionJson : report::writeInspectionText)(inspection,
                                                                                     out);
   });
@@ -144,7 +144,7 @@ ExitStatus inspect(const Options& options) {
 }
 
 ExitStatus writeSlim(Options options) {
-  deliver(options, [&](std::ostream& out) {
+  writeOutput(options, [&](std::ostream& out) {
     Progress progress;
     const auto use = [&](const Dump& dump) {
       progress.clear();
@@ -165,7 +165,7 @@ ExitStatus triage(const Options& options) {
     complain(std::string("warning: ").append(path).append(": ").append(message));
   }
   const analysis::Triage result(std::move(evidence), options.known);
-  deliver(options, [&](std::ostream& out) { options.writeTriage(result, out); });
+  writeOutput(options, [&](std::ostream& out) { options.writeTriage(result, out); });
   if (result.incidents == 0 && !result.unreadable.empty()) {
     const analysis::Unreadable& first = result.unreadable.front();
     throw std::runtime_error("no dump could be read; " + first.path + ": " + first.message);

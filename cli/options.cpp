@@ -55,7 +55,7 @@ std::optional<std::uint64_t> numberIn(std::string_view text, int base) {
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-/// In any of the ways in which a report prints one, such as jstack's <0x00000000ffd25fb8>.
+/// Parses an address in any form that a report prints, such as jstack's <0x00000000ffd25fb8>.
 Address addressIn(const std::string& given) {
   std::string_view digits = given;
   if (digits.starts_with('<') && digits.ends_with('>'))
@@ -108,10 +108,10 @@ void readTriageOptions(const Arguments& given, Options& options) {
        {"markdown", report::writeTriageMarkdown}});
 }
 
-std::size_t countIn(const Arguments& given, const std::string& name, std::size_t usual,
-                    std::size_t least, std::size_t most) {
+std::size_t numericOption(const Arguments& given, const std::string& name, std::size_t byDefault,
+                          std::size_t least, std::size_t most) {
   const auto text = given.text(name);
-  const auto number = text ? numberIn(*text, 10) : usual;
+  const auto number = text ? numberIn(*text, 10) : byDefault;
   if (!number || *number < least || *number > most)
     throw UsageError(fmt::format("--{} takes a number from {} to {}", name, least, most));
   return *number;
@@ -125,8 +125,8 @@ void readHeapOptions(const Arguments& given, Options& options) {
       choose<bool>("format for histogram or inspect", given.text("format").value_or("text"),
                    {{"text", false}, {"json", true}});
   options.extent = {
-      countIn(given, "depth", options.extent.depth, 1, Inspection::kDeepest),
-      countIn(given, "elements", options.extent.elements, 0, Inspection::kMostEntries)};
+      numericOption(given, "depth", options.extent.depth, 1, Inspection::kDeepest),
+      numericOption(given, "elements", options.extent.elements, 0, Inspection::kMostEntries)};
 }
 
 void readReportOptions(const Arguments& given, Options& options) {
@@ -172,7 +172,7 @@ std::variant<Options, std::string> parseOptions(const Strings& arguments) {
       throw UsageError(options.command == Command::Triage ? "-o names one of the inputs"
                                                           : "-o names the core dump itself");
   }
-  // In a folder that is searched, or by a slip of the shell, it may be the only evidence.
+  // A dump may be the only evidence, so -o must not overwrite one, even one that is not an input.
   if (std::error_code ignored; options.output && is_regular_file(*options.output, ignored) &&
                                identify(absolute(*options.output)).valueOr(std::nullopt))
     throw UsageError("-o names a dump");

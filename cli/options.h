@@ -22,7 +22,7 @@ struct Options {
   enum class Command { Report, Triage, Slim, Histogram, Inspect };
 
   Command command = Command::Report;
-  /// One, unless it is a triage.
+  /// Exactly one path, unless the command is triage.
   std::vector<std::filesystem::path> paths;
   OpenOptions open;
   std::optional<std::filesystem::path> output;

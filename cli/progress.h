@@ -4,7 +4,7 @@
 
 namespace jdump::cli {
 
-/// A line on the terminal, if standard error is one, that goes when this does.
+/// A line of progress on standard error, if that is a terminal. The destructor erases it.
 class Progress {
  public:
   Progress() = default;

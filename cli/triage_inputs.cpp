@@ -19,13 +19,13 @@ using analysis::Evidence;
 
 struct Input {
   fs::path path;
-  /// One that was only found in a folder is passed over if it is no dump.
+  /// A file that was not named, but found in a folder, is passed over if it is no dump.
   bool wasNamed = false;
 };
 
-class Walk {
+class InputCollector {
  public:
-  Walk(const Options& options, Evidence& evidence) : evidence_(evidence) {
+  InputCollector(const Options& options, Evidence& evidence) : evidence_(evidence) {
     if (options.output) seen_.insert(resolved(*options.output));
     for (const fs::path& path : options.paths) {
       std::error_code ignored;
@@ -33,7 +33,7 @@ class Walk {
     }
     for (const fs::path& path : options.paths) {
       std::error_code ignored;
-      if (is_directory(path, ignored)) enter(path);
+      if (is_directory(path, ignored)) addFolder(path);
     }
   }
 
@@ -51,7 +51,7 @@ class Walk {
   }
 
   // Links are not followed, since they may lead out of the paths that were given.
-  void enter(const fs::path& folder) {
+  void addFolder(const fs::path& folder) {
     std::error_code error;
     std::map<fs::path, fs::file_type> entries;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
@@ -62,7 +62,7 @@ class Walk {
     if (error) evidence_.unreadable.insert({folder, error.message()});
     for (const auto& [path, type] : entries) {
       std::error_code vanished;
-      if (type == fs::file_type::directory) enter(path);
+      if (type == fs::file_type::directory) addFolder(path);
       if (type == fs::file_type::regular && file_size(path, vanished) != 0) add({path, false});
     }
   }
@@ -72,7 +72,7 @@ class Walk {
   std::vector<Input> inputs_;
 };
 
-Evidence readInput(const Input& input, const OpenOptions& where) {
+Evidence readInput(const Input& input, const OpenOptions& openOptions) {
   constexpr std::size_t kBeginning = 64 << 10;
   // A stream can be read only once.
   if (std::error_code ignored; input.path != "-" && is_regular_file(input.path, ignored)) {
@@ -89,8 +89,8 @@ Evidence readInput(const Input& input, const OpenOptions& where) {
     }
   }
   Evidence evidence;
-  const auto lack =
-      openEach(input.path, where, [&](const std::string& member, const Result<Dump>& dump) {
+  const auto whyNone =
+      openEach(input.path, openOptions, [&](const std::string& member, const Result<Dump>& dump) {
         const std::string path = input.path.string() + (member.empty() ? "" : "!" + member);
         if (dump) {
           for (const Problem& problem : dump->problems()) {
@@ -102,11 +102,11 @@ Evidence readInput(const Input& input, const OpenOptions& where) {
           evidence.unreadable.insert({path, report::describe(dump.problem())});
         }
       });
-  if (lack) throw std::runtime_error(report::describe(*lack));
+  if (whyNone) throw std::runtime_error(report::describe(*whyNone));
   return evidence;
 }
 
-std::size_t processors() {
+std::size_t processorCount() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0
              ? static_cast<std::size_t>(CPU_COUNT(&allowed))
@@ -117,7 +117,7 @@ std::size_t processors() {
 
 Evidence gatherEvidence(const Options& options) {
   Evidence all;
-  const std::vector<Input> inputs = Walk(options, all).inputs();
+  const std::vector<Input> inputs = InputCollector(options, all).inputs();
   std::vector<Evidence> each(inputs.size());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
@@ -129,7 +129,7 @@ Evidence gatherEvidence(const Options& options) {
       }
     }
   };
-  std::vector<std::jthread> workers(std::min(processors(), inputs.size()));
+  std::vector<std::jthread> workers(std::min(processorCount(), inputs.size()));
   std::ranges::generate(workers, [&] { return std::jthread(work); });
   workers.clear();
   for (Evidence& evidence : each) {

@@ -18,7 +18,7 @@ namespace {
 
 class Trials {
  public:
-  /// The work returns whether all was well.
+  /// `work` returns whether the trial passed.
   void run(const std::string& label, const std::function<bool()>& work) {
     constexpr unsigned kMostSeconds = 5;
     constexpr long kMostKibibytes = 1 << 20;

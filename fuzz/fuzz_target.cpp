@@ -1,4 +1,4 @@
-// The content picks the reader, so the seeds make this the target of one or another.
+// An input's content picks its reader, so the seeds decide which reader is fuzzed.
 #include <algorithm>
 #include <cstdint>
 #include <random>

@@ -40,7 +40,7 @@ void addClaims(JavaThread thread, std::vector<std::string>& claims) {
   }
 }
 
-/// For the sake of what may go wrong.
+/// Drops the results: the point is to run the code that reads objects.
 void askForObjects(const Dump& dump) {
   constexpr std::size_t kMostThreads = 20;
   const auto runtime = dump.runtime();
@@ -68,7 +68,7 @@ bool analyseBytes(std::string_view bytes) {
 
 std::string damaged(std::string bytes, std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  // Most of a slim core is padding and unwind tables, so much must be hit for the rest to be.
+  // Most of a slim core is padding and unwind tables, so it takes many changes to hit the rest.
   for (std::uint64_t left = std::uint64_t{1} << random() % 10; left > 0; --left) {
     const std::size_t at = random() % bytes.size();
     const std::size_t size = std::min(std::size_t{1} << random() % 3 * 3, bytes.size() - at);

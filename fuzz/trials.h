@@ -15,7 +15,8 @@ bool analyseBytes(std::string_view bytes);
 /// A copy with a few bytes, words or blocks destroyed.
 std::string damaged(std::string bytes, std::uint64_t seed);
 
-/// Half are spread over the file, and half over its last 2%. The longest is first.
+/// Lengths at which to cut a file, the longest first. Half are spread over the file, and half over
+/// its last 2%.
 std::vector<std::uint64_t> cutLengths(std::uint64_t size, std::size_t count, std::uint64_t seed);
 
 /// A line for each state, frame, lock, finding and cause of a crash that the dump shows.

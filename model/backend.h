@@ -106,7 +106,7 @@ struct Dump {
   /// If there is none, the last of the problems says why.
   std::unique_ptr<Runtime> runtime;
   std::vector<JavaThread> nativeThreads;
-  /// Keeps them alive, unless the runtime does.
+  /// Keeps the native threads alive, unless the runtime does.
   std::unique_ptr<NonCopyable> nativeThreadOwner;
   std::optional<Crash> crash;
   std::vector<Problem> problems;

@@ -3,16 +3,16 @@
 namespace jdump {
 namespace {
 
-Problem unknown(const backend::ThreadFacts& facts, std::string_view what) {
+Problem whyUnknown(const backend::ThreadFacts& facts, std::string_view what) {
   if (!facts.problems.empty()) return facts.problems.front();
   return {ProblemKind::Unavailable, "the thread has no " + std::string(what), ""};
 }
 
 template <typename T>
-Result<T> known(const backend::ThreadFacts& facts, std::optional<T> backend::ThreadFacts::*fact,
-                std::string_view what) {
+Result<T> factOrProblem(const backend::ThreadFacts& facts,
+                        std::optional<T> backend::ThreadFacts::*fact, std::string_view what) {
   if (facts.*fact) return *(facts.*fact);
-  return unknown(facts, what);
+  return whyUnknown(facts, what);
 }
 
 }  // namespace
@@ -50,28 +50,28 @@ std::optional<JavaThread> JavaThread::mountedThread() const {
 }
 
 Result<bool> JavaThread::isDaemon() const {
-  return known(thread_->facts(), &Facts::daemon, "Thread object");
+  return factOrProblem(thread_->facts(), &Facts::daemon, "Thread object");
 }
 
 Result<std::int32_t> JavaThread::priority() const {
-  return known(thread_->facts(), &Facts::priority, "Thread object");
+  return factOrProblem(thread_->facts(), &Facts::priority, "Thread object");
 }
 
 Result<ThreadState> JavaThread::state() const {
-  return known(thread_->facts(), &Facts::state, "known state");
+  return factOrProblem(thread_->facts(), &Facts::state, "known state");
 }
 
 Result<JavaObject> JavaThread::object() const {
-  return known(thread_->facts(), &Facts::object, "Thread object");
+  return factOrProblem(thread_->facts(), &Facts::object, "Thread object");
 }
 
 Result<Address> JavaThread::jniEnv() const {
-  return known(thread_->facts(), &Facts::jniEnv, "JNIEnv that can be found");
+  return factOrProblem(thread_->facts(), &Facts::jniEnv, "JNIEnv that can be found");
 }
 
 Result<const ImageThread*> JavaThread::imageThread() const {
   if (thread_->facts().imageThread != nullptr) return thread_->facts().imageThread;
-  return unknown(thread_->facts(), "registers in the dump");
+  return whyUnknown(thread_->facts(), "registers in the dump");
 }
 
 std::span<const StackSection> JavaThread::stackSections() const {

@@ -17,16 +17,17 @@ enum class Trait {
   OfTestRunner,   ///< JUnit or TestNG.
   OfThreadClass,  ///< What lies below a thread's own first method.
   OfCoreLibrary,  ///< The language's own classes, its collections and its locks.
-  /// Signatures pass over it. A change to who has this trait raises their version.
+  /// Signatures pass over the method. To change which methods have this trait, raise
+  /// kSignatureVersion.
   SkippedBySignatures,
 
-  // What it is a means of.
+  // What the method is used for.
   Waiting,
   Networking,
   Reflection,
   MethodHandles,
 
-  // What a thread that is in it does.
+  // What a thread that is in the method is doing.
   AwaitsWork,
   Selects,
   RunsTask,

@@ -17,7 +17,7 @@ class CrashSignatureBuilder {
  public:
   CrashSignatureBuilder(const Crash& crash, const CrashSite& site) : crash_(crash), site_(site) {}
 
-  Signature sign() && {
+  Signature build() && {
     const std::string message = crash_.message.value_or("");
     switch (crash_.cause) {
       case Crash::Cause::External: return {"external: " + crash_.signal.value_or("?")};
@@ -26,12 +26,12 @@ class CrashSignatureBuilder {
       case Crash::Cause::Unknown:
         return {std::string(kUnknownCause) + crash_.signal.value_or("?"), false};
       case Crash::Cause::VmError:
-        return finish("vm_error", crash_.source ? vmErrorText(message) : blamedFunction());
-      case Crash::Cause::Abort: return finish("abort", blamedFunction());
+        return withJavaCaller("vm_error", crash_.source ? vmErrorText(message) : blamedFunction());
+      case Crash::Cause::Abort: return withJavaCaller("abort", blamedFunction());
       default:
-        if (site_.isStackOverflow) return finish("stack_overflow", recursion());
-        return finish(crash_.signal.value_or("?"),
-                      site_.isBadCall ? "a bad address" : blamedFunction());
+        if (site_.isStackOverflow) return withJavaCaller("stack_overflow", recursingFunctions());
+        return withJavaCaller(crash_.signal.value_or("?"),
+                              site_.isBadCall ? "a bad address" : blamedFunction());
     }
   }
 
@@ -40,7 +40,7 @@ class CrashSignatureBuilder {
     return replaceAll(text, R"(\b(0x[0-9a-fA-F]+|\d+)\b)", "N");
   }
 
-  /// The function that complains is inlined in one release and not in the next.
+  /// Names the file and not the function, which is inlined in one release and not in the next.
   std::string vmErrorText(const std::string& message) const {
     const std::string file = crash_.source->substr(0, crash_.source->find(':'));
     const std::string gist = replaceAll(message.substr(0, message.find('\n')),
@@ -67,8 +67,8 @@ class CrashSignatureBuilder {
     return nameOf(*frame);
   }
 
-  /// Where in the cycle the stack runs out is chance, so all its functions are named.
-  std::string recursion() {
+  /// The stack may run out at any point of the recursion, so all its functions are named.
+  std::string recursingFunctions() {
     constexpr std::size_t kWindow = 64;
     constexpr int kFewestCalls = 3;
     std::map<Address, int> calls;
@@ -82,7 +82,7 @@ class CrashSignatureBuilder {
     return names.empty() ? blamedFunction() : fmt::to_string(fmt::join(names, " | "));
   }
 
-  Signature finish(const std::string& kind, const std::string& head) const {
+  Signature withJavaCaller(const std::string& kind, const std::string& head) const {
     Signature signature{kind + ": " + head, isComplete_};
     JavaStack physical = site_.stack;
     std::erase_if(physical.frames,
@@ -102,7 +102,7 @@ class CrashSignatureBuilder {
 }  // namespace
 
 Signature signatureOf(const Crash& crash, const CrashSite& site) {
-  return CrashSignatureBuilder(crash, site).sign();
+  return CrashSignatureBuilder(crash, site).build();
 }
 
 }  // namespace jdump::analysis

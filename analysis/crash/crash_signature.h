@@ -7,7 +7,7 @@
 
 namespace jdump::analysis {
 
-/// How the signature of a crash begins whose cause is not known.
+/// The prefix of a crash's signature when the cause is not known.
 constexpr std::string_view kUnknownCause = "unknown: ";
 
 struct Signature {

@@ -10,13 +10,14 @@ namespace {
 
 using Frames = std::span<const NativeFrame>;
 
-Frames aboveJava(const JavaStack& stack) {
+Frames nativeFramesAboveJava(const JavaStack& stack) {
   return {stack.nativeFrames.begin(),
           std::find_if(stack.nativeFrames.begin(), stack.nativeFrames.end(),
                        [](const NativeFrame& frame) { return frame.position != 0; })};
 }
 
-/// The fault may itself have been in a handler, so it is not always the oldest signal.
+/// The fault may itself have been in a signal handler, so the oldest signal is not always the
+/// crash.
 std::size_t countHandlerFrames(Frames frames, const Crash& crash) {
   if (!frames.empty() && crash.pc && frames.front().pc == crash.pc) return 0;
   std::size_t count = 0;
@@ -62,7 +63,7 @@ CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)
   if (!crash.thread || crash.cause == Crash::Cause::External) return;
   stack = crash.thread->stack({.nativeFrames = true});
   if (crash.cause == Crash::Cause::Unknown) return;
-  const Frames frames = aboveJava(stack);
+  const Frames frames = nativeFramesAboveJava(stack);
   const bool isFault = crash.cause == Crash::Cause::Fault;
   const bool wasHandled = crash.pc || (crash.signal && crash.signal != "SIGABRT");
   if (wasHandled) errorHandlingFrames = countHandlerFrames(frames, crash);

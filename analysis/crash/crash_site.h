@@ -7,7 +7,7 @@
 
 namespace jdump::analysis {
 
-/// It ran out of Java heap, and not of some other memory.
+/// Whether the VM ran out of Java heap, and not of some other memory.
 bool isHeapShortage(const Crash& crash);
 
 /// Where in its thread's stack a crash came about.
@@ -21,13 +21,13 @@ struct CrashSite {
   /// The application's newest frame, unless that is the newest of all.
   std::optional<JavaLocation> applicationCaller() const;
 
-  /// With native frames.
+  /// The crashed thread's stack, with its native frames.
   JavaStack stack;
   /// How many of the newest frames only handle the crash, and came after it.
   std::size_t errorHandlingFrames = 0;
   /// The native frame to blame. With none, it is the newest Java frame, if there is one.
   std::optional<std::size_t> nativeFrame;
-  /// It jumped to an address that holds no code, and the frame to blame is the caller.
+  /// The thread jumped to an address that holds no code, and the frame to blame is the caller.
   bool isBadCall = false;
   bool isStackOverflow = false;
 };

@@ -8,7 +8,8 @@ namespace jdump::analysis {
 
 namespace {
 
-// A framework calls a test by reflection, and the test's helpers call the framework in plain ways.
+// The test is the method that the framework calls by reflection. Other frames of the framework may
+// lie above it, such as those of an assertion, but they make no reflective call.
 std::optional<std::string> testOn(JavaThread thread) {
   const JavaStack stack = thread.stack();
   std::optional<JavaMethod> callee;

@@ -24,7 +24,7 @@ using Sentence =
     std::vector<std::variant<std::string, Count, JavaThread, std::vector<JavaThread>, JavaObject>>;
 
 struct DataField;
-/// It becomes a JSON object, in this order.
+/// Becomes a JSON object, with its keys in this order.
 using DataRecord = std::vector<DataField>;
 
 struct DataField {
@@ -32,7 +32,7 @@ struct DataField {
   std::variant<std::monostate, bool, std::uint64_t, double, std::string, DataRecord> value;
 };
 
-/// Its address and class, as JSON has them everywhere.
+/// An object's address and class, under the keys that JSON uses for every object.
 DataRecord dataOf(const JavaObject& object);
 
 }  // namespace jdump::analysis

@@ -39,7 +39,7 @@ struct FullPool {
 
 /// Threads that wait for each other. Reports draw it from the finding's edges.
 struct Cycle {
-  /// Those that the cycle passes through.
+  /// The full pools that the cycle passes through.
   std::vector<FullPool> pools;
   bool canTimeOut;
 };
@@ -47,21 +47,21 @@ struct Cycle {
 constexpr std::string_view kHistogramHint =
     "To see what fills the heap: jdump-analyze histogram CORE";
 
-/// Any other finding, in its own words.
+/// A finding that is not a cycle. It brings its own text and JSON.
 struct Explanation {
   /// What is wrong, to follow the title on one line.
   Sentence summary;
   Sentence evidence;
-  /// Its own key in the finding's JSON.
+  /// The key that only this kind of finding has in JSON, with its value.
   DataField data;
-  /// Where its threads are.
+  /// Where the finding's threads are.
   std::vector<ThreadsAtPlace> places = {};
   /// What the user can do to learn more.
   std::string_view nextStep = {};
 };
 
 struct Finding {
-  /// Null if it has the other form.
+  /// Each of these two is null if the finding has the other form.
   const Cycle* cycle() const { return std::get_if<Cycle>(&form); }
   const Explanation* explanation() const { return std::get_if<Explanation>(&form); }
   std::span<const FullPool> pools() const {

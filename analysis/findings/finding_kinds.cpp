@@ -11,7 +11,7 @@ namespace jdump::analysis {
 
 namespace {
 
-// A thread that is part of a cycle is behind nothing.
+// A thread that is part of any cycle is never listed as blocked by a finding.
 void addBlockedThreads(std::span<Finding> findings, const WaitGraph& graph) {
   std::unordered_set<JavaThread> inCycles;
   for (const Finding& finding : findings) {
@@ -19,7 +19,7 @@ void addBlockedThreads(std::span<Finding> findings, const WaitGraph& graph) {
   }
   for (Finding& finding : findings) {
     if (finding.kind->blocked != FindingKind::Blocked::ByWaitGraph) continue;
-    finding.blocked = graph.behind(finding.threads);
+    finding.blocked = graph.threadsBehind(finding.threads);
     std::erase_if(finding.blocked, [&](JavaThread thread) { return inCycles.contains(thread); });
   }
 }

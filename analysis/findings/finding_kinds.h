@@ -10,7 +10,7 @@
 
 namespace jdump::analysis {
 
-/// What a kind of finding may go by.
+/// The evidence that each kind of finding is given.
 struct Observations {
   /// The Java threads. The graph has the native ones too.
   std::span<const JavaThread> threads;
@@ -22,12 +22,12 @@ struct Observations {
 
 struct FindingKind {
   enum class Needs {
-    WaitGraph,  ///< It is sought for every report.
-    AllStacks,  ///< It needs the activity or the health, which a plain listing goes without.
+    WaitGraph,  ///< The kind is sought for every report.
+    AllStacks,  ///< The kind needs the activity or the health, which a plain listing lacks.
   };
   enum class Blocked {
-    ByWaitGraph,  ///< All that wait, directly or not, for the finding's threads.
-    AsFound,      ///< Those that `find` names.
+    ByWaitGraph,  ///< The blocked threads are all that wait, directly or not, for the finding's.
+    AsFound,      ///< The blocked threads are the ones that `find` names.
   };
 
   /// As in JSON, in signatures and for --fail-on.
@@ -40,7 +40,7 @@ struct FindingKind {
   std::vector<Finding> (*find)(const Observations& observed, std::span<const Finding> worse);
 };
 
-/// Those of finding_kinds.def, in its order.
+/// The kinds listed in finding_kinds.def, in that order.
 std::span<const FindingKind> findingKinds();
 
 /// The findings of every kind that needs no more than is `available`, the worst kind first.

@@ -13,7 +13,7 @@ using Collections = std::vector<CollectionCount>;
 
 constexpr double kNearlyFull = 0.9;
 constexpr double kMostOfTheTime = 0.5;
-/// Fewer may be a VM's first steps, or one call of System.gc().
+/// Fewer collections may come from a VM's start-up, or from one call of System.gc().
 constexpr std::uint64_t kFewestCollections = 3;
 
 bool isNearlyFull(const std::optional<HeapUse>& use) {
@@ -58,8 +58,8 @@ double lifetimeShare(const Health& health, bool isRunning) {
 
 bool hasRunningThread(const Activity& activity) {
   return std::ranges::any_of(activity.busy, [](const ThreadsAtPlace& group) {
-    return std::ranges::any_of(group.shares, [](const ThreadsAtPlace::Share& share) {
-      return share.action.kind == ThreadAction::Kind::Running;
+    return std::ranges::any_of(group.actionCounts, [](const ThreadsAtPlace::ActionCount& count) {
+      return count.action.kind == ThreadAction::Kind::Running;
     });
   });
 }

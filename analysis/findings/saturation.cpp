@@ -77,13 +77,13 @@ Finding describeSaturated(const ThreadPool& pool) {
                           .evidence = evidenceFor(pool),
                           .data = {"pool", poolData(pool, name, carries)},
                           .places = groupByPlace(occupants)};
-  // Only the commonest place counts, since the odd worker is somewhere else the next moment.
+  // The signature has only the commonest place, since a stray worker soon moves on.
   return {.threads = std::move(occupants),
           .signatureNames = {stableName(explanation.places.front().place)},
           .form = std::move(explanation)};
 }
 
-/// But for the pools that a cycle explains. The one with the longest queue is first.
+/// Leaves out the pools that a cycle explains. The pool with the longest queue is first.
 std::vector<Finding> findSaturation(const Observations& observed, std::span<const Finding> worse) {
   std::unordered_set<Address> seen;
   for (const Finding& finding : worse) {

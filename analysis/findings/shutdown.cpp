@@ -41,7 +41,7 @@ Finding describeStuckHook(JavaThread exiting) {
       .edges = edgesFrom(stuck)};
 }
 
-// The launcher attaches a thread of that name once main has returned, to wait for all the others.
+// Once main has returned, the launcher attaches DestroyJavaVM to wait for the other threads.
 bool waitsForNonDaemons(JavaThread thread) {
   if (!thread.name().starts_with("DestroyJavaVM")) return false;
   const JavaStack stack = thread.stack();

@@ -11,9 +11,9 @@ namespace {
 
 using MeaningKind = AddressMeaning::Kind;
 
-// Breadth first, so that an object is opened where it is nearest.
-void grow(JavaRuntime runtime, ObjectTree& root, Inspection::Extent extent,
-          std::vector<Problem>& problems) {
+// Breadth first, so that an object's fields are shown where it is nearest to the root.
+void expandTree(JavaRuntime runtime, ObjectTree& root, Inspection::Extent extent,
+                std::vector<Problem>& problems) {
   std::unordered_set<Address> seen{root.contents.object.address()};
   std::deque<std::pair<ObjectTree*, std::size_t>> pending{{&root, 1}};
   std::size_t entries = root.contents.fields.size();
@@ -23,7 +23,7 @@ void grow(JavaRuntime runtime, ObjectTree& root, Inspection::Extent extent,
     tree->children.resize(tree->contents.fields.size());
     for (std::size_t i = 0; depth < extent.depth && i < tree->children.size(); ++i) {
       JavaField& field = tree->contents.fields[i];
-      // A String has been shown already.
+      // A String is not expanded, since the field has its text.
       if (!field.object || field.text || !seen.insert(field.object->address()).second) continue;
       isCut = isCut || entries >= Inspection::kMostEntries;
       if (isCut) break;
@@ -44,7 +44,7 @@ void grow(JavaRuntime runtime, ObjectTree& root, Inspection::Extent extent,
 }
 
 /// The thread's own structures, which can be found without walking its stack.
-void addStructures(JavaThread thread, Address address, std::vector<AddressMeaning>& found) {
+void addThreadStructures(JavaThread thread, Address address, std::vector<AddressMeaning>& found) {
   if (thread.vmAddress() == address) found.push_back({MeaningKind::VmThread, thread});
   if (thread.jniEnv().valueOr(0) == address && address != 0)
     found.push_back({MeaningKind::JniEnv, thread});
@@ -116,14 +116,14 @@ Result<Inspection> Inspection::of(const Dump& dump, Address address, Extent exte
   Inspection inspection{address};
   for (auto thread = threads.begin(); thread != threads.end() && inspection.meanings.empty();
        ++thread) {
-    addStructures(*thread, address, inspection.meanings);
+    addThreadStructures(*thread, address, inspection.meanings);
   }
   const bool isStructure = !inspection.meanings.empty();
   addModule(image, address, inspection.meanings);
   auto contents = runtime ? runtime->inspect(address, extent.elements) : runtime.problem();
   if (contents && inspection.meanings.empty()) {
-    grow(*runtime, inspection.object.emplace(ObjectTree{*std::move(contents)}), extent,
-         inspection.problems);
+    expandTree(*runtime, inspection.object.emplace(ObjectTree{*std::move(contents)}), extent,
+               inspection.problems);
     return inspection;
   }
   if (const auto code = isStructure ? std::nullopt : codeAt(threads, address))

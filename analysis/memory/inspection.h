@@ -8,22 +8,22 @@
 
 namespace jdump::analysis {
 
-/// An object with those that it refers to, as deep as was asked.
+/// An object with the objects that it refers to, as deep as was asked.
 struct ObjectTree {
   ObjectContents contents;
-  /// For each field, its object's tree. That of an object that came earlier is left out.
+  /// For each field, the tree of its object. An object that came earlier has none.
   std::vector<std::optional<ObjectTree>> children = {};
 };
 
-/// What a report may have meant by an address that is no object's.
+/// What lies at an address that is not an object's.
 struct AddressMeaning {
   enum class Kind { JniEnv, VmThread, Stack, Monitor, Mutex, Code, Module };
 
   Kind kind;
   std::optional<JavaThread> thread = {};
-  /// Whose monitor it is.
+  /// For a monitor, the object that it belongs to.
   std::optional<JavaObject> object = {};
-  /// Of the frame whose pc it is.
+  /// For code, the location of the frame that has the address as its pc.
   std::optional<JavaLocation> location = {};
   std::optional<NativeFrame> nativeFrame = {};
 };

@@ -10,28 +10,30 @@
 namespace jdump::analysis {
 namespace {
 
-class Grouper {
+class PlaceGrouper {
  public:
-  void add(JavaThread thread, const Classification& found) {
-    const Place place =
-        found.place ? Place(found.place->method.id(), found.place->line.value_or(-1)) : Place();
+  void add(JavaThread thread, const Classification& classification) {
+    const Place place = classification.place ? Place(classification.place->method.id(),
+                                                     classification.place->line.value_or(-1))
+                                             : Place();
     const auto [entry, isNew] = groupIndexes_.try_emplace(place, groups_.size());
-    if (isNew) groups_.push_back({found.place, {}, {}});
+    if (isNew) groups_.push_back({classification.place, {}, {}});
     ThreadsAtPlace& group = groups_[entry->second];
     group.threads.push_back(thread);
 
-    const SocketWait socket = found.action.socket.value_or(SocketWait());
-    const auto [share, isNewShare] = shareIndexes_.try_emplace(
-        {entry->second, found.action.kind, found.action.type ? &found.action.type->name() : nullptr,
+    const SocketWait socket = classification.action.socket.value_or(SocketWait());
+    const auto [actionEntry, isNewAction] = actionIndexes_.try_emplace(
+        {entry->second, classification.action.kind,
+         classification.action.type ? &classification.action.type->name() : nullptr,
          socket.operation, socket.peer, socket.localPort, socket.timeout},
-        group.shares.size());
-    if (isNewShare) group.shares.push_back({found.action});
-    ++group.shares[share->second].threads;
+        group.actionCounts.size());
+    if (isNewAction) group.actionCounts.push_back({classification.action});
+    ++group.actionCounts[actionEntry->second].threads;
   }
 
   std::vector<ThreadsAtPlace> take() {
     for (ThreadsAtPlace& group : groups_) {
-      std::stable_sort(group.shares.begin(), group.shares.end(),
+      std::stable_sort(group.actionCounts.begin(), group.actionCounts.end(),
                        [](const auto& a, const auto& b) { return a.threads > b.threads; });
     }
     std::stable_sort(groups_.begin(), groups_.end(), [](const auto& a, const auto& b) {
@@ -42,13 +44,13 @@ class Grouper {
 
  private:
   using Place = std::pair<Address, std::int32_t>;
-  using ShareKey = std::tuple<std::size_t, ThreadAction::Kind, const void*, SocketWait::Operation,
-                              std::optional<std::string>, std::optional<std::uint16_t>,
-                              std::optional<std::chrono::milliseconds>>;
+  using ActionKey = std::tuple<std::size_t, ThreadAction::Kind, const void*, SocketWait::Operation,
+                               std::optional<std::string>, std::optional<std::uint16_t>,
+                               std::optional<std::chrono::milliseconds>>;
 
   std::vector<ThreadsAtPlace> groups_;
   std::map<Place, std::size_t> groupIndexes_;
-  std::map<ShareKey, std::size_t> shareIndexes_;
+  std::map<ActionKey, std::size_t> actionIndexes_;
 };
 
 }  // namespace
@@ -63,7 +65,7 @@ std::optional<SocketWait> socketWaitIn(JavaThread thread, const JavaStack& stack
 }
 
 std::vector<ThreadsAtPlace> groupByPlace(std::span<const JavaThread> threads) {
-  Grouper grouper;
+  PlaceGrouper grouper;
   for (const JavaThread thread : threads) {
     grouper.add(thread, classify(thread, thread.stack()));
   }
@@ -71,17 +73,17 @@ std::vector<ThreadsAtPlace> groupByPlace(std::span<const JavaThread> threads) {
 }
 
 Activity::Activity(std::span<const JavaThread> threads) {
-  Grouper grouper;
+  PlaceGrouper grouper;
   for (const JavaThread thread : threads) {
     const JavaStack stack = thread.stack();
-    const Classification found = classify(thread, stack);
+    const Classification classification = classify(thread, stack);
     hasBrokenStack = hasBrokenStack || stack.end != StackEnd::Complete;
-    if (found.isInTask || stack.end != StackEnd::Complete) inTask.push_back(thread);
-    if (found.isExiting) exiting.push_back(thread);
-    if (found.category == Classification::Category::Busy) {
-      grouper.add(thread, found);
+    if (classification.isInTask || stack.end != StackEnd::Complete) inTask.push_back(thread);
+    if (classification.isExiting) exiting.push_back(thread);
+    if (classification.category == Classification::Category::Busy) {
+      grouper.add(thread, classification);
     } else {
-      (found.category == Classification::Category::Idle ? idle : system).push_back(thread);
+      (classification.category == Classification::Category::Idle ? idle : system).push_back(thread);
     }
   }
   busy = grouper.take();

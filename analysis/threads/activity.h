@@ -25,28 +25,28 @@ struct ThreadAction {
   };
 
   Kind kind = Kind::Unknown;
-  /// That of its blocker.
+  /// The class of the object that the thread is blocked on.
   std::optional<JavaClass> type = {};
-  /// With no local port, unless it is accepting.
+  /// Has no local port, unless the thread is accepting.
   std::optional<SocketWait> socket = {};
 };
 
 struct ThreadsAtPlace {
-  struct Share {
+  struct ActionCount {
     ThreadAction action;
     std::size_t threads = 0;
   };
 
   std::optional<JavaLocation> place;
   std::vector<JavaThread> threads;
-  /// The commonest first.
-  std::vector<Share> shares;
+  /// How many of the threads are doing each thing, the commonest action first.
+  std::vector<ActionCount> actionCounts;
 };
 
-/// The thread's wait on a socket, which its stack may rule out sooner.
+/// thread.socketWait(), but without a second walk if `stack` shows that there is none.
 std::optional<SocketWait> socketWaitIn(JavaThread thread, const JavaStack& stack);
 
-/// By their first application frame, the largest group first.
+/// Groups threads by the place that classify() gives them, the largest group first.
 std::vector<ThreadsAtPlace> groupByPlace(std::span<const JavaThread> threads);
 
 /// What one walk of every stack shows.
@@ -55,13 +55,13 @@ struct Activity {
   explicit Activity(std::span<const JavaThread> threads);
 
   std::vector<ThreadsAtPlace> busy;
-  /// They wait for a task, a timer or a connection.
+  /// The threads that wait for a task, a timer or a connection.
   std::vector<JavaThread> idle;
-  /// The VM's and the JDK's own, and carriers.
+  /// The VM's and the JDK's own threads, and carriers.
   std::vector<JavaThread> system;
-  /// Those of the above that are, or may be, running a task of an executor or a ForkJoinPool.
+  /// The threads that are, or may be, running a task of an executor or a ForkJoinPool.
   std::vector<JavaThread> inTask;
-  /// Those that are running the shutdown hooks.
+  /// The threads that are running the shutdown hooks.
   std::vector<JavaThread> exiting;
   bool hasBrokenStack = false;
 };

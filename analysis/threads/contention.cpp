@@ -23,7 +23,7 @@ std::optional<ContendedLock> lockWantedBy(JavaThread thread) {
       case Dependency::Kind::OwnableSynchronizer:
         return ContendedLock{Kind::Synchronizer, dependency.object, dependency.on};
       case Dependency::Kind::QueuedBehind:
-        // Behind one that is about to run, it may be in any queue, where waiting is normal.
+        // If the thread ahead is about to run, this may be any queue, in which waiting is normal.
         if (!dependency.on.state().valueOr(ThreadState()).has(ThreadState::Parked)) return {};
         return ContendedLock{Kind::Synchronizer, dependency.object};
       case Dependency::Kind::ReadLock:

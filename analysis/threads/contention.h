@@ -17,7 +17,7 @@ struct ContendedLock {
   std::optional<JavaThread> owner = {};
   /// The name of an owner that ended without releasing it.
   std::optional<std::string> endedOwner = {};
-  /// Those that hold it for reading.
+  /// The threads that hold the lock for reading.
   std::vector<JavaThread> readers = {};
   std::vector<JavaThread> waiters = {};
 };

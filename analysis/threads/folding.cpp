@@ -9,20 +9,20 @@
 namespace jdump::analysis {
 namespace {
 
-using Key = std::vector<std::uint64_t>;
+using FoldingKey = std::vector<std::uint64_t>;
 
 bool isLeftOut(const StackFrame& frame) {
   return frame.location.method.isHidden() && frame.locks.empty();
 }
 
-Key keyOf(JavaThread thread, const JavaStack& stack) {
+FoldingKey foldingKeyOf(JavaThread thread, const JavaStack& stack) {
   const auto pinning = thread.pinning();
-  Key key{thread.state().valueOr(ThreadState()).bits(),
-          thread.isVirtual() ? 1U : 0U,
-          thread.isNative() ? 1U : 0U,
-          thread.carrier() ? 1U : 0U,
-          thread.poolWait() ? 1U : 0U,
-          pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0};
+  FoldingKey key{thread.state().valueOr(ThreadState()).bits(),
+                 thread.isVirtual() ? 1U : 0U,
+                 thread.isNative() ? 1U : 0U,
+                 thread.carrier() ? 1U : 0U,
+                 thread.poolWait() ? 1U : 0U,
+                 pinning ? 1 + static_cast<std::uint64_t>(pinning->reason) : 0};
   for (const StackFrame& frame : stack.frames) {
     // Hidden frames are not shown, and each lambda has its own.
     if (isLeftOut(frame)) continue;
@@ -69,7 +69,7 @@ void addSocket(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
   }
 }
 
-void join(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
+void addToGroup(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
   group.threads.push_back(thread);
   addSocket(group, thread, stack);
   if (!group.dependencies.empty() && group.dependencies != thread.dependencies())
@@ -123,13 +123,13 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
                                      const std::function<JavaStack(JavaThread)>& walk,
                                      const std::function<bool(JavaThread)>& standsAlone) {
   std::vector<ThreadGroup> groups;
-  std::map<Key, std::size_t> indexes;
+  std::map<FoldingKey, std::size_t> indexes;
   for (const JavaThread thread : threads) {
     JavaStack stack = walk(thread);
     if (thread.problems().empty() && !standsAlone(thread)) {
-      const auto [entry, isNew] = indexes.try_emplace(keyOf(thread, stack), groups.size());
+      const auto [entry, isNew] = indexes.try_emplace(foldingKeyOf(thread, stack), groups.size());
       if (!isNew) {
-        join(groups[entry->second], thread, stack);
+        addToGroup(groups[entry->second], thread, stack);
         continue;
       }
     }
@@ -142,7 +142,7 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
   return groups;
 }
 
-std::vector<AnyFrame> inOrder(const JavaStack& stack) {
+std::vector<AnyFrame> interleavedFrames(const JavaStack& stack) {
   std::vector<AnyFrame> frames;
   frames.reserve(stack.frames.size() + stack.nativeFrames.size());
   auto native = stack.nativeFrames.begin();
@@ -156,7 +156,7 @@ std::vector<AnyFrame> inOrder(const JavaStack& stack) {
 }
 
 std::vector<FrameRun> foldFrames(const JavaStack& stack, std::size_t skipped) {
-  const std::vector<AnyFrame> all = inOrder(stack);
+  const std::vector<AnyFrame> all = interleavedFrames(stack);
   std::vector<FrameRun> runs;
   for (auto frames = std::span(all).subspan(skipped); !frames.empty();) {
     const Repetition repetition = leadingRepetition(frames);

@@ -14,29 +14,30 @@ struct ThreadGroup {
   std::optional<JavaLocation> place() const;
 
   std::vector<JavaThread> threads;
-  /// The first thread's.
+  /// The first thread's stack.
   JavaStack stack;
   /// For each lock of the stack in turn, whether it is the same object in every thread.
   std::vector<bool> lockIsShared;
-  /// The first thread's, unless those of another differ.
+  /// The dependencies that all the threads have; empty if they differ.
   std::vector<Dependency> dependencies;
-  /// How many threads have each of the first few waits on sockets.
+  /// The first few distinct waits on sockets, each with its number of threads.
   std::vector<std::pair<SocketWait, std::size_t>> sockets = {};
 };
 
-/// In the order of each group's first thread. Those that `standsAlone` picks are not folded.
+/// The groups are in the order of their first threads. A thread that `standsAlone` picks is not
+/// folded.
 std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
                                      const std::function<JavaStack(JavaThread)>& walk,
                                      const std::function<bool(JavaThread)>& standsAlone);
 
-/// One of the two is set.
+/// A Java frame or a native one: exactly one of the two is set.
 struct AnyFrame {
   const StackFrame* java = nullptr;
   const NativeFrame* native = nullptr;
 };
 
-/// Newest first.
-std::vector<AnyFrame> inOrder(const JavaStack& stack);
+/// The Java and native frames together, newest first.
+std::vector<AnyFrame> interleavedFrames(const JavaStack& stack);
 
 /// Frames that stand once in a report, however often recursion repeats them.
 struct FrameRun {

@@ -9,7 +9,7 @@
 
 namespace jdump::analysis {
 
-/// The newest frame outside the JDK's means of waiting.
+/// The newest frame outside the JDK's code for waiting, such as its locks and Object.wait().
 std::optional<JavaLocation> waitingPlace(const JavaStack& stack);
 /// The newest frame outside the JDK and the libraries that bridge to native code. Signatures rest
 /// on it.

@@ -10,12 +10,12 @@
 
 namespace jdump::analysis {
 
-/// Without its folder.
+/// The file name of the frame's module, without its folder.
 std::optional<std::string> moduleName(const NativeFrame& frame);
-/// In the C or C++ library.
+/// Whether the frame is in the C or C++ library, the dynamic loader or the vDSO.
 bool isInSystemLibrary(const NativeFrame& frame);
 bool isCLibrary(const ImageModule& module);
-/// Of the native functions above the Java frames; null if there is none.
+/// The newest function above the Java frames that is in no system library; null if there is none.
 const NativeFrame* newestOutsideSystem(const JavaStack& stack);
 
 }  // namespace jdump::analysis

@@ -36,16 +36,16 @@ ThreadAction actionOf(JavaThread thread, const JavaStack& stack) {
 }
 
 // The JDK's services spend their lives waiting, some of them in a native method.
-bool isAtWork(const Classification& found, const JavaStack& stack) {
+bool isAtWork(const Classification& classification, const JavaStack& stack) {
   using enum ThreadAction::Kind;
-  const ThreadAction::Kind kind = found.action.kind;
+  const ThreadAction::Kind kind = classification.action.kind;
   const bool runsJava =
       kind == Running && !stack.frames.empty() && !stack.frames.front().location.method.isNative();
-  return found.isInTask || found.isExiting || stack.end != StackEnd::Complete || runsJava ||
-         kind == Blocked || kind == Socket || kind == AwaitsCarrier;
+  return classification.isInTask || classification.isExiting || stack.end != StackEnd::Complete ||
+         runsJava || kind == Blocked || kind == Socket || kind == AwaitsCarrier;
 }
 
-/// The frame in which it waits for work, if nothing above that is work.
+/// The frame in which the thread waits for work; none if a newer frame is doing work.
 std::optional<JavaLocation> idlePlaceOf(const JavaStack& stack) {
   for (const StackFrame& frame : stack.frames) {
     const JavaMethod method = frame.location.method;
@@ -60,10 +60,10 @@ std::optional<JavaLocation> idlePlaceOf(const JavaStack& stack) {
 
 /// Null if all frames are the JDK's.
 const StackFrame* newestOutsideJdk(const JavaStack& stack) {
-  const auto found = std::ranges::find_if(stack.frames, [](const StackFrame& frame) {
+  const auto newest = std::ranges::find_if(stack.frames, [](const StackFrame& frame) {
     return !hasTrait(frame.location.method, Trait::OfJdk);
   });
-  return found != stack.frames.end() ? &*found : nullptr;
+  return newest != stack.frames.end() ? &*newest : nullptr;
 }
 
 }  // namespace
@@ -74,31 +74,31 @@ Classification classify(JavaThread thread, const JavaStack& stack) {
   for (const StackFrame& frame : stack.frames) {
     ofAnyFrame.add(frame.location.method.traits());
   }
-  Classification found{.place = userCodePlace(stack),
-                       .action = actionOf(thread, stack),
-                       .isInTask = ofAnyFrame.has(Trait::RunsTask),
-                       .isExiting = ofAnyFrame.has(Trait::RunsShutdownHooks)};
+  Classification classification{.place = userCodePlace(stack),
+                                .action = actionOf(thread, stack),
+                                .isInTask = ofAnyFrame.has(Trait::RunsTask),
+                                .isExiting = ofAnyFrame.has(Trait::RunsShutdownHooks)};
   const bool isSelecting =
-      found.action.kind == ThreadAction::Kind::Native && ofAnyFrame.has(Trait::Selects);
-  if (isSelecting) found.action.kind = ThreadAction::Kind::Selecting;
-  const bool isAccepting =
-      found.action.socket && found.action.socket->operation == SocketWait::Operation::Accept;
+      classification.action.kind == ThreadAction::Kind::Native && ofAnyFrame.has(Trait::Selects);
+  if (isSelecting) classification.action.kind = ThreadAction::Kind::Selecting;
+  const bool isAccepting = classification.action.socket &&
+                           classification.action.socket->operation == SocketWait::Operation::Accept;
 
   const auto idlePlace =
-      found.action.kind != ThreadAction::Kind::Blocked ? idlePlaceOf(stack) : std::nullopt;
+      classification.action.kind != ThreadAction::Kind::Blocked ? idlePlaceOf(stack) : std::nullopt;
   if (idlePlace && !thread.mountedThread())
     return {idlePlace, {ThreadAction::Kind::Idle}, Category::Idle};
 
   const StackFrame* outsideJdk = newestOutsideJdk(stack);
   const bool isInFramework =
       outsideJdk == nullptr || hasTrait(outsideJdk->location.method, Trait::OfFramework);
-  if (thread.mountedThread() || (outsideJdk == nullptr && !isAtWork(found, stack))) {
-    found.category = Category::System;
-  } else if ((isAccepting || isSelecting) && !found.isInTask && isInFramework) {
+  if (thread.mountedThread() || (outsideJdk == nullptr && !isAtWork(classification, stack))) {
+    classification.category = Category::System;
+  } else if ((isAccepting || isSelecting) && !classification.isInTask && isInFramework) {
     // A task, or the application's own code, may be waiting for one reply that never comes.
-    found.category = Category::Idle;
+    classification.category = Category::Idle;
   }
-  return found;
+  return classification;
 }
 
 }  // namespace jdump::analysis

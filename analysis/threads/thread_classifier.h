@@ -13,9 +13,9 @@ struct Classification {
   std::optional<JavaLocation> place;
   ThreadAction action;
   Category category = Category::Busy;
-  /// It is running a task of an executor or a ForkJoinPool.
+  /// The thread is running a task of an executor or a ForkJoinPool.
   bool isInTask = false;
-  /// It is running the shutdown hooks.
+  /// The thread is running the shutdown hooks.
   bool isExiting = false;
 };
 

@@ -6,7 +6,7 @@
 
 namespace jdump::analysis {
 
-/// One thread as the formats show it that list every thread in full.
+/// One thread with its stack, for the formats that list every thread in full.
 struct ThreadListing {
   ThreadListing(JavaThread listed, StackDetail detail)
       : thread(listed), stack(listed.stack(detail)) {}

@@ -6,7 +6,7 @@
 namespace jdump::analysis {
 namespace {
 
-Graph without(Graph graph, const auto& isLeftOut) {
+Graph withoutEdgesTo(Graph graph, const auto& isLeftOut) {
   for (auto& targets : graph) {
     std::erase_if(targets, isLeftOut);
   }
@@ -50,20 +50,21 @@ std::size_t WaitGraph::addPool(const PoolWait& wait) {
 }
 
 std::vector<WaitGraph::Nodes> WaitGraph::threadCycles(Waits waits) const {
-  return findCycles(without(edges(waits), [&](std::size_t node) { return isPool(node); }));
+  return findCycles(withoutEdgesTo(edges(waits), [&](std::size_t node) { return isPool(node); }));
 }
 
 std::vector<WaitGraph::Nodes> WaitGraph::poolCycles(Waits waits) const {
   if (pools_.empty()) return {};
   const std::vector<bool> free = waits == Waits::All ? canGoOn_ : canGoOn(untimed_);
-  auto cycles = findCycles(without(edges(waits), [&](std::size_t node) { return free[node]; }));
+  auto cycles =
+      findCycles(withoutEdgesTo(edges(waits), [&](std::size_t node) { return free[node]; }));
   std::erase_if(cycles, [&](const Nodes& cycle) {
     return !isPool(*std::max_element(cycle.begin(), cycle.end()));
   });
   return cycles;
 }
 
-// Freedom spreads backwards from the threads that wait for nothing that is known.
+// Works backwards from the threads with no known wait, marking each node whose needs can be met.
 std::vector<bool> WaitGraph::canGoOn(const Graph& graph) const {
   std::vector<std::size_t> needs(graph.size());
   Nodes freed;
@@ -84,7 +85,7 @@ std::vector<bool> WaitGraph::canGoOn(const Graph& graph) const {
   return free;
 }
 
-std::vector<JavaThread> WaitGraph::behind(std::span<const JavaThread> causes) const {
+std::vector<JavaThread> WaitGraph::threadsBehind(std::span<const JavaThread> causes) const {
   Nodes pending;
   for (const JavaThread cause : causes) {
     pending.push_back(nodeOf(cause));

@@ -21,7 +21,7 @@ class WaitGraph {
   bool isPool(std::size_t node) const { return node >= threads_.size(); }
   JavaThread thread(std::size_t node) const { return threads_[node]; }
   std::size_t nodeOf(JavaThread thread) const { return nodes_.at(thread); }
-  /// As its first waiter sees it.
+  /// The pool at a node, as the wait of its first waiter describes it.
   const PoolWait& pool(std::size_t node) const { return pools_.at(node - threads_.size()); }
   std::span<const Dependency> dependencies(std::size_t node) const { return dependencies_[node]; }
   const Nodes& waitersOf(std::size_t node) const { return waiters_[node]; }
@@ -31,7 +31,7 @@ class WaitGraph {
   /// The cycles through pools of which no occupant can come free.
   std::vector<Nodes> poolCycles(Waits waits) const;
   /// The other threads that cannot go on until one of these does, in order.
-  std::vector<JavaThread> behind(std::span<const JavaThread> causes) const;
+  std::vector<JavaThread> threadsBehind(std::span<const JavaThread> causes) const;
 
  private:
   void link(std::size_t from, std::size_t to, bool timed);

@@ -15,7 +15,7 @@ namespace {
 
 using Incidents = std::vector<Incident>;
 
-/// The same may come from several reports, and comes once for each symptom from one.
+/// An incident may be in several saved reports, and a saved triage lists it once for each symptom.
 Incidents withoutRepeats(Incidents incidents) {
   const auto identity = [](const Incident& each) {
     return std::tie(each.paths, each.marks, each.pid, each.time);
@@ -37,7 +37,8 @@ bool hasCore(const Incident& incident) {
   return incident.sources.contains(std::string(kCoreFormat.id));
 }
 
-/// A log has the names that its machine had, and a core has all else.
+/// The core's symptoms are kept, unless the log names the crash better: it had the symbols of the
+/// machine that the process ran on.
 void mergeLog(Incident& whole, Incident log) {
   whole.paths.insert(whole.paths.end(), log.paths.begin(), log.paths.end());
   whole.marks.merge(log.marks);
@@ -51,20 +52,22 @@ void mergeLog(Incident& whole, Incident log) {
       return own.kind == kCrash && !own.signature.starts_with(kUnknownCause) &&
              (own.isComplete || !symptom.isComplete);
     };
-    const auto isFiller = [](const Symptom& any) {
+    const auto isPlaceholder = [](const Symptom& any) {
       return any.kind == kExternal || any.kind == kNothing;
     };
     const bool isCrash = symptom.kind == kCrash;
-    if (isFiller(symptom) || (isCrash && std::ranges::any_of(whole.symptoms, isAsGood))) continue;
+    if (isPlaceholder(symptom) || (isCrash && std::ranges::any_of(whole.symptoms, isAsGood)))
+      continue;
     std::erase_if(whole.symptoms, [&](const Symptom& own) {
-      return isFiller(own) || (isCrash && own.kind == kCrash);
+      return isPlaceholder(own) || (isCrash && own.kind == kCrash);
     });
     whole.symptoms.insert(symptom);
   }
 }
 
-// Without address randomisation, runs can share marks. Two cores, or two logs, are still two.
-Incidents paired(Incidents incidents) {
+// Without address randomisation, different runs can share marks, so two cores, or two logs, are
+// never merged.
+Incidents pairCoresWithLogs(Incidents incidents) {
   const auto rank = [](const Incident& each) {
     return std::pair(!hasCore(each), each.sources.empty());
   };
@@ -73,13 +76,13 @@ Incidents paired(Incidents incidents) {
   const auto folderOf = [](const Incident& each) {
     return std::filesystem::path(each.paths.front()).parent_path();
   };
-  Incidents wholes;
+  Incidents merged;
   std::multimap<std::string, std::size_t> byMark;
   for (Incident& incident : incidents) {
     std::optional<std::size_t> partner;
     for (const std::string& mark : incident.marks) {
       for (auto [entry, end] = byMark.equal_range(mark); entry != end; ++entry) {
-        const Incident& other = wholes[entry->second];
+        const Incident& other = merged[entry->second];
         const auto hasToo = [&](const std::string& source) {
           return other.sources.contains(source);
         };
@@ -89,12 +92,12 @@ Incidents paired(Incidents incidents) {
       }
     }
     for (const std::string& mark : incident.marks) {
-      byMark.emplace(mark, partner.value_or(wholes.size()));
+      byMark.emplace(mark, partner.value_or(merged.size()));
     }
-    partner ? mergeLog(wholes[*partner], std::move(incident))
-            : wholes.push_back(std::move(incident));
+    partner ? mergeLog(merged[*partner], std::move(incident))
+            : merged.push_back(std::move(incident));
   }
-  return wholes;
+  return merged;
 }
 
 }  // namespace
@@ -153,7 +156,7 @@ Triage::Triage(Evidence evidence, const std::set<std::string>& known)
       isIncomplete(!unreadable.empty()) {
   std::map<std::string, Group> bySignature;
   for (const Incident& incident :
-       withoutRepeats(paired(withoutRepeats(std::move(evidence.incidents))))) {
+       withoutRepeats(pairCoresWithLogs(withoutRepeats(std::move(evidence.incidents))))) {
     ++incidents;
     isIncomplete = isIncomplete || incident.isIncomplete;
     for (const Symptom& symptom : incident.symptoms) {

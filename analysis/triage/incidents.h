@@ -9,7 +9,7 @@
 
 #include "analysis/diagnosis.h"
 
-// What is left of a dump once it is one of many.
+// The summary of a dump that triage keeps, and the grouping of many such summaries.
 namespace jdump::analysis {
 
 constexpr std::string_view kCrash = "crash";
@@ -17,7 +17,7 @@ constexpr std::string_view kExternal = "external";
 constexpr std::string_view kNothing = "none";
 
 struct Symptom {
-  /// One of the three above, or a finding's.
+  /// kCrash, kExternal, kNothing, or the name of a kind of finding.
   std::string kind;
   std::string signature;
   bool isComplete = true;
@@ -25,10 +25,12 @@ struct Symptom {
   bool operator<(const Symptom& other) const { return signature < other.signature; }
 };
 
-/// A crash and the findings. With neither, a signal from outside, or else nothing.
+/// The findings, with `end` if that is a crash. If there is neither, the only symptom is the signal
+/// from outside in `end`, or else kNothing.
 std::set<Symptom> symptomsOf(std::set<Symptom> findings, const std::optional<Symptom>& end);
 std::set<Symptom> symptomsOf(const Diagnosis& diagnosis);
-/// Dumps of one process share a mark. Each has a pid, and an address that differs between runs.
+/// Marks tell which dumps are of one process: those that share one. A mark is a pid with an address
+/// that differs between runs.
 std::set<std::string> marksOf(const Diagnosis& diagnosis);
 
 /// One process's end.
@@ -36,7 +38,8 @@ struct Incident {
   static Incident of(const Diagnosis& diagnosis, std::string path);
 
   std::vector<std::string> paths;
-  /// The kinds of dump among them, but for excerpts of a log and reports of one dump.
+  /// The formats of the files in `paths`. An excerpt of a log, or a saved report of one dump, adds
+  /// none.
   std::set<std::string> sources;
   std::set<std::string> marks;
   std::optional<std::int64_t> pid;
@@ -71,7 +74,7 @@ struct Group {
 struct Triage {
   Triage(Evidence evidence, const std::set<std::string>& known);
 
-  /// The largest first. An incident is in one for each of its symptoms.
+  /// The largest group first. An incident is in one group for each of its symptoms.
   std::vector<Group> groups;
   std::vector<Unreadable> unreadable;
   std::size_t incidents = 0;

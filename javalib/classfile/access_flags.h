@@ -4,7 +4,7 @@
 
 namespace jdump::javalib {
 
-/// Those of a method or a field, as the class file format numbers them.
+/// The flags of a method or a field, as the class file format numbers them.
 struct AccessFlags {
   bool isStatic() const { return (bits & 0x8) != 0; }
   bool isSynchronized() const { return (bits & 0x20) != 0; }

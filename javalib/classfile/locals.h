@@ -18,7 +18,7 @@ struct Variable {
   std::string descriptor;
 
   bool isReference() const { return descriptor.starts_with('L') || descriptor.starts_with('['); }
-  /// It takes two slots.
+  /// Whether the variable takes two slots.
   bool isWide() const { return descriptor == "J" || descriptor == "D"; }
 };
 
@@ -35,7 +35,7 @@ class Variables {
   /// `named` is the method's table of locals. `this` and the parameters are known without one.
   Variables(std::vector<Scoped> named, const JavaMethod& method, bool isStatic);
 
-  /// Gives the frame those that are in scope. A Failure from `read` costs only that variable.
+  /// Gives the frame the variables in scope. A Failure from `read` costs only that variable.
   void addTo(StackFrame& frame, spi::Gaps& gaps, const Reader& read) const;
 
  private:

@@ -3,7 +3,7 @@
 #include "jdump/java_thread.h"
 #include "spi/objects.h"
 
-// These give a wait its peer and that peer's name.
+// setPeer() fills in a wait's peer and that peer's host name.
 namespace jdump::javalib {
 
 /// From an InetAddress and a port.

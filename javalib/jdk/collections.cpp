@@ -91,7 +91,7 @@ std::optional<std::uint64_t> queueLength(const spi::Object& queue) {
   if (asConcurrent(queue, "SynchronousQueue")) return 0;
   const auto transfers = asConcurrent(queue, "LinkedTransferQueue");
   if (!transfers) return std::nullopt;
-  // Its other nodes stand for takers, or for items that have been taken.
+  // Only nodes with an item count. The others stand for takers, or for items already taken.
   const Objects nodes = chain(transfers->reference("head"), "next");
   return std::count_if(nodes.begin(), nodes.end(), [](const spi::Object& node) {
     const Address item = node.referenceAddress("item");
@@ -99,7 +99,7 @@ std::optional<std::uint64_t> queueLength(const spi::Object& queue) {
   });
 }
 
-// A subclass may refuse what it has room for, to make its pool grow.
+// Only the JDK's own queues count: a subclass may refuse a task to make its pool grow.
 bool isUnbounded(const spi::Object& queue) {
   if (!queue.view().name().starts_with("java.util.concurrent.") || queue.has("items") ||
       asConcurrent(queue, "SynchronousQueue"))

@@ -10,9 +10,9 @@ namespace {
 
 using Operation = SocketWait::Operation;
 using std::chrono::milliseconds;
-using Words = std::initializer_list<std::string_view>;
+using NamePrefixes = std::initializer_list<std::string_view>;
 
-bool beginsWithAny(std::string_view text, Words beginnings) {
+bool beginsWithAny(std::string_view text, NamePrefixes beginnings) {
   return std::any_of(beginnings.begin(), beginnings.end(),
                      [&](std::string_view beginning) { return text.starts_with(beginning); });
 }
@@ -50,7 +50,7 @@ std::span<const StackFrame> networkingFrames(const JavaStack& stack) {
           })};
 }
 
-/// One call, by the frames of the JDK that are making it.
+/// One call on a socket, read from the JDK's frames that are making it.
 class SocketCall {
  public:
   SocketCall(const spi::Heap& heap, std::span<const StackFrame> frames)
@@ -71,13 +71,14 @@ class SocketCall {
     SocketWait wait{*operation};
     wait.timeout = heap_.gaps().readDetail("a socket's timeout",
                                            [&] { return timeoutOf(*operation, socket); });
-    if (socket) heap_.gaps().readDetail("a socket's addresses", [&] { addEnds(*socket, wait); });
+    if (socket)
+      heap_.gaps().readDetail("a socket's addresses", [&] { addEndpoints(*socket, wait); });
     if (!wait.peer) heap_.gaps().readDetail("a socket's addresses", [&] { addWantedPeer(wait); });
     return wait;
   }
 
  private:
-  const StackFrame* frameOf(Words holders, Words methods) const {
+  const StackFrame* frameOf(NamePrefixes holders, NamePrefixes methods) const {
     const auto found = std::find_if(frames_.begin(), frames_.end(), [&](const StackFrame& frame) {
       const JavaMethod method = frame.location.method;
       return beginsWithAny(method.declaringClass().name(), holders) &&
@@ -103,7 +104,7 @@ class SocketCall {
       const LocalVariable& receiver = frame.locals->front();
       if (receiver.name != "this" || !receiver.object) continue;
       const spi::Object object(heap_, receiver.object->address());
-      // A stream or a Socket leads to it.
+      // A stream or a Socket refers to the SocketImpl.
       const bool isFacade = object.has("impl") && !isInChannel();
       const spi::Object inner = isFacade ? object.required("impl") : object;
       if (inner.has("fd")) return inner.has("delegate") ? inner.required("delegate") : inner;
@@ -154,7 +155,7 @@ class SocketCall {
     return isUntimed ? std::optional(milliseconds()) : std::nullopt;
   }
 
-  /// Whether it took the path for a timeout, in the implementations that have two.
+  /// Whether the call took the code path with a timeout; none where there is only one path.
   std::optional<bool> isTimed() const {
     if (frameOf({"sun.nio.ch."}, {""}) == nullptr) return std::nullopt;
     if (frameOf({"sun.nio.ch."}, {"timed"}) != nullptr) return true;
@@ -179,14 +180,14 @@ class SocketCall {
     const auto timed = isTimed();
     if (timed == false) return milliseconds();
     const auto setting =
-        heap_.gaps().readDetail("a socket's timeout", [&] { return settingOf(socket); });
+        heap_.gaps().readDetail("a socket's timeout", [&] { return configuredTimeoutOf(socket); });
     const auto given = timeoutInPolling();
     // From JDK 25, the frame has what remained once the call had its lock.
     if (given && (setting < given || setting > *given + std::chrono::seconds(1))) return given;
     return timed == true && setting == milliseconds() ? std::nullopt : setting;
   }
 
-  std::optional<milliseconds> settingOf(const std::optional<spi::Object>& socket) const {
+  std::optional<milliseconds> configuredTimeoutOf(const std::optional<spi::Object>& socket) const {
     const auto setter = socket && isInChannel() ? socket->reference("socket") : socket;
     return setter ? std::optional(milliseconds(setter->integer("timeout"))) : std::nullopt;
   }
@@ -214,7 +215,7 @@ class SocketCall {
     }
   }
 
-  static void addEnds(const spi::Object& socket, SocketWait& wait) {
+  static void addEndpoints(const spi::Object& socket, SocketWait& wait) {
     if (socket.has("localAddress")) {
       const auto local = socket.reference("localAddress");
       if (local) wait.localPort = portOf(*local);

@@ -15,7 +15,7 @@ struct StringStart {
   bool isCut = false;
 };
 
-/// The same, up to a number of UTF-16 units.
+/// Like readString(), but stops after `most` UTF-16 units.
 StringStart readStringStart(const spi::Object& string, std::size_t most);
 /// None if the field is null.
 std::optional<std::string> stringField(const spi::Object& holder, std::string_view field);

@@ -41,7 +41,7 @@ std::optional<spi::Object> ThreadObject::valueOf(const spi::Object& threadLocal)
   return std::nullopt;
 }
 
-// From JDK 19, what a virtual thread has no use for lies in a holder.
+// From JDK 19, the fields that a virtual thread has no use for are in a separate FieldHolder.
 std::int64_t ThreadObject::platformField(std::string_view name) const {
   if (!thread_.has("holder")) return thread_.integer(name);
   return thread_.required("holder").expect("java.lang.Thread$FieldHolder").integer(name);

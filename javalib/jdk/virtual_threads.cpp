@@ -29,14 +29,14 @@ std::optional<std::uint32_t> bitsOfState(std::string_view name) {
   return std::nullopt;
 }
 
-class Finder {
+class TrackedThreadFinder {
  public:
-  Finder(const spi::Heap& heap, std::vector<Address> owners)
-      : heap_(heap), owners_(std::move(owners)) {}
+  TrackedThreadFinder(const spi::Heap& heap, std::vector<Address> scopeOwners)
+      : heap_(heap), scopeOwners_(std::move(scopeOwners)) {}
 
   TrackedThreads find() && {
     constexpr std::string_view kContainers = "jdk.internal.vm.ThreadContainers";
-    // Its fields are null until the first virtual thread is made.
+    // The static fields of VirtualThread are null until the first virtual thread is made.
     tolerate([&] {
       if (!spi::Object::inStatic(heap_, kVirtualThread, "DEFAULT_SCHEDULER")) return;
       tolerate([&] { addRoot(spi::Object::inStatic(heap_, kContainers, "ROOT_CONTAINER")); });
@@ -45,9 +45,9 @@ class Finder {
            registry ? setMembers(*registry) : std::vector<spi::Object>()) {
         tolerate([&] { addContainer(weak.reference("referent")); });
       }
-      while (!owners_.empty()) {
-        const Address owner = owners_.back();
-        owners_.pop_back();
+      while (!scopeOwners_.empty()) {
+        const Address owner = scopeOwners_.back();
+        scopeOwners_.pop_back();
         tolerate([&] { addScopesOf(ThreadObject({heap_, owner})); });
       }
     });
@@ -97,12 +97,12 @@ class Finder {
     for (const spi::Object& thread : setMembers(*set)) {
       if (!thread.as(kVirtualThread)) continue;
       found_.virtualThreads.push_back(thread.address());
-      owners_.push_back(thread.address());
+      scopeOwners_.push_back(thread.address());
     }
   }
 
   const spi::Heap& heap_;
-  std::vector<Address> owners_;
+  std::vector<Address> scopeOwners_;
   std::unordered_set<Address> containers_;
   TrackedThreads found_;
   bool hasFailed_ = false;
@@ -131,7 +131,7 @@ Address VirtualThreadObject::terminationBlocker() const {
 TrackedThreads findTrackedThreads(const spi::Heap& heap, std::vector<Address> platform,
                                   std::span<const Address> mounted) {
   platform.insert(platform.end(), mounted.begin(), mounted.end());
-  TrackedThreads found = Finder(heap, std::move(platform)).find();
+  TrackedThreads found = TrackedThreadFinder(heap, std::move(platform)).find();
   std::vector<Address>& objects = found.virtualThreads;
   objects.insert(objects.end(), mounted.begin(), mounted.end());
   std::sort(objects.begin(), objects.end());

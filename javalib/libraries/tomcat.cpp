@@ -4,7 +4,7 @@ namespace jdump::javalib {
 
 KnownMethods tomcatMethods() {
   using enum Trait;
-  // It is a copy of the JDK's class, with the same fields.
+  // Tomcat's executor is a copy of the JDK's class, with the same fields.
   constexpr std::string_view kExecutor = "org.apache.tomcat.util.threads.ThreadPoolExecutor";
   return {.byName = {{kExecutor, "getTask", {AwaitsWork}},
                      {kExecutor, "runWorker", {RunsTask, RunsExecutorLoop}},

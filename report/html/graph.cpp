@@ -120,7 +120,7 @@ class CycleGraph {
            way / std::max(std::abs(way.real()) / half.real(), std::abs(way.imag()) / half.imag());
   }
 
-  // It bends to its left, so that the two between one pair of boxes lie apart.
+  // An arrow bends to its left, so that the two arrows between one pair of boxes lie apart.
   static void writeArrow(Point from, Point to, std::string_view label, bool isWait,
                          std::ostream& out) {
     const Point bend = (from + to) / 2.0 + (to - from) / std::abs(to - from) * Point(0, -36);

@@ -11,7 +11,8 @@ namespace jdump::report {
 /// The page lists no more contended locks than this.
 constexpr std::size_t kMostLocksOnPage = 1000;
 
-/// Marks text with control characters, which no phrase has, for toHtml() to make elements of.
+/// Marks text with control characters, which escaped text never has. toHtml() turns them into
+/// elements.
 class PageStyler final : public TextStyler {
  public:
   /// It links only to what the report shows.

@@ -13,7 +13,7 @@
 namespace jdump::report {
 namespace {
 
-/// So many groups are elements from the start. The script makes the others when they are wanted.
+/// This many groups are written as HTML elements. The script makes the others on demand.
 constexpr std::size_t kGroupsAtOnce = 200;
 constexpr std::size_t kGroupsOpen = 6;
 constexpr std::array<std::string_view, 5> kStates{"blocked", "waiting", "timed_waiting", "runnable",
@@ -68,14 +68,14 @@ std::string htmlOf(const Report& report, const analysis::ThreadGroup& group, std
   return fmt::format(
       R"(<details id="thread-{}" class="{}"{}><summary>{}  {}</summary><pre>{}</pre></details>)",
       first.id(), kStates.at(stateIndexOf(first)), index < kGroupsOpen ? " open" : "",
-      toHtml(text.substr(0, end)), toHtml(placed("at", group.place())),
+      toHtml(text.substr(0, end)), toHtml(placeText("at", group.place())),
       toHtml(text.substr(end + 1)));
 }
 
 /// A group's threads are in parallel lists, since there may be millions.
 struct ListedGroup {
   const analysis::ThreadGroup* group;
-  /// Empty if it is an element already.
+  /// Empty if the group is among the first, which the page has as elements.
   std::string html;
 };
 

@@ -17,18 +17,18 @@ using analysis::Diagnosis;
 using analysis::Edge;
 using analysis::Finding;
 
-/// A thread with all that is known of it, where others are only an id.
+/// A thread to be written in full. A plain JavaThread is written as its id.
 struct WholeThread {
   JavaThread thread;
 };
 
-class Document : public ModelWriter<Document> {
+class ReportDocument : public ModelWriter<ReportDocument> {
  public:
-  Document(const Report& report, std::ostream& out)
+  ReportDocument(const Report& report, std::ostream& out)
       : ModelWriter(out), diagnosis_(report.diagnosis), detail_(report.detail) {}
 
  private:
-  friend JsonWriter<Document>;
+  friend JsonWriter<ReportDocument>;
   using ModelWriter::members;
   using ModelWriter::value;
 
@@ -78,7 +78,7 @@ class Document : public ModelWriter<Document> {
     key("collector", description.collector);
     key("max_heap_bytes", description.maxHeapBytes);
     key("options", description.options);
-    key("safepoint", known(diagnosis_.safepoint).has_value()
+    key("safepoint", valueIfKnown(diagnosis_.safepoint).has_value()
                          ? std::optional(SafepointState{*diagnosis_.safepoint})
                          : std::nullopt);
   }
@@ -145,7 +145,7 @@ class Document : public ModelWriter<Document> {
     key("signature_version", analysis::kSignatureVersion);
   }
 
-  /// Schema 1 has three kinds' keys in every finding, null in those of other kinds.
+  /// In schema 1 every finding has these three keys, and they are null unless they are its kind's.
   void writeOwnData(const analysis::DataField* own) {
     constexpr std::array<std::string_view, 3> kAlwaysPresent{"pool", "waits_for", "gc"};
     for (const std::string_view name : kAlwaysPresent) {
@@ -182,11 +182,11 @@ class Document : public ModelWriter<Document> {
   }
 
   void members(const Health& health) {
-    key("start_time", part(health.startTime, dateText));
+    key("start_time", mapOptional(health.startTime, dateText));
     key("uptime_ms", health.uptime);
     key("heap", health.heap);
     key("old_generation", health.oldGeneration);
-    key("collections", known(health.collections));
+    key("collections", valueIfKnown(health.collections));
   }
 
   void members(const HeapUse& use) {
@@ -262,7 +262,7 @@ class Document : public ModelWriter<Document> {
     key("type", local.type);
     key("status", nameOf(local.status));
     key("class", local.object ? local.object->javaClass() : local.scalarReplacedClass);
-    key("address", hex(part(local.object, &JavaObject::address)));
+    key("address", hex(mapOptional(local.object, &JavaObject::address)));
     key("value", local.value);
     key("truncated", local.truncated);
   }
@@ -305,7 +305,7 @@ class Document : public ModelWriter<Document> {
 
   void members(const WholeThread& whole) {
     const JavaThread thread = whole.thread;
-    const auto state = known(thread.state());
+    const auto state = valueIfKnown(thread.state());
     // Unlike text, JSON names the function that wants a mutex in its finding, and not among the
     // frames.
     const bool isMixed =
@@ -317,19 +317,19 @@ class Document : public ModelWriter<Document> {
     problems.insert(problems.end(), stack.problems.begin(), stack.problems.end());
     key("id", thread.id());
     key("name", thread.name());
-    key("daemon", known(thread.isDaemon()));
-    key("priority", known(thread.priority()));
+    key("daemon", valueIfKnown(thread.isDaemon()));
+    key("priority", valueIfKnown(thread.priority()));
     key("native", thread.isNative());
     key("virtual", thread.isVirtual());
     key("carrier", thread.carrier());
     key("carries", thread.mountedThread());
     key("pinned", thread.pinning());
     key("os_tid", thread.osThreadId());
-    key("jni_env", hex(known(thread.jniEnv())));
-    key("object", hex(part(known(thread.object()), &JavaObject::address)));
+    key("jni_env", hex(valueIfKnown(thread.jniEnv())));
+    key("object", hex(mapOptional(valueIfKnown(thread.object()), &JavaObject::address)));
     key("stack_sections", thread.stackSections());
-    key("state", part(state, &ThreadState::bits));
-    key("state_names", part(state, &ThreadState::names));
+    key("state", mapOptional(state, &ThreadState::bits));
+    key("state_names", mapOptional(state, &ThreadState::names));
     key("blocking_object", thread.blocker().valueOr(std::nullopt));
     key("waits_for", thread.dependencies());
     key("waits_for_pool", thread.poolWait());
@@ -343,7 +343,7 @@ class Document : public ModelWriter<Document> {
     key("registers",
         native != nullptr ? std::optional(Registers{native->registers}) : std::nullopt);
     key("stack_end", nameOf(stack.end));
-    key("frames", analysis::inOrder(stack));
+    key("frames", analysis::interleavedFrames(stack));
     key("problems", problems);
   }
 
@@ -351,7 +351,9 @@ class Document : public ModelWriter<Document> {
   StackDetail detail_;
 };
 
-void writeJson(const Report& report, std::ostream& out) { Document(report, out).write(report); }
+void writeJson(const Report& report, std::ostream& out) {
+  ReportDocument(report, out).write(report);
+}
 
 }  // namespace
 

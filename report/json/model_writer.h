@@ -9,19 +9,19 @@
 namespace jdump::report {
 
 template <typename T>
-std::optional<T> known(const Result<T>& result) {
+std::optional<T> valueIfKnown(const Result<T>& result) {
   return result ? std::optional<T>(*result) : std::nullopt;
 }
 
-/// `get` of the value, if there is one.
+/// Applies `get` to the value, if there is one.
 template <typename T>
-auto part(const std::optional<T>& whole, const auto& get) {
+auto mapOptional(const std::optional<T>& whole, const auto& get) {
   using Part = std::remove_cvref_t<std::invoke_result_t<decltype(get), const T&>>;
   return whole ? std::optional<Part>(std::invoke(get, *whole)) : std::nullopt;
 }
 
 inline std::optional<Hex> hex(std::optional<Address> address) {
-  return part(address, [](Address value) { return Hex{value}; });
+  return mapOptional(address, [](Address value) { return Hex{value}; });
 }
 
 /// Adds the parts of the model that several documents have.

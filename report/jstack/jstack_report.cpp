@@ -134,7 +134,7 @@ class JstackWriter {
 
   void writeFrames(const analysis::ThreadListing& listing, std::optional<JavaClass> awaitedClass) {
     const JavaStack& stack = listing.stack;
-    for (const auto& [java, native] : analysis::inOrder(stack)) {
+    for (const auto& [java, native] : analysis::interleavedFrames(stack)) {
       if (native != nullptr) {
         put("\tin {}\n", describe(*native, Names::Full));
         continue;

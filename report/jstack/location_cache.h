@@ -6,7 +6,7 @@
 
 namespace jdump::report {
 
-/// What is worked out once for each place in the code, of which a million frames have only a few.
+/// Caches a value for each place in the code, since a million frames have only a few places.
 template <typename Value>
 class LocationCache {
  public:

@@ -36,17 +36,17 @@ void writeTable(const std::vector<Row>& rows, std::ostream& out) {
   }
 }
 
-/// `pattern` is one of a WaitWords.
+/// `pattern` is a field of WaitWords, which describes the placeholders.
 std::string fillIn(std::string_view pattern, const Dependency& dependency) {
-  return fmt::format(fmt::runtime(pattern), quoted(dependency.on),
-                     describe(dependency.object, Names::Short),
-                     classIn(dependency.object, Names::Short), dependency.object.address());
+  return fmt::format(
+      fmt::runtime(pattern), quoted(dependency.on), describe(dependency.object, Names::Short),
+      representedClassName(dependency.object, Names::Short), dependency.object.address());
 }
 
 std::string takenAt(const Edge& edge) {
   if (edge.dependency.kind == Dependency::Kind::ClassInitialization)
-    return placed("at", edge.takenAt);
-  return placed(edge.takenAt && edge.takenAt->line ? "taken at" : "taken in", edge.takenAt);
+    return placeText("at", edge.takenAt);
+  return placeText(edge.takenAt && edge.takenAt->line ? "taken at" : "taken in", edge.takenAt);
 }
 
 void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) {
@@ -63,15 +63,15 @@ void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) 
   }
   for (const Edge& edge : finding.edges) {
     if (edge.from != thread) continue;
-    std::string where =
-        edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short) : placed("at", edge.waitsAt);
+    std::string where = edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short)
+                                     : placeText("at", edge.waitsAt);
     if (edge.dependency.timed) where += ", with a timeout";
     add(fillIn(wordsFor(edge.dependency.kind).wants, edge.dependency), where);
   }
   if (finding.pools().empty()) return;
   if (const auto pinning = thread.pinning()) add(reasonFor(*pinning), "");
   if (const auto wait = thread.poolWait())
-    add(reasonFor(*wait), placed("at", analysis::waitingPlaceOf(thread)));
+    add(reasonFor(*wait), placeText("at", analysis::waitingPlaceOf(thread)));
 }
 
 std::string summaryOf(const FullPool& pool) {

@@ -7,7 +7,7 @@
 
 namespace jdump::report {
 
-/// What each of its threads has and wants, and who is stuck behind them.
+/// Writes what each thread of a cycle has and wants, and who is stuck behind them.
 void writeCycle(const analysis::Finding& finding, std::ostream& out);
 
 }  // namespace jdump::report

@@ -10,7 +10,7 @@
 namespace jdump::report {
 namespace {
 
-struct PartWriter {
+struct SentencePartWriter {
   std::string operator()(const std::string& text) const { return printable(text); }
   std::string operator()(analysis::Count count) const { return counted(count.number, count.noun); }
   std::string operator()(JavaThread thread) const { return quoted(thread); }
@@ -25,7 +25,7 @@ struct PartWriter {
 std::string textOf(const analysis::Sentence& sentence) {
   std::string text;
   for (const auto& part : sentence) {
-    text += std::visit(PartWriter(), part);
+    text += std::visit(SentencePartWriter(), part);
   }
   return text;
 }

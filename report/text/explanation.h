@@ -5,12 +5,12 @@
 
 #include "analysis/findings/finding.h"
 
-// The findings that are no cycles, from the words that they bring.
+// Writes the findings that are not cycles, from their Explanation.
 
 namespace jdump::report {
 
 std::string textOf(const analysis::Sentence& sentence);
-/// All but the summary.
+/// Writes all of the explanation but its summary.
 void writeExplanation(const analysis::Finding& finding, std::ostream& out);
 
 }  // namespace jdump::report

@@ -36,7 +36,7 @@ std::string lengthText(const ObjectContents& contents) {
   return contents.length ? ", " + counted(*contents.length, "element") : "";
 }
 
-/// A field that a subclass's hides has the name of its class.
+/// A field that is hidden by one in a subclass is qualified with the name of its class.
 std::string declarationOf(std::span<const JavaField> fields, std::size_t index) {
   const JavaField& field = fields[index];
   const bool isHidden = std::ranges::any_of(fields.subspan(index + 1), [&](const JavaField& later) {

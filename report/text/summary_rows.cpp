@@ -26,7 +26,7 @@ void addJoined(std::string_view label, const Parts& parts, std::string_view sepa
   if (!parts.empty()) addRow(label, fmt::to_string(fmt::join(parts, separator)), out);
 }
 
-std::string useText(const HeapUse& use) {
+std::string heapUseText(const HeapUse& use) {
   return fmt::format("{} of {}{}", sizeText(use.usedBytes), sizeText(use.maxBytes),
                      use.isCurrent ? "" : " when last counted");
 }
@@ -110,9 +110,10 @@ void addHealth(const Diagnosis& diagnosis, bool whole, Rows& out) {
   addCpu(diagnosis, out);
   if (health.heap) {
     addRow("Heap",
-           useText(*health.heap) + (whole && health.oldGeneration
-                                        ? "; the old generation " + useText(*health.oldGeneration)
-                                        : ""),
+           heapUseText(*health.heap) +
+               (whole && health.oldGeneration
+                    ? "; the old generation " + heapUseText(*health.oldGeneration)
+                    : ""),
            out);
   }
   if (health.collections) {
@@ -160,7 +161,7 @@ void addThreadCounts(const Diagnosis& diagnosis, Rows& out) {
   addVirtualThreads(diagnosis, out);
 }
 
-void addIdentity(const Diagnosis& diagnosis, const TextStyler& styler, Rows& out) {
+void addTestsAndSignatures(const Diagnosis& diagnosis, const TextStyler& styler, Rows& out) {
   std::string_view label = diagnosis.test ? "Test" : "Tests";
   for (const std::string& test : diagnosis.test ? std::span(&*diagnosis.test, 1)
                                                 : analysis::firstFew(diagnosis.tests, kMostNames)) {
@@ -182,17 +183,18 @@ void addIdentity(const Diagnosis& diagnosis, const TextStyler& styler, Rows& out
 }  // namespace
 
 std::string describe(const analysis::ThreadsAtPlace& group) {
-  constexpr std::size_t kMostShares = 3;
+  constexpr std::size_t kMostActions = 3;
   Parts parts;
-  for (const auto& [action, threads] : analysis::firstFew(group.shares, kMostShares)) {
-    parts.push_back(group.shares.size() == 1 ? reasonFor(action)
-                                             : fmt::format("{} {}", threads, reasonFor(action)));
+  for (const auto& [action, threads] : analysis::firstFew(group.actionCounts, kMostActions)) {
+    parts.push_back(group.actionCounts.size() == 1
+                        ? reasonFor(action)
+                        : fmt::format("{} {}", threads, reasonFor(action)));
   }
-  if (group.shares.size() > kMostShares) parts.emplace_back("and others");
+  if (group.actionCounts.size() > kMostActions) parts.emplace_back("and others");
   return fmt::format("{} {}: {}",
                      group.threads.size() == 1 ? quoted(group.threads.front())
                                                : counted(group.threads.size(), "thread"),
-                     group.place ? placed("at", group.place) : "at no known place",
+                     group.place ? placeText("at", group.place) : "at no known place",
                      fmt::join(parts, "; "));
 }
 
@@ -202,7 +204,7 @@ Rows verdictRows(const Diagnosis& diagnosis, bool wholeHealth, const TextStyler&
   addActivity(diagnosis.activity, out);
   if (diagnosis.dump.format().hasMemory && diagnosis.runtime)
     addHealth(diagnosis, wholeHealth, out);
-  addIdentity(diagnosis, styler, out);
+  addTestsAndSignatures(diagnosis, styler, out);
   return out;
 }
 

@@ -11,7 +11,7 @@
 namespace jdump::report {
 namespace {
 
-std::string withPartner(JavaThread thread) {
+std::string quotedWithMount(JavaThread thread) {
   if (const auto carrier = thread.carrier()) return quoted(thread) + " on " + quoted(*carrier);
   const auto mounted = thread.mountedThread();
   return mounted ? quoted(thread) + " carrying " + quoted(*mounted) : quoted(thread);
@@ -80,7 +80,7 @@ class GroupWriter {
       out_ << styler_.strong(counted(group_.threads.size(), noun()));
     }
     out_ << (first_.isNative() ? "" : "  " + describe(first_.state())) << cpuTime() << '\n';
-    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, withPartner) << '\n';
+    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, quotedWithMount) << '\n';
     writeCircumstances(isCrashed);
     for (const Problem& problem : first_.problems()) {
       out_ << "    " << styler_.warning("! " + describe(problem)) << '\n';
@@ -223,7 +223,7 @@ void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group,
   writer.writeHeading(isCrashed);
   writer.writeStack(
       isCrashed && !report.detail.nativeFrames ? diagnosis.crashSite->errorHandlingFrames : 0);
-  // They are all that there is of a thread whose stack is lost.
+  // Registers are all that there is to show of a thread whose stack is lost.
   if (const auto native = group.threads.front().imageThread();
       native && !diagnosis.runtime && group.threads.size() == 1 &&
       group.stack.end != StackEnd::Complete)

@@ -5,7 +5,7 @@
 
 namespace jdump::report {
 
-/// Its first line is a heading.
+/// The first line that it writes is the group's heading.
 void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group,
                       const TextStyler& styler, std::ostream& out);
 

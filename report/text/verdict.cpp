@@ -97,7 +97,7 @@ std::string contentionOf(const Diagnosis& diagnosis, const TextStyler& styler) {
   for (const ContendedLock& lock : firstFew(locks, kMostLocks)) {
     lines += fmt::format("  {} waiting for {} {}\n    {}\n", counted(lock.waiters.size(), "thread"),
                          styler.link(lock.object, describe(lock)),
-                         placed("at", analysis::waitingPlaceOf(lock.waiters.front())),
+                         placeText("at", analysis::waitingPlaceOf(lock.waiters.front())),
                          holderOf(lock, styler));
   }
   if (locks.size() > kMostLocks)
@@ -144,7 +144,7 @@ std::string holderOf(const ContendedLock& lock, const TextStyler& styler) {
   return fmt::format("{} by {}, {} {}", isClass ? "being initialised" : "held",
                      styler.link(*lock.owner, quoted(*lock.owner)),
                      state ? state->javaName() : "which is",
-                     placed("at", analysis::placeOfOwner(*lock.owner)));
+                     placeText("at", analysis::placeOfOwner(*lock.owner)));
 }
 
 std::string describe(const ContendedLock& lock) {

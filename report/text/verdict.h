@@ -26,7 +26,7 @@ struct VerdictText {
   std::string warnings;
   std::string crash;
   std::vector<OfFinding> findings;
-  /// How many are left out.
+  /// A line that says how many findings are left out.
   std::string moreFindings;
   std::string contention;
   Rows rows;
@@ -35,7 +35,7 @@ struct VerdictText {
 std::string headlinesOf(const analysis::Diagnosis& diagnosis, const TextStyler& styler);
 std::string processLine(const analysis::Diagnosis& diagnosis);
 
-/// Who holds it, and what that thread is doing.
+/// Who holds the lock, and what that thread is doing.
 std::string holderOf(const analysis::ContendedLock& lock, const TextStyler& styler);
 std::string describe(const analysis::ContendedLock& lock);
 

@@ -17,13 +17,13 @@ using analysis::Symptom;
 using rapidjson::Value;
 
 /// A member that is absent reads as null, and one of another type throws.
-class Record {
+class JsonNode {
  public:
-  explicit Record(const Value& value) : value_(&value) {}
+  explicit JsonNode(const Value& value) : value_(&value) {}
 
   bool isNull() const { return value_->IsNull(); }
 
-  Record operator[](const char* key) const {
+  JsonNode operator[](const char* key) const {
     static const Value kNull;
     if (isNull()) return *this;
     expect(value_->IsObject());
@@ -31,12 +31,12 @@ class Record {
     return {found != value_->MemberEnd() ? found->value : kNull, key};
   }
 
-  std::vector<Record> items() const {
-    std::vector<Record> all;
+  std::vector<JsonNode> items() const {
+    std::vector<JsonNode> all;
     if (isNull()) return all;
     expect(value_->IsArray());
     for (const Value& item : value_->GetArray()) {
-      all.push_back(Record(item, key_));
+      all.push_back(JsonNode(item, key_));
     }
     return all;
   }
@@ -60,7 +60,7 @@ class Record {
   template <typename List>
   List texts() const {
     List all;
-    for (const Record& item : items()) {
+    for (const JsonNode& item : items()) {
       all.insert(all.end(), item.text());
     }
     return all;
@@ -73,21 +73,21 @@ class Record {
   }
 
  private:
-  Record(const Value& value, const char* key) : value_(&value), key_(key) {}
+  JsonNode(const Value& value, const char* key) : value_(&value), key_(key) {}
 
   const Value* value_;
   const char* key_ = "the document";
 };
 
-Symptom symptomIn(const Record& record, std::string kind) {
+Symptom symptomIn(const JsonNode& record, std::string kind) {
   return {std::move(kind), record["signature"].text(),
           record["signature_complete"].as<bool>().value_or(true)};
 }
 
-Evidence fromTriage(const Record& document) {
+Evidence fromTriage(const JsonNode& document) {
   Evidence evidence;
-  for (const Record& group : document["groups"].items()) {
-    for (const Record& each : group["incidents"].items()) {
+  for (const JsonNode& group : document["groups"].items()) {
+    for (const JsonNode& each : group["incidents"].items()) {
       each["paths"].expect(!each["paths"].items().empty());
       evidence.incidents.push_back({.paths = each["paths"].texts<std::vector<std::string>>(),
                                     .sources = each["sources"].texts<std::set<std::string>>(),
@@ -99,31 +99,31 @@ Evidence fromTriage(const Record& document) {
                                     .symptoms = {symptomIn(group, group["kind"].text())}});
     }
   }
-  for (const Record& file : document["unreadable"].items()) {
+  for (const JsonNode& file : document["unreadable"].items()) {
     evidence.unreadable.insert({file["path"].text(), file["message"].text()});
   }
   return evidence;
 }
 
-Incident fromOneDump(const Record& document, const std::string& path) {
-  const Record crash = document["crash"];
+Incident fromOneDump(const JsonNode& document, const std::string& path) {
+  const JsonNode crash = document["crash"];
   Incident incident;
   incident.paths = {path};
-  // It may be of a dump that is there too, and is then no second one.
+  // The report's dump may be among the inputs too. Leaving `sources` empty lets the two merge.
   incident.marks = document["marks"].texts<std::set<std::string>>();
   incident.pid = document["image"]["pid"].as<std::int64_t>();
   incident.time = document["time"].textOrNull();
   incident.test = crash["test"].textOrNull();
-  // A report may be from before that key, or list only some threads.
+  // An older report lacks the key "incomplete", so the signs of it are checked too.
   incident.isIncomplete = document["incomplete"].as<bool>() == true ||
                           document["runtime"].isNull() ||
                           document["image"]["truncated"].as<bool>() == true;
-  for (const Record& thread : document["threads"].items()) {
+  for (const JsonNode& thread : document["threads"].items()) {
     incident.isIncomplete = incident.isIncomplete || (thread["native"].as<bool>() != true &&
                                                       thread["stack_end"].text() != "complete");
   }
   std::set<Symptom> findings;
-  for (const Record& finding : document["findings"].items()) {
+  for (const JsonNode& finding : document["findings"].items()) {
     findings.insert(symptomIn(finding, finding["kind"].text()));
   }
   std::optional<Symptom> end;
@@ -156,7 +156,7 @@ Evidence readSavedReport(std::istream& in, const std::string& path) {
                                          parsed.GetErrorOffset(),
                                          rapidjson::GetParseError_En(parsed.GetParseError())));
   }
-  const Record document(parsed);
+  const JsonNode document(parsed);
   document["schema"].expect(!document["schema"].isNull());
   if (document["schema"].as<std::int64_t>() != 1)
     throw std::runtime_error("it is a report from a later release of jdump");

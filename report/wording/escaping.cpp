@@ -14,7 +14,7 @@ bool isControl(UChar32 c) {
   return c < 0x20 || (c >= 0x7f && c <= 0x9f) || breaksOrReorders || isNotXml;
 }
 
-std::string clean(std::string_view bytes, bool escapeControls) {
+std::string sanitized(std::string_view bytes, bool escapeControls) {
   if (std::all_of(bytes.begin(), bytes.end(), [](char c) { return c >= ' ' && c <= '~'; })) {
     return std::string(bytes);
   }
@@ -37,7 +37,7 @@ std::string clean(std::string_view bytes, bool escapeControls) {
 
 }  // namespace
 
-std::string validUtf8(std::string_view bytes) { return clean(bytes, false); }
-std::string printable(std::string_view bytes) { return clean(bytes, true); }
+std::string validUtf8(std::string_view bytes) { return sanitized(bytes, false); }
+std::string printable(std::string_view bytes) { return sanitized(bytes, true); }
 
 }  // namespace jdump::report

@@ -64,7 +64,7 @@ std::string typeOf(const JavaObject& object, Names names) {
   return type ? nameOf(*type, names) : "object";
 }
 
-std::string classIn(const JavaObject& mirror, Names names) {
+std::string representedClassName(const JavaObject& mirror, Names names) {
   const auto represented = mirror.representedClass();
   return represented ? nameOf(*represented, names) : "a class";
 }
@@ -99,7 +99,7 @@ std::string describe(const NativeFrame& frame, Names names) {
   return printable(fmt::format("{} ({})", *location.function, where));
 }
 
-std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place) {
+std::string placeText(std::string_view preposition, const std::optional<JavaLocation>& place) {
   return place ? fmt::format("{} {}", preposition, describe(*place, Names::Short)) : "";
 }
 

@@ -32,7 +32,7 @@ std::string nameOf(JavaClass type, Names names);
 /// "Ledger", or "Bank.class" for a class's own monitor.
 std::string typeOf(const JavaObject& object, Names names);
 /// The class that a Class object stands for.
-std::string classIn(const JavaObject& mirror, Names names);
+std::string representedClassName(const JavaObject& mirror, Names names);
 /// Its type and address.
 std::string describe(const JavaObject& object, Names names);
 /// "Bank.log(Bank.java:42)".
@@ -40,7 +40,7 @@ std::string describe(const JavaLocation& location, Names names);
 /// "decode (codec.c:12, libcodec.so+0x11a9)", with as much of that as is known.
 std::string describe(const NativeFrame& frame, Names names);
 /// "at Bank.log(Bank.java:42)", or nothing.
-std::string placed(std::string_view preposition, const std::optional<JavaLocation>& place);
+std::string placeText(std::string_view preposition, const std::optional<JavaLocation>& place);
 /// "0x401 ALIVE|BLOCKED_ON_MONITOR_ENTER".
 std::string describe(const Result<ThreadState>& state);
 /// Its message, and its hint if it has one.

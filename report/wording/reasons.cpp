@@ -54,11 +54,11 @@ std::string_view causeOf(Pinning::Reason reason) {
 }  // namespace
 
 std::string reasonFor(const Dependency& dependency) {
-  return withTimeout(
-      fmt::format(fmt::runtime(wordsFor(dependency.kind).reason), quoted(dependency.on),
-                  describe(dependency.object, Names::Short),
-                  classIn(dependency.object, Names::Full), dependency.object.address()),
-      dependency.timed);
+  return withTimeout(fmt::format(fmt::runtime(wordsFor(dependency.kind).reason),
+                                 quoted(dependency.on), describe(dependency.object, Names::Short),
+                                 representedClassName(dependency.object, Names::Full),
+                                 dependency.object.address()),
+                     dependency.timed);
 }
 
 std::string reasonFor(const PoolWait& wait) {
@@ -87,7 +87,7 @@ std::string reasonFor(const analysis::ThreadAction& action) {
 }
 
 std::string reasonFor(const Pinning& pinning) {
-  const std::string cause = placed(causeOf(pinning.reason), pinning.place);
+  const std::string cause = placeText(causeOf(pinning.reason), pinning.place);
   return cause.empty() ? "pinned to its carrier" : "pinned " + cause;
 }
 

@@ -6,8 +6,8 @@
 
 namespace jdump::report {
 
-/// All that the reports call one kind of wait. In the first three, {0} is the other thread, {1} the
-/// object, {2} the class that it stands for, and {3} its address.
+/// The reports' words for one kind of wait. In the first three fields, {0} is the other thread, {1}
+/// the object, {2} the class that the object stands for, and {3} the object's address.
 struct WaitWords {
   /// A clause whose subject is the thread that waits.
   std::string_view reason;

@@ -4,7 +4,7 @@
 
 namespace jdump::test {
 
-/// The same on those releases of HotSpot and on each OpenJ9, with no record of its threads.
+/// The recipe on the given releases of HotSpot and on each OpenJ9, with no record of its threads.
 inline std::vector<Recipe> onBothVms(const Recipe& recipe,
                                      std::initializer_list<int> releases = {8, 17, 25}) {
   std::vector<Recipe> recipes = onEveryJdk(recipe.lean().with({"--no-record"}));
@@ -15,7 +15,7 @@ inline std::vector<Recipe> onBothVms(const Recipe& recipe,
   return recipes;
 }
 
-/// Its core is made for one test.
+/// A fixture whose core is made for one test, and discarded unless that test fails.
 class OnBothVms : public WithOpenJ9 {
  protected:
   void TearDown() override {

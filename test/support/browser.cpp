@@ -81,7 +81,7 @@ void Browser::open(const std::filesystem::path& page) {
   ask("POST", "/url", R"({"url": )" + jsonString("file://" + page.string()) + "}");
 }
 
-// It first lets the page handle what has been done to it.
+// Lets the page handle its pending events before the expression is evaluated.
 std::string Browser::evaluate(const std::string& expression) {
   const std::string script =
       "const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];"

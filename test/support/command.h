@@ -34,7 +34,7 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-/// Leaves it running, with its output going to the files "out" and "err".
+/// Leaves the command running, with its output going to the files "out" and "err".
 pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams);
 
 }  // namespace jdump::test

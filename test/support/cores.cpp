@@ -101,7 +101,7 @@ Core Core::deadlocked() {
 }
 
 std::string Core::nativeStacks() const {
-  // Its status is no guide: it fails on every stack that goes on into Java code.
+  // The exit status of eu-stack is no guide: it fails on every stack that goes on into Java code.
   return run({"env", "-u", "DEBUGINFOD_URLS", "eu-stack", "-n", "40", "--core", path()}).out;
 }
 

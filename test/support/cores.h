@@ -41,7 +41,7 @@ struct Recipe {
 
 std::ostream& operator<<(std::ostream& out, const Recipe& recipe);
 
-/// The same on each of the JDKs from `oldest` on, with the JDK's label before its name.
+/// The recipe on each of the JDKs from `oldest` on, with the JDK's label before its name.
 std::vector<Recipe> onEveryJdk(const Recipe& recipe, int oldest = 0);
 
 /// Every scenario whose threads come to rest.
@@ -53,9 +53,9 @@ std::filesystem::path sourceFolder();
 /// A real core, beside the live VM's account of it.
 class Core {
  public:
-  /// Makes it, unless it is cached.
+  /// Makes the core, unless it is cached.
   explicit Core(const Recipe& recipe);
-  /// A small one of JDK 17, with the Deadlock scenario.
+  /// A small core of JDK 17, with the Deadlock scenario.
   static Core deadlocked();
 
   std::filesystem::path path() const { return folder_ / "core"; }
@@ -67,7 +67,7 @@ class Core {
   bool hasLedgerMoved() const { return exists(folder_ / "ledger-moved"); }
   /// The native functions of all threads, one a line, as elfutils unwinds and names them.
   std::string nativeStacks() const;
-  /// Throws it away, so that the next one is taken at another moment.
+  /// Deletes the core, so that the next one is taken at another moment.
   void discard() const { std::filesystem::remove_all(folder_); }
 
   /// For a core that only one test uses, at that test's end.

@@ -27,7 +27,7 @@ void expectJstackEqualsLive(const Core& core, int release, Addresses addresses,
 
 /// For each finding, its kind and the names of its threads and of those behind them.
 std::set<std::string> findingsOf(const Json& report);
-/// Those of a scenario that hangs, or nearly does.
+/// The findings of a scenario that hangs, or nearly does.
 const std::set<std::string>& findingsOfHang(const std::string& scenario);
 /// The findings of restingScenarios().
 const std::set<std::string>& restingFindings();

@@ -15,25 +15,26 @@ struct OpenOptions final {
   std::optional<std::filesystem::path> sysroot = {};
   /// The root of the JDK or JRE that the process ran.
   std::optional<std::filesystem::path> jdk = {};
-  /// Hears how many bytes of a dump have been unpacked so far.
+  /// Is called with the number of bytes of a dump that have been unpacked so far.
   std::function<void(std::uint64_t)> onUnpacked = {};
 };
 
 // A path may name a pipe, or be "-" for standard input. The dump may be compressed, and in a tar or
 // zip file.
 
-/// By its content; none if it is no dump. Fails if the file cannot be read.
+/// The kind of dump, by the file's content; none if it is no dump. Fails if the file cannot be
+/// read.
 Result<std::optional<DumpKind>> identify(const std::filesystem::path& path);
 
 /// Fails only if the file is no dump. A core without a readable JVM opens, with no runtime. Of
 /// several dumps in an archive it takes the first core, or else the first log.
 Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options = {});
 
-/// Gets a dump's path inside its archive, which is empty outside one.
+/// Is given a dump's path inside its archive, which is empty outside one, and the dump.
 using DumpVisitor = std::function<void(const std::string&, const Result<Dump>&)>;
 
 /// Opens every dump in the file, one after another. A part that cannot be unpacked counts as a dump
-/// that fails. Returns why there is none, if so.
+/// that fails. If the file holds no dump, returns why.
 std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOptions& options,
                                 const DumpVisitor& visit);
 

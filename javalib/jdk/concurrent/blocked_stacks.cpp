@@ -58,7 +58,7 @@ std::optional<Pinning> findPinning(JavaThread thread, bool awaitsClass, bool mon
     const JavaMethod method = frame.location.method;
     if ((isTop && awaitsClass) || method.name() == "<clinit>")
       return Pinning{ClassInitialization, frame.location};
-    // The native method in which it waits is not what keeps it there.
+    // The native method in which the thread waits is not what pins it.
     if (method.isNative() && (!isTop || isInNative)) return Pinning{NativeFrame, frame.location};
     if (monitorsPin && usesMonitor(frame)) return Pinning{Monitor, frame.location};
   }

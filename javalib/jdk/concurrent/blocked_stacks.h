@@ -8,7 +8,7 @@ namespace jdump::javalib {
 /// Adds the blocker to the locks of the frame that waits for it. The stack has frames.
 void showBlocker(JavaStack& stack, const Blocker& blocker);
 
-/// For a mounted virtual thread.
+/// Why a mounted virtual thread keeps its carrier; none if it is running Java code.
 std::optional<Pinning> findPinning(JavaThread thread, bool awaitsClass, bool monitorsPin);
 
 /// Whether the wait() on top is that of Thread.join().

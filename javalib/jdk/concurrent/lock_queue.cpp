@@ -7,11 +7,11 @@
 namespace jdump::javalib {
 namespace {
 
-bool has(JavaThread thread, ThreadState::Bit bit) {
+bool hasStateBit(JavaThread thread, ThreadState::Bit bit) {
   return thread.state().valueOr(ThreadState()).has(bit);
 }
 
-// JDK 14 gave each kind of node a class, where a marker had stood.
+// From JDK 14 a shared node has a class of its own. Before, its nextWaiter is a marker node.
 bool wantsToShare(const spi::Object& node) {
   if (node.has("waiter")) return node.view().name().ends_with("$SharedNode");
   const auto marker = node.reference("nextWaiter");
@@ -44,7 +44,7 @@ void LockQueue::readWaiters(const ThreadIndex& threads, const spi::Object& synch
     const Waiter waiter{wantsToShare(node), writer};
     waiters_.emplace(*thread, waiter);
     if (!first_) first_ = thread;
-    if (!waiter.wantsToShare && (!writer || has(*writer, ThreadState::WaitingWithTimeout)))
+    if (!waiter.wantsToShare && (!writer || hasStateBit(*writer, ThreadState::WaitingWithTimeout)))
       writer = thread;
   }
 }
@@ -83,7 +83,7 @@ std::vector<Dependency> LockQueue::dependenciesOf(JavaThread thread, bool timed)
     dependencies.push_back({Dependency::Kind::QueuedBehind, *waiter.writerAhead, lock_, timed});
   }
   // A release wakes only the first in the queue, and the rest wait for that one to run.
-  if (dependencies.empty() && first_ != thread && has(*first_, ThreadState::Runnable)) {
+  if (dependencies.empty() && first_ != thread && hasStateBit(*first_, ThreadState::Runnable)) {
     dependencies.push_back({Dependency::Kind::QueuedBehind, *first_, lock_, timed});
   }
   return dependencies;

@@ -48,11 +48,11 @@ std::optional<PoolWait> PoolWaits::waitOf(JavaThread thread) const {
                             !state->has(ThreadState::Suspended);
   if (!needsCarrier && !state->has(ThreadState::Parked)) return std::nullopt;
   return heap_.gaps().readEvidence("the pool for which a thread waits", [&] {
-    return needsCarrier ? forCarrier(thread) : forTask(thread);
+    return needsCarrier ? waitForCarrier(thread) : waitForTask(thread);
   });
 }
 
-std::optional<PoolWait> PoolWaits::forCarrier(JavaThread thread) const {
+std::optional<PoolWait> PoolWaits::waitForCarrier(JavaThread thread) const {
   const spi::Object scheduler =
       VirtualThreadObject({heap_, thread.object()->address()}).scheduler();
   const auto [entry, isNew] = occupants_.try_emplace(scheduler.address());
@@ -61,8 +61,8 @@ std::optional<PoolWait> PoolWaits::forCarrier(JavaThread thread) const {
   return PoolWait{PoolWait::Kind::Carrier, heap_.describe(scheduler.address()), entry->second};
 }
 
-// The pool wakes or starts a carrier only while it counts fewer active ones than its parallelism.
-// One that blocks in a way that the JDK makes up for does not count, so spares may stand idle.
+// The pool wakes or starts a carrier only while it counts fewer active ones than its parallelism. A
+// blocked carrier for which the JDK compensates does not count, so spare ones may stand idle.
 PoolWaits::Occupants PoolWaits::carriedThreads(const spi::Object& scheduler) const {
   constexpr int kActiveCountShift = 48;
   const spi::Object pool = scheduler.expect("java.util.concurrent.ForkJoinPool");
@@ -88,7 +88,7 @@ bool PoolWaits::awaitsTask(const std::optional<Blocker>& blocker) const {
   return task ? !task->reference("runner") : object.view().name() == kSignaller;
 }
 
-std::optional<PoolWait> PoolWaits::forTask(JavaThread thread) const {
+std::optional<PoolWait> PoolWaits::waitForTask(JavaThread thread) const {
   const auto blocker = thread.blocker().valueOr(std::nullopt);
   if (!awaitsTask(blocker)) return std::nullopt;
   if (!executorsByBlocker_) {

@@ -23,8 +23,8 @@ class PoolWaits {
  private:
   using Occupants = std::vector<JavaThread>;
 
-  std::optional<PoolWait> forCarrier(JavaThread thread) const;
-  std::optional<PoolWait> forTask(JavaThread thread) const;
+  std::optional<PoolWait> waitForCarrier(JavaThread thread) const;
+  std::optional<PoolWait> waitForTask(JavaThread thread) const;
   bool awaitsTask(const std::optional<Blocker>& blocker) const;
   void readExecutorOf(JavaThread worker) const;
   Occupants carriedThreads(const spi::Object& scheduler) const;

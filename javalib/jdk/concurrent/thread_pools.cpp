@@ -52,7 +52,7 @@ bool isRunningTask(JavaThread forkJoinWorker) {
   return isInTask;
 }
 
-// Before JDK 19 it is the low half of a word of settings.
+// Before JDK 19 the parallelism is the low half of a word of settings.
 std::uint64_t parallelismOf(const spi::Object& pool) {
   const char* settings = pool.has("mode") ? "mode" : "config";
   return static_cast<std::uint16_t>(
@@ -61,8 +61,9 @@ std::uint64_t parallelismOf(const spi::Object& pool) {
 
 }  // namespace
 
-// A ThreadFactory may wrap the worker in anything, so it is the stack that tells the pool. One that
-// breaks off, or that OpenJ9 has compiled, may not, and then the usual wrappers are tried.
+// A ThreadFactory may wrap the worker in anything, so the executor is taken from the frame of its
+// loop. A stack that breaks off, or a frame that OpenJ9 has compiled, may not give it, and then the
+// usual wrappers are tried.
 std::optional<spi::Object> executorOf(const spi::Heap& heap, JavaThread worker) {
   const JavaStack stack = worker.stack({.localsOf = isWorkerLoop});
   const auto loop =

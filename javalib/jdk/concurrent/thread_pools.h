@@ -10,7 +10,7 @@ namespace jdump::javalib {
 /// The ThreadPoolExecutor, the JDK's or Tomcat's copy, whose worker the thread is.
 std::optional<spi::Object> executorOf(const spi::Heap& heap, JavaThread worker);
 
-/// How many workers it will start.
+/// The most workers that the executor will start.
 std::uint64_t mostWorkersOf(const spi::Object& executor);
 
 /// The executors and ForkJoinPools, each found from one of its workers and read once.

@@ -37,13 +37,15 @@ Dependencies Waits::dependenciesOf(JavaThread thread) const {
         if (const auto joined = joinedBy(thread, *blocker)) {
           return {{Dependency::Kind::Join, *joined, *joined->object(), timed}};
         }
-        return blocker->kind == Blocker::Kind::Park ? whenParked(thread, *blocker, timed)
-                                                    : Dependencies();
+        return blocker->kind == Blocker::Kind::Park
+                   ? dependenciesWhenParked(thread, *blocker, timed)
+                   : Dependencies();
       });
   return found.value_or(Dependencies());
 }
 
-Dependencies Waits::whenParked(JavaThread thread, const Blocker& blocker, bool timed) const {
+Dependencies Waits::dependenciesWhenParked(JavaThread thread, const Blocker& blocker,
+                                           bool timed) const {
   const spi::Object object(heap_, blocker.object.address());
   if (const auto task = unfinishedTask(object)) {
     const auto runner = threads_.inField(*task, "runner");
@@ -52,14 +54,15 @@ Dependencies Waits::whenParked(JavaThread thread, const Blocker& blocker, bool t
   }
   const std::string& type = object.view().name();
   if (!type.starts_with("java.util.concurrent.locks.") || !type.ends_with("$ConditionObject")) {
-    return onLock(thread, object, timed);
+    return dependenciesOnLock(thread, object, timed);
   }
   // A signal moves a waiter to the lock's queue without waking it. No timeout ends that wait.
   const spi::Object lock = object.required("this$0");
-  return queueOf(lock)->contains(thread) ? onLock(thread, lock, false) : Dependencies();
+  return queueOf(lock)->contains(thread) ? dependenciesOnLock(thread, lock, false) : Dependencies();
 }
 
-Dependencies Waits::onLock(JavaThread thread, const spi::Object& lock, bool timed) const {
+Dependencies Waits::dependenciesOnLock(JavaThread thread, const spi::Object& lock,
+                                       bool timed) const {
   if (const auto object = exclusiveOwner(lock)) {
     const auto owner = threads_.find(*object);
     if (!owner) return {};

@@ -9,7 +9,7 @@
 
 namespace jdump::javalib {
 
-/// For whom a thread waits, by what the class library means with its blocker.
+/// Works out which threads a thread waits for, from the JDK object that it is blocked on.
 class Waits {
  public:
   Waits(const spi::Heap& heap, const ThreadIndex& threads) : heap_(heap), threads_(threads) {}
@@ -20,8 +20,10 @@ class Waits {
   std::vector<Dependency> dependenciesOf(JavaThread thread) const;
 
  private:
-  std::vector<Dependency> whenParked(JavaThread thread, const Blocker& blocker, bool timed) const;
-  std::vector<Dependency> onLock(JavaThread thread, const spi::Object& lock, bool timed) const;
+  std::vector<Dependency> dependenciesWhenParked(JavaThread thread, const Blocker& blocker,
+                                                 bool timed) const;
+  std::vector<Dependency> dependenciesOnLock(JavaThread thread, const spi::Object& lock,
+                                             bool timed) const;
   const std::optional<LockQueue>& queueOf(const spi::Object& lock) const;
   std::optional<JavaThread> joinedBy(JavaThread thread, const Blocker& blocker) const;
   std::optional<JavaThread> virtualThreadEndingAt(Address blocker) const;

@@ -18,7 +18,7 @@ struct Crash final {
     VmError,      ///< The VM found that it could not go on.
     OutOfMemory,  ///< The VM gave up for want of memory.
     External,     ///< Another process, or a terminal, sent the signal.
-    Unknown,      ///< It raised a signal itself, and the dump lacks what would say why.
+    Unknown,      ///< The process signalled itself, and the dump does not show why.
   };
 
   Cause cause = Cause::Abort;
@@ -29,12 +29,12 @@ struct Crash final {
   std::optional<Address> faultAddress = {};
   /// The process that sent the signal.
   std::optional<std::int32_t> sender = {};
-  /// A virtual thread, and not its carrier.
+  /// If a virtual thread crashed, this is that thread and not its carrier.
   std::optional<JavaThread> thread = {};
   std::optional<std::int32_t> osThreadId = {};
   /// Where the thread was when it raised the signal.
   std::optional<Address> pc = {};
-  /// These two are as they were at a fault.
+  /// The stack pointer and the registers are as they were at a fault.
   std::optional<Address> stackPointer = {};
   std::vector<Register> registers = {};
   /// The VM's or the C library's words. For OutOfMemory it is what ran out, such as "Java heap

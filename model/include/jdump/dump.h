@@ -32,9 +32,9 @@ struct DumpFormat final {
   std::string_view id;
   /// For a person, such as "hs_err log".
   std::string_view name;
-  /// It holds the process's memory, and not only what the VM wrote about it.
+  /// The file holds the process's memory, and not only what the VM wrote about it.
   bool hasMemory;
-  /// It has the stack of every thread, and not only of the one that crashed.
+  /// The file has the stack of every thread, and not only of the one that crashed.
   bool hasAllStacks;
 };
 
@@ -46,7 +46,7 @@ struct Gap final {
   std::string what;
   /// Why the first such read failed.
   Problem problem;
-  /// It may have held a lock, a wait or a thread, and not only a detail of one.
+  /// What was not read may have been a lock, a wait or a thread, and not only a detail of one.
   bool couldHideFinding = false;
   /// How many reads failed.
   std::uint64_t count = 0;

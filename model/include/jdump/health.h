@@ -14,15 +14,15 @@ namespace jdump {
 struct CollectionCount final {
   /// As the VM calls it, such as "G1 full collection pauses".
   std::string name;
-  /// Those that have ended.
+  /// How many collections have ended.
   std::uint64_t count = 0;
   std::chrono::nanoseconds time{};
   std::optional<std::chrono::nanoseconds> lastEnd = {};
-  /// When the one that was under way began.
+  /// When the collection that was under way began.
   std::optional<std::chrono::nanoseconds> currentStart = {};
-  /// It stops the program to collect the whole heap.
+  /// This kind stops the program to collect the whole heap.
   bool isFull = false;
-  /// It counts the pauses or phases of concurrent cycles, and not whole collections.
+  /// The count is of the pauses or phases of concurrent cycles, and not of whole collections.
   bool countsSteps = false;
 };
 
@@ -30,7 +30,7 @@ struct HeapUse final {
   /// With garbage that has yet to be collected.
   std::uint64_t usedBytes = 0;
   std::uint64_t maxBytes = 0;
-  /// False if it is as the VM last counted it, such as after a collection.
+  /// False if `usedBytes` is as the VM last counted it, such as after a collection.
   bool isCurrent = true;
 };
 
@@ -39,7 +39,7 @@ struct Health final {
   std::optional<std::chrono::system_clock::time_point> startTime = {};
   std::optional<std::chrono::nanoseconds> uptime = {};
   std::optional<HeapUse> heap = {};
-  /// None if it has no limit of its own.
+  /// None if the old generation has no limit of its own.
   std::optional<HeapUse> oldGeneration = {};
   Result<std::vector<CollectionCount>> collections =
       Problem{ProblemKind::Unavailable, "they are not read from a log", ""};

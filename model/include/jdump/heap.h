@@ -19,11 +19,11 @@ struct ClassCount final {
 struct Histogram final {
   enum class Scope {
     All,        ///< Every object in the heap, with garbage that has yet to be collected.
-    Reachable,  ///< Those that threads and classes lead to.
+    Reachable,  ///< The objects that threads and classes lead to.
   };
 
   Scope scope = Scope::All;
-  /// The one with the most bytes first.
+  /// The class with the most bytes first.
   std::vector<ClassCount> classes = {};
   /// The part of the used heap that could not be read.
   std::uint64_t skippedBytes = 0;
@@ -40,7 +40,7 @@ struct JavaField final {
   /// None for an element.
   std::optional<JavaClass> declaringClass = {};
   bool isStatic = false;
-  /// Of a primitive or a String.
+  /// The text of a primitive or a String.
   std::optional<std::string> text = {};
   /// The String is longer than its text here.
   bool truncated = false;
@@ -55,7 +55,8 @@ struct ObjectContents final {
   bool truncated = false;
   /// For an array.
   std::optional<std::uint32_t> length = {};
-  /// A superclass's come first. Those of a java.lang.Class end with its class's static fields.
+  /// A superclass's fields come first. A java.lang.Class ends with the static fields of the class
+  /// that it stands for.
   std::vector<JavaField> fields = {};
 };
 

@@ -48,7 +48,7 @@ class Image final {
   /// How much shorter a core is than its own headers say.
   std::uint64_t missingBytes() const;
   bool isTruncated() const;
-  /// Of the whole process. Only the kernel's cores record it.
+  /// The CPU time of the whole process. Only the kernel's cores record it.
   std::optional<std::chrono::microseconds> cpuTime() const;
   std::span<const ImageThread> threads() const;
   std::span<const ImageModule> modules() const;

@@ -72,7 +72,8 @@ class JavaThread final {
   /// What is wrong with the thread, apart from its stack.
   std::span<const Problem> problems() const;
 
-  /// It is not Java's, and so has only a name, native frames, and waits for native mutexes.
+  /// Whether the thread is not Java's, and so has only a name, native frames, and waits for native
+  /// mutexes.
   bool isNative() const;
   bool isVirtual() const;
   /// The platform thread on which a virtual thread is mounted.
@@ -101,7 +102,7 @@ class JavaThread final {
   std::optional<SocketWait> socketWait() const;
   /// None for a virtual thread, and where the dump does not record it, as gcore's does not.
   std::optional<std::chrono::microseconds> cpuTime() const;
-  /// It is in a system call that a signal handler made. Unwinds its newest frames.
+  /// Whether the thread is in a system call that a signal handler made. Unwinds its newest frames.
   bool isBlockedInSignalHandler() const;
 
   std::size_t hash() const { return std::hash<const void*>()(thread_); }
@@ -163,7 +164,7 @@ struct ThreadPool final {
   Kind kind;
   JavaObject object;
   std::vector<JavaThread> workers = {};
-  /// Those that are running a task.
+  /// The workers that are running a task.
   std::vector<JavaThread> busy = {};
   /// The most workers that an executor will start, or a ForkJoinPool's parallelism.
   std::uint64_t limit = 0;
@@ -171,7 +172,7 @@ struct ThreadPool final {
   std::optional<JavaObject> queue = {};
   /// None for a queue that is not the JDK's, or whose tasks may not be due yet.
   std::optional<std::uint64_t> queuedTasks = {};
-  /// It is an executor that takes no more tasks.
+  /// The pool is an executor that takes no more tasks.
   bool isShutDown = false;
 };
 

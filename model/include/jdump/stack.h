@@ -139,7 +139,7 @@ struct NativeFrame final {
   NativeLocation location = {};
   /// Why native frames are missing below this one.
   std::optional<Problem> callerUnknown = {};
-  /// It is part of the way in which a VM reports a fatal error.
+  /// The function is part of the VM's code for reporting a fatal error.
   bool reportsError = false;
 };
 
