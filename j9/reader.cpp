@@ -57,7 +57,7 @@ class OpenJ9Jvm final : public spi::Jvm {
   std::optional<std::int32_t> failingThread() const override {
     if (hasCaughtAbort() || (event_ && event_->isFailure()))
       return process_.facts().threads.front().id;
-    return vm_->gaps.readEvidence(
+    return vm_->gaps.readDetail(
         "which thread was reporting a fatal error", [&]() -> std::optional<std::int32_t> {
           const Address record = rasField(*vm_, "crashInfo");
           if (record == 0) return std::nullopt;

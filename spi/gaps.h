@@ -30,6 +30,7 @@ class Gaps {
     const auto known = std::ranges::find(gaps_, what, &Gap::what);
     if (known != gaps_.end()) {
       ++known->count;
+      known->couldHideFinding = known->couldHideFinding || couldHideFinding;
     } else {
       gaps_.push_back({std::string(what), problem, couldHideFinding, 1});
     }

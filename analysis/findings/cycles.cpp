@@ -93,7 +93,9 @@ std::vector<Finding> findTimedCycles(const Observations& observed, std::span<con
       explained.insert(graph.nodeOf(thread));
     }
   };
-  std::ranges::for_each(worse, noteThreads);
+  for (const Finding& finding : worse) {
+    if (finding.cycle() != nullptr) noteThreads(finding);
+  }
 
   std::vector<Finding> findings;
   std::vector<WaitGraph::Nodes> cycles = graph.threadCycles(WaitGraph::Waits::All);

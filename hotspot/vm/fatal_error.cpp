@@ -69,7 +69,7 @@ std::string methodBeingCompiled(const Vm& vm, const Methods& methods, Address th
 
 std::optional<std::int32_t> findFailingThread(const Vm& vm, const ThreadStructs& threads) {
   const auto listed = vm.tables.findMember("VMError::_thread");
-  return vm.gaps.readEvidence("which thread was reporting a fatal error", [&] {
+  return vm.gaps.readDetail("which thread was reporting a fatal error", [&] {
     const Address thread = listed ? listed->read() : vm.memory.word(errorField(vm, "_thread"));
     return thread != 0 ? std::optional(threads.osThreadId(thread)) : std::nullopt;
   });

@@ -140,7 +140,9 @@ std::optional<spi::AwaitedMonitor> Thread::awaitedMonitor(bool /*isEntering*/) c
 // The thread is in wait() on a lock that names the class, whose status holds its initialiser.
 std::optional<spi::AwaitedClass> Thread::awaitedClass() const {
   if (!facts.state->has(ThreadState::InObjectWait)) return std::nullopt;
-  const spi::Object lock(context_.heap, context_.structs.blockingObject(host()));
+  const Address awaited = context_.structs.blockingObject(host());
+  if (awaited == 0) return std::nullopt;
+  const spi::Object lock(context_.heap, awaited);
   if (lock.view().name() != "java.lang.J9VMInternals$ClassInitializationLock") return std::nullopt;
   const Address mirror = lock.referenceAddress("theClass");
   const Address status = context_.vm.layouts.ramClass.initializeStatus.read(

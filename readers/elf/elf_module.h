@@ -38,7 +38,6 @@ class ElfModule final : public spi::Module {
   std::optional<std::string> fileBeside(const std::string& name) const override;
   std::span<const NativeLocation> locate(Address pc) const override;
 
-  const elf::Headers& headers() const { return headers_; }
   /// From the addresses in the file to those in the process.
   Address bias() const { return bias_; }
   const elf::Segment* findSegment(std::uint32_t type) const;

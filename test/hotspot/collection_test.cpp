@@ -1,5 +1,5 @@
 // Cores taken after or during a collection that moved the scenarios' objects.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <re2/re2.h>
 
 #include "test/support/live_vm.h"

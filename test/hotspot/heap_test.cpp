@@ -3,6 +3,7 @@
 
 #include <re2/re2.h>
 
+#include "jdump/result.h"
 #include "test/support/both_vms.h"
 #include "test/support/core_file.h"
 #include "test/support/crashes.h"
