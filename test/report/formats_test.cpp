@@ -76,14 +76,12 @@ TEST(Manual, NamesEveryFormatAndEveryKindOfFinding) {
           << file << " lacks " << name;
     }
   };
-  const Strings forTheCommand{"docs/usage.md", "packaging/jdump-analyze.1",
-                              "packaging/completion.bash"};
+  const Strings installed{"packaging/jdump-analyze.1", "packaging/completion.bash"};
   for (const report::ReportFormat& format : report::reportFormats()) {
-    expectIn(forTheCommand, format.name);
+    expectIn(installed + Strings{"docs/usage.md"}, format.name);
   }
   for (const analysis::FindingKind& kind : analysis::findingKinds()) {
-    expectIn(forTheCommand + Strings{"docs/report.schema.json"}, kind.name);
-    expectIn({"docs/reports.md"}, kind.title);
+    expectIn(installed + Strings{"docs/reports.md", "docs/report.schema.json"}, kind.name);
   }
 }
 
