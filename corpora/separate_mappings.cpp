@@ -1,4 +1,4 @@
-// Preloaded into a JVM, it keeps large private mappings from merging with their neighbours, which
+// Preloaded into a JVM, it keeps private mappings from merging with their neighbours, which
 // otherwise depends on where they happen to lie. The kernel then dumps nothing of an unwritten one.
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -19,9 +19,9 @@ void* map(void* address, std::size_t size, int protection, int flags, int file, 
 extern "C" void* mmap(void* address, std::size_t size, int protection, int flags, int file,
                       off_t offset) {
   constexpr std::size_t kPage = 4096;
-  constexpr std::size_t kLarge = 4 << 20;
-  if (address != nullptr || size < kLarge || file != -1 || (protection & PROT_WRITE) == 0)
-    return map(address, size, protection, flags, file, offset);
+
+  // The VM reserves a range first, and later makes it writable where it lies.
+  if (address != nullptr || file != -1) return map(address, size, protection, flags, file, offset);
   void* guarded = map(nullptr, size + 2 * kPage, PROT_NONE, flags, file, offset);
   if (guarded == MAP_FAILED) return guarded;
   return map(static_cast<char*>(guarded) + kPage, size, protection, flags | MAP_FIXED, file,

@@ -1,6 +1,7 @@
 #include "j9/code/jit_code.h"
 
 #include <algorithm>
+#include <array>
 
 #include "j9/vm/release_rules.h"
 #include "spi/limits.h"
@@ -88,6 +89,15 @@ class GcStackAtlas {
   Address mapBytes_ = layouts_.stackAtlas.numberOfMapBytes.read(atlas_);
 };
 
+/// None if the word was left out of the core. The slim cores of jdump 0.1.0 lack most of the tree
+/// of code caches, and a pc outside the caches must still be found to be in none.
+std::optional<Address> wordIfKept(const spi::Memory& memory, Address address) {
+  std::array<std::byte, kWordSize> bytes{};
+  const auto fault = memory.tryRead(address, bytes);
+  if (fault && fault->cause == spi::FaultCause::NotDumped) return std::nullopt;
+  return memory.word(address);
+}
+
 }  // namespace
 
 const JitSite* JitCode::siteAt(Address pc) const {
@@ -117,10 +127,13 @@ Address JitCode::tableFor(Address pc) const {
   const Address tree = config_ != 0 ? layouts_.jitConfig.translationArtifacts.read(config_) : 0;
   Address node = tree != 0 ? layouts_.tree.rootNode.read(tree) & ~kBalance : 0;
   for (std::size_t depth = 0; node != 0 && depth < spi::limits::kDepth; ++depth) {
-    const bool isBelow = pc < layouts_.jitTable.start.read(node);
-    if (!isBelow && pc < layouts_.jitTable.end.read(node)) return node;
+    const auto start = wordIfKept(vm_.memory, layouts_.jitTable.start.in(node));
+    if (!start) break;
+    const bool isBelow = pc < *start;
+    if (!isBelow && pc < wordIfKept(vm_.memory, layouts_.jitTable.end.in(node)).value_or(0))
+      return node;
     const Address link = node + (isBelow ? kWordSize : 0);
-    const Address distance = vm_.memory.word(link) & ~kBalance;
+    const Address distance = wordIfKept(vm_.memory, link).value_or(0) & ~kBalance;
     node = distance != 0 ? link + distance : 0;
   }
   return 0;

@@ -13,6 +13,9 @@ TEST(UnwrittenForwardingTable, ReadsAsZeros) {
   const Recipe zgc{"unwritten_table", {}, {"Deadlock"}, {"-XX:+UseZGC"}, {"--separate-mappings"}};
   for (const Recipe& recipe : onEveryJdk(zgc.lean(), 25)) {
     const Core core(recipe);
+    // A writable segment of which the file holds nothing.
+    ASSERT_THAT(run({"readelf", "--segments", "--wide", core.path()}).out,
+                testing::ContainsRegex(" 0x000000 0x[0-9a-f]+ RW "));
     expectThreadsEqualLive(jsonReport(core.path()), core.live());
     const ScratchFolder folder;
     expectSlimGivesSameReports(core.path(), folder / "slim");

@@ -55,6 +55,7 @@ class J9Frames : public testing::Test {
     image.set(higher, "J9JITHashTable", {{"right", table - (higher + 8)}});
     const Address root = image.make("J9JITHashTable", {{"start", 0x100}, {"end", 0x200}});
     image.set(root, "J9JITHashTable", {{"left", higher - root}});
+    linkBelowCode = table + 8;
     image.setInVm(
         {{"jitConfig",
           image.make(
@@ -100,6 +101,8 @@ class J9Frames : public testing::Test {
 
   static constexpr Address kStackWords = 64;
   VmImage image;
+  /// The tree's link to the addresses below the compiled code.
+  Address linkBelowCode = 0;
   Address stack = image.words(std::vector<std::uint64_t>(kStackWords));
   Address type = image.javaClass("com/acme/Bank");
   Address native = image.method(type, "read", {.arguments = 1, .modifiers = 0x100});
@@ -161,6 +164,16 @@ TEST_F(J9Frames, CompiledCodeThatCalledTheInterpreterAndIsToBeDecompiled) {
             {"decompilationStack", decompilation},
             {"entryLocalStorage", entry}}),
       ElementsAre("interpreted inner 5:100", "compiled outer 3:100", "interpreted caller 31:103"));
+}
+
+TEST_F(J9Frames, AnOldSlimCoreThatLacksPartOfTheTreeStillLeadsToTheInterpreter) {
+  compileOuter();
+  image.leaveOut(linkBelowCode);
+  image.write(slot(0),
+              {0, 0x80000 | 11 << 20, 0, kCode + 0x210, slot(5), 0, 0, kInterpreterReturn});
+  EXPECT_THAT(
+      walk({{"pc", kResolve}, {"arg0EA", slot(4)}, {"entryLocalStorage", callFromInterpreter(9)}}),
+      ElementsAre("compiled outer 3:100", "interpreted caller 31:103"));
 }
 
 TEST_F(J9Frames, ALoopCostsOnlyTheTail) {

@@ -203,6 +203,7 @@ Address VmImage::method(Address type, const std::string& name, MethodShape shape
 const j9::Vm& VmImage::vm() {
   if (!vm_) {
     memory_ = std::make_unique<BytesMemory>(kImageBase, bytes_);
+    memory_->leftOut = leftOut_;
     vm_ = std::make_unique<j9::Vm>(*memory_, gaps_, blob_.bytes(), vmAddress_);
   }
   return *vm_;

@@ -64,6 +64,9 @@ class VmImage {
   Address method(Address type, const std::string& name, MethodShape shape);
   Address bytecode(Address method, Address index) const { return bytecodes_.at(method) + index; }
 
+  /// As a slim core leaves out a word.
+  void leaveOut(Address word) { leftOut_ = word; }
+
   /// These two end the building.
   const j9::Vm& vm();
   const j9::ObjectHeap& heap();
@@ -78,6 +81,7 @@ class VmImage {
   Address vmAddress_ = 0;
   std::map<Address, Address> bytecodes_;
   std::unique_ptr<BytesMemory> memory_;
+  std::optional<Address> leftOut_;
   spi::Gaps gaps_;
   std::unique_ptr<j9::Vm> vm_;
   std::unique_ptr<j9::ObjectHeap> heap_;

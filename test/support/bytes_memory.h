@@ -13,11 +13,15 @@ class BytesMemory final : public spi::Memory {
   BytesMemory(Address base, std::string bytes) : base_(base), bytes_(std::move(bytes)) {}
 
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override {
+    if (address == leftOut) return spi::Fault{address, spi::FaultCause::NotDumped};
     const Address offset = address - base_;
     if (offset > bytes_.size() || out.size() > bytes_.size() - offset) return spi::Fault{address};
     std::memcpy(out.data(), &bytes_[offset], out.size());
     return std::nullopt;
   }
+
+  /// A read that begins there fails, as in a slim core.
+  std::optional<Address> leftOut;
 
  private:
   Address base_;
