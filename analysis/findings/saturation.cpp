@@ -78,8 +78,9 @@ Finding describeSaturated(const ThreadPool& pool) {
                           .data = {"pool", poolData(pool, name, carries)},
                           .places = groupByPlace(occupants)};
   // The signature has only the commonest place, since a stray worker soon moves on.
+  std::string commonest = stableName(explanation.places.front().place);
   return {.threads = std::move(occupants),
-          .signatureNames = {stableName(explanation.places.front().place)},
+          .signatureNames = {std::move(commonest)},
           .form = std::move(explanation)};
 }
 

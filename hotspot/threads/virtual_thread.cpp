@@ -6,13 +6,13 @@ VirtualThread::VirtualThread(const ThreadContext& context, Address object, Addre
                              const Result<ThreadState>& unmountedState,
                              const ReleaseRules::VirtualSuspensions& suspensions)
     : ThreadBase(context), object_(object), carrier_(carrier) {
-  facts.name = fmt::format("<virtual thread {:#x}>", object);
   facts.isVirtual = true;
+  std::optional<std::string> name;
   spi::noteFailure(facts.problems, [&] {
     const javalib::ThreadObject thread({context.heap, object});
     facts.object = context.heap.describe(object);
     facts.id = thread.id();
-    facts.name = thread.name().value_or(facts.name);
+    name = thread.name();
     facts.daemon = thread.isDaemon();
     facts.priority = thread.priority();
     const ThreadState state = carrier != 0 ? stateOf(carrier) : spi::orThrow(unmountedState);
@@ -21,6 +21,7 @@ VirtualThread::VirtualThread(const ThreadContext& context, Address object, Addre
         state.with(ThreadState::Interrupted, isAlive && thread.isInterrupted().value_or(false))
             .with(ThreadState::Suspended, isAlive && suspensions.contains(facts.id));
   });
+  facts.name = name ? std::move(*name) : fmt::format("<virtual thread {:#x}>", object);
 }
 
 std::optional<FrameCursor> VirtualThread::openStack() const {

@@ -155,7 +155,7 @@ class ReportDocument : public ModelWriter<ReportDocument> {
   }
 
   void writeField(const analysis::DataField& field) {
-    std::visit([&](const auto& content) { key(field.key, content); }, field.value);
+    std::visit([&](const auto& content) { this->key(field.key, content); }, field.value);
   }
 
   struct Fields {

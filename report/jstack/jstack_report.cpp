@@ -79,6 +79,9 @@ class JstackWriter {
     fmt::format_to(fmt::appender(buffer_), format, std::forward<Args>(arguments)...);
   }
 
+  /// For text with nothing to fill in, which spares the parsing of a format.
+  void put(std::string_view text) { buffer_.append(text); }
+
   void flush() {
     out_ << std::string_view(buffer_.data(), buffer_.size());
     buffer_.clear();

@@ -5,6 +5,15 @@
 #include "javalib/jdk/virtual_threads.h"
 
 namespace jdump::runtime {
+namespace {
+
+void mount(const CoreThread& virtualThread, const CoreThread& carrier) {
+  virtualThread.inVm().facts.partner = JavaThread(carrier);
+  carrier.inVm().facts.partner = JavaThread(virtualThread);
+  carrier.inVm().facts.state = spi::kCarrierState;
+}
+
+}  // namespace
 
 ThreadRegistry::ThreadRegistry(const spi::Heap& heap, spi::VmThreads& vmThreads,
                                const OsThreads& osThreads)
@@ -48,36 +57,36 @@ void ThreadRegistry::addVirtualThreads() {
       javalib::findTrackedThreads(heap_, std::move(platformObjects), mountedObjects);
   problems_.insert(problems_.end(), tracked.problems.begin(), tracked.problems.end());
 
-  std::vector<CoreThread*> added;
+  struct Found {
+    std::int64_t id;
+    spi::VmThread* inVm;
+    CoreThread* carrier;
+  };
+  std::vector<Found> found;
   for (const Address object : tracked.virtualThreads) {
-    const auto carrier = carriers.find(object);
-    if (CoreThread* thread =
-            addVirtualThread(object, carrier != carriers.end() ? carrier->second : nullptr))
-      added.push_back(thread);
+    const auto entry = carriers.find(object);
+    CoreThread* carrier = entry != carriers.end() ? entry->second : nullptr;
+    if (spi::VmThread* inVm = readVirtualThread(object, carrier))
+      found.push_back({inVm->facts.id, inVm, carrier});
   }
-  std::sort(added.begin(), added.end(),
-            [](const CoreThread* a, const CoreThread* b) { return a->facts().id < b->facts().id; });
-  for (CoreThread* thread : added) {
-    addToIndex(*thread);
+  // They are made in the order in which reports go through them, which spares cache misses.
+  std::sort(found.begin(), found.end(), [](const Found& a, const Found& b) { return a.id < b.id; });
+  for (const Found& each : found) {
+    CoreThread& thread = threads_.emplace_back(*this, *each.inVm);
+    if (each.carrier != nullptr) mount(thread, *each.carrier);
+    addToIndex(thread);
   }
 }
 
-/// Null for a virtual thread that has yet to start, or has ended.
-CoreThread* ThreadRegistry::addVirtualThread(Address object, CoreThread* carrier) {
-  if (carrier == nullptr) {
-    const auto state = spi::attempt([&] {
-      return javalib::VirtualThreadObject({heap_, object}).unmountedState();
-    });
-    if (state && !state->has(ThreadState::Alive)) return nullptr;
-    return &threads_.emplace_back(*this, vmThreads_.addVirtualThread(object, 0, state));
-  }
-  backend::ThreadFacts& ofCarrier = carrier->inVm().facts;
-  CoreThread& thread = threads_.emplace_back(
-      *this, vmThreads_.addVirtualThread(object, *ofCarrier.vmAddress, ThreadState()));
-  thread.inVm().facts.partner = JavaThread(*carrier);
-  ofCarrier.partner = JavaThread(thread);
-  ofCarrier.state = spi::kCarrierState;
-  return &thread;
+/// Null for one that has yet to start, or has ended.
+spi::VmThread* ThreadRegistry::readVirtualThread(Address object, const CoreThread* carrier) {
+  if (carrier != nullptr)
+    return &vmThreads_.addVirtualThread(object, *carrier->facts().vmAddress, ThreadState());
+  const auto state = spi::attempt([&] {
+    return javalib::VirtualThreadObject({heap_, object}).unmountedState();
+  });
+  if (state && !state->has(ThreadState::Alive)) return nullptr;
+  return &vmThreads_.addVirtualThread(object, 0, state);
 }
 
 std::optional<JavaThread> ThreadRegistry::find(spi::ThreadReference reference) const {

@@ -35,7 +35,7 @@ class ThreadRegistry : public backend::NonCopyable {
  private:
   void addToIndex(CoreThread& thread);
   void addVirtualThreads();
-  CoreThread* addVirtualThread(Address object, CoreThread* carrier);
+  spi::VmThread* readVirtualThread(Address object, const CoreThread* carrier);
 
   const spi::Heap& heap_;
   spi::VmThreads& vmThreads_;

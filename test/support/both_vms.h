@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "test/j9/live.h"
 
 namespace jdump::test {

@@ -4,6 +4,7 @@
 #include <sys/procfs.h>
 #include <sys/user.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
