@@ -67,9 +67,9 @@ void noteFailure(std::vector<Problem>& problems, const auto& work) {
 }
 
 template <typename T>
-constexpr bool kIsOptional = false;
+inline constexpr bool kIsOptional = false;
 template <typename T>
-constexpr bool kIsOptional<std::optional<T>> = true;
+inline constexpr bool kIsOptional<std::optional<T>> = true;
 
 /// Runs `work`, and shows a Failure to `onFailure`. The result is as for probe().
 auto catchFailure(const auto& work, const auto& onFailure) {
