@@ -18,4 +18,5 @@ add_dependencies(jdump-tests jdump-analyze jdump manual corpora frameworks_jar)
 gtest_discover_tests(jdump-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 add_test(NAME RunningStacks.Sample COMMAND ${PROJECT_SOURCE_DIR}/bench/running-stacks 10)
-set_tests_properties(RunningStacks.Sample PROPERTIES ENVIRONMENT JDUMP_BUILD=${PROJECT_BINARY_DIR})
+# It is by far the longest, so it starts first and does not leave a processor idle at the end.
+set_tests_properties(RunningStacks.Sample PROPERTIES COST 100 ENVIRONMENT JDUMP_BUILD=${PROJECT_BINARY_DIR})

@@ -48,7 +48,7 @@ bool runsAnyOf(const Core& core, const char* functions) {
 bool isCopyingYoungObjects(const Core& core) {
   return runsAnyOf(core,
                    "(DefNew|ParNew)Generation::collect|PSPromotionManager::(drain|copy|process)|"
-                   "G1ParScanThreadState::(trim|copy|do_copy|steal)");
+                   "G1ParTask::work|::evacuate_(initial_)?collection_set");
 }
 
 bool isInFullCollection(const Core& core) {
