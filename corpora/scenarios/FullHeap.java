@@ -19,6 +19,10 @@ final class FullHeap {
         while (runtime.totalMemory() - runtime.freeMemory() < 0.93 * runtime.maxMemory()) {
             cache = new Entry(cache, 500);
         }
+        // OpenJ9 records the heap's use only as a collection ends.
+        if (System.getProperty("java.vm.name").contains("J9")) {
+            System.gc();
+        }
     }
 
     /** A leak in a program that lives through its OutOfMemoryErrors. */
