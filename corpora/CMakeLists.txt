@@ -42,5 +42,16 @@ foreach(library scenarios faults small_library)
   target_include_directories(${library} SYSTEM PRIVATE ${java_home}/include ${java_home}/include/linux)
 endforeach()
 
+# For the emulated machine of on-aarch64.
+foreach(pair scenarios:natives faults:faults)
+  string(REPLACE ":" ";" pair ${pair})
+  list(POP_FRONT pair library source)
+  add_custom_command(OUTPUT aarch64/lib${library}.so DEPENDS ${source}.cpp
+    COMMAND aarch64-linux-gnu-g++ -std=c++20 -g -O2 -fomit-frame-pointer -mbranch-protection=standard
+      -shared -fPIC -I${java_home}/include -I${java_home}/include/linux
+      ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cpp -o aarch64/lib${library}.so)
+endforeach()
+add_custom_target(aarch64_libraries ALL DEPENDS aarch64/libscenarios.so aarch64/libfaults.so)
+
 add_custom_target(corpora)
 add_dependencies(corpora scenarios_jar scenarios faults separate_mappings shrink_when_mapped small_library)

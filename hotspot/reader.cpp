@@ -10,6 +10,7 @@
 #include "hotspot/vm/safepoint.h"
 #include "hotspot/vm/shared_archive.h"
 #include "hotspot/vm/vm_description.h"
+#include "spi/aarch64_registers.h"
 #include "spi/x86_64_registers.h"
 
 namespace jdump::hotspot {
@@ -73,6 +74,7 @@ class BareFatalErrors final : public spi::FatalErrors {
 
 const Cpu& cpuFor(const spi::Architecture& architecture) {
   if (architecture.name == spi::x86_64::kName) return x8664Cpu();
+  if (architecture.name == spi::aarch64::kName) return aarch64Cpu();
   spi::unavailable("HotSpot's frames on {} cannot be read", architecture.name);
 }
 

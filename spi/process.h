@@ -90,7 +90,19 @@ class Process : public backend::Image {
   /// one id for each of facts().threads, and 0 stands for unknown.
   virtual void renumberThreads(std::span<const std::int32_t> ids) = 0;
 
+  /// The bits of a return address that may hold its signature.
+  virtual Address signatureBits() const = 0;
+
   MachineState topFrame(const ImageThread& thread) const;
+  Address withoutSignature(Address returnAddress) const { return returnAddress & ~signatureBits(); }
+  std::optional<SystemCall> systemCallOf(const ImageThread& thread) const {
+    return architecture().systemCall(memory(), thread);
+  }
+  /// See CodeWalk.
+  bool followCode(const Registers& start, AddressRange code,
+                  std::function<bool(const CodeExit&)> visit) const {
+    return architecture().followCode({memory(), start, code, signatureBits(), std::move(visit)});
+  }
 
   /// Where the readers of this process record the reads that failed and were skipped.
   Gaps& gapLog() const { return gaps_; }

@@ -44,10 +44,12 @@ struct Frame {
 struct FrameContext : backend::NonCopyable {
   FrameContext(const Vm& machine, const ObjectHeap& objects) : vm(machine), heap(objects) {}
 
-  /// The caller of a frame whose return address lies just below `callerSp`.
+  /// The caller of a frame that has saved its return address just below `callerSp`.
   Frame callerAt(Address callerSp) const {
     const Address fp = spi::plusWords(callerSp, -vm.slots.callerSp);
-    return {.pc = slot(fp, vm.slots.returnAddress), .sp = callerSp, .fp = slot(fp, vm.slots.link)};
+    return {.pc = vm.process.withoutSignature(slot(fp, vm.slots.returnAddress)),
+            .sp = callerSp,
+            .fp = slot(fp, vm.slots.link)};
   }
 
   bool isReturnBarrier(Address pc) const {

@@ -7,7 +7,7 @@ std::optional<Frame> anchoredFrame(const Vm& vm, Address anchor) {
   if (sp == 0) return std::nullopt;
   const Address pc = vm.anchoredPc.read(anchor);
   // The pc is often left to be taken from the return address of the call into the VM.
-  return Frame{.pc = pc != 0 ? pc : vm.memory.word(sp - kWordSize),
+  return Frame{.pc = vm.process.withoutSignature(pc != 0 ? pc : vm.memory.word(sp - kWordSize)),
                .sp = sp,
                .fp = vm.anchoredFp.read(anchor)};
 }
@@ -82,9 +82,7 @@ Address FrameCursor::entryBelow(const Frame& barrier) const {
 // The VM called Java here, and saved the anchor of the Java frames below, if there are any.
 Address FrameCursor::anchorOfEntry(const Frame& frame) const {
   const Vm& vm = context_.vm;
-  const auto slot =
-      static_cast<std::int64_t>(vm.tables.constant("frame::entry_frame_call_wrapper_offset"));
-  const Address wrapper = context_.slot(frame.fp, slot);
+  const Address wrapper = context_.slot(frame.fp, vm.slots.callWrapper);
   if (!owner_.stack.contains(wrapper) || vm.rules.callWrapperThread(wrapper) != owner_.thread) {
     spi::corrupt("there is no call from the VM at {:#x}", frame.fp);
   }

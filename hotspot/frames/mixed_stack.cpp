@@ -17,11 +17,11 @@ void addStub(Address pc, const std::string& name, FrameTrust trust, JavaStack& s
 std::optional<spi::MachineState> nativeCallerOf(const Vm& vm, const spi::MachineState& state,
                                                 const CodeBlob& stub) {
   std::optional<spi::MachineState> caller;
-  vm.cpu.followCode(vm.memory, state.registers, stub.code, [&](const CodeExit& exit) {
+  vm.process.followCode(state.registers, stub.code, [&](const spi::CodeExit& exit) {
     const Address pc = exit.registers.at(vm.process.architecture().pc).value_or(0);
-    if (exit.kind == CodeExit::Kind::Return && vm.process.moduleAt(pc) != nullptr)
+    if (exit.kind == spi::CodeExit::Kind::Return && vm.process.moduleAt(pc) != nullptr)
       caller = {exit.registers, false, FrameTrust::Scan};
-    return exit.kind == CodeExit::Kind::Return;
+    return exit.kind == spi::CodeExit::Kind::Return;
   });
   return caller;
 }

@@ -7,6 +7,7 @@
 namespace jdump::hotspot {
 namespace {
 
+using spi::CodeExit;
 using MaybeStackTop = std::optional<StackTop>;
 
 class RunningTopSearch {
@@ -21,7 +22,7 @@ class RunningTopSearch {
     for (std::size_t depth = 0; depth < spi::limits::kFrames; ++depth) {
       if (const CodeBlob* blob = context_.code.find(pc(frame.registers)))
         return fromGenerated(frame, *blob);
-      const auto caller = context_.vm.process.unwinder().caller(frame);
+      const auto caller = process_.unwinder().caller(frame);
       if (!caller) return StackTop{};
       frame = *caller;
     }
@@ -29,16 +30,19 @@ class RunningTopSearch {
   }
 
  private:
-  Address pc(const spi::Registers& r) const { return r.at(architecture_.pc).value_or(0); }
+  Address returnAddress(std::optional<Address> stored) const {
+    return process_.withoutSignature(stored.value_or(0));
+  }
+  Address pc(const spi::Registers& r) const { return returnAddress(r.at(architecture_.pc)); }
   Address sp(const spi::Registers& r) const { return r.at(architecture_.sp).value_or(0); }
   Address fp(const spi::Registers& r) const { return r.at(architecture_.fp).value_or(0); }
   Frame frameOf(const spi::Registers& r) const { return {.pc = pc(r), .sp = sp(r), .fp = fp(r)}; }
 
-  bool isCompiledCall(Address returnAddress) const {
-    const CodeBlob* blob = context_.code.find(returnAddress);
+  bool isCompiledCall(Address next) const {
+    const CodeBlob* blob = context_.code.find(next);
     return blob != nullptr && blob->kind == CodeBlob::Kind::Nmethod &&
-           (context_.oopMaps.existsAt(*blob, returnAddress) ||
-            context_.nmethods.of(*blob).isDeoptHandler(returnAddress));
+           (context_.oopMaps.existsAt(*blob, next) ||
+            context_.nmethods.of(*blob).isDeoptHandler(next));
   }
 
   /// A candidate counts only if its frames lead to the bottom of the stack.
@@ -61,7 +65,7 @@ class RunningTopSearch {
   /// The caller of a frame with the usual link and return address, as they will be at the exit.
   Frame callerAt(const CodeExit& exit, Address callerSp) const {
     const Address link = spi::plusWords(callerSp, -slots_.callerSp);
-    return {.pc = exit.stackWord(spi::plusWords(link, slots_.returnAddress)).value_or(0),
+    return {.pc = returnAddress(exit.stackWord(spi::plusWords(link, slots_.returnAddress))),
             .sp = callerSp,
             .fp = exit.stackWord(spi::plusWords(link, slots_.link)).value_or(0)};
   }
@@ -70,8 +74,7 @@ class RunningTopSearch {
   /// out.
   MaybeStackTop afterJump(const CodeExit& exit, const CodeBlob& blob) const {
     Frame frame = frameOf(exit.registers);
-    const Frame tailCall{
-        .pc = exit.stackWord(frame.sp).value_or(0), .sp = frame.sp + kWordSize, .fp = frame.fp};
+    const Frame tailCall = frameOf(architecture_.afterReturn(exit.registers, exit.stackWord));
     // An adapter has spread the arguments out, and so moved the return address.
     if (const auto senderSp = exit.registers.at(roles_.senderSp);
         senderSp && blob.kind == CodeBlob::Kind::Adapter) {
@@ -80,14 +83,23 @@ class RunningTopSearch {
       if (MaybeStackTop top = confirm(adapted)) return top;
     }
     if (MaybeStackTop top = confirm(tailCall)) return top;
-    frame.pc = exit.registers.at(roles_.exceptionPc).value_or(0);
+    frame.pc = returnAddress(exit.registers.at(roles_.exceptionPc));
     return confirm(frame);
+  }
+
+  /// A jump through a table stays in its frame, where a link register is left over from some call.
+  bool isMisleadingJump(const CodeExit& exit, const CodeBlob& blob) const {
+    const Address target = pc(exit.registers);
+    return architecture_.linkRegister && exit.kind == CodeExit::Kind::Jump &&
+           (blob.kind == CodeBlob::Kind::Interpreter
+                ? target == 0
+                : blob.frameBytes != 0 && (target == 0 || blob.code.contains(target)));
   }
 
   MaybeStackTop firstExit(const spi::Registers& start, const CodeBlob& blob,
                           const std::function<MaybeStackTop(const CodeExit&)>& resolve) const {
     MaybeStackTop found;
-    context_.vm.cpu.followCode(context_.vm.memory, start, blob.code, [&](const CodeExit& exit) {
+    process_.followCode(start, blob.code, [&](const CodeExit& exit) {
       found = spi::probe([&] { return resolve(exit); });
       return found.has_value();
     });
@@ -129,6 +141,8 @@ class RunningTopSearch {
       MaybeStackTop top;
       if (exit.kind == CodeExit::Kind::Return) {
         top = confirm(frameOf(exit.registers));
+      } else if (!inStubs && isMisleadingJump(exit, blob)) {
+        top = byFrameSize();
       } else if (exit.kind == CodeExit::Kind::Jump) {
         top = afterJump(exit, blob);
         if (inStubs && top) return top;
@@ -159,7 +173,7 @@ class RunningTopSearch {
 
       // The frame pointer is no guide yet: it may be anything that a compiled caller left in it.
       MaybeStackTop top = confirm(frameOf(exit.registers));
-      if (!top) top = afterJump(exit, blob);
+      if (!top && !isMisleadingJump(exit, blob)) top = afterJump(exit, blob);
       if (top && top->frame->fp == running.fp && blob.code.contains(top->frame->pc))
         return confirm(running);
       if (top) return top;
@@ -174,9 +188,10 @@ class RunningTopSearch {
 
   const FrameContext& context_;
   const StackOwner& owner_;
-  const spi::Architecture& architecture_ = context_.vm.process.architecture();
+  const spi::Process& process_ = context_.vm.process;
+  const spi::Architecture& architecture_ = process_.architecture();
   const FrameSlots& slots_ = context_.vm.slots;
-  Cpu::RegisterRoles roles_ = context_.vm.cpu.registerRoles();
+  Cpu::RegisterRoles roles_ = context_.vm.cpu.registerRoles(context_.vm.rules);
   int steps_ = 0;
 };
 

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 #include "hotspot/vm/release_rules.h"
-#include "spi/architecture.h"
 #include "spi/memory.h"
 
 namespace jdump::hotspot {
@@ -24,19 +22,23 @@ struct FrameSlots {
   std::int64_t locals;
   std::int64_t bcp;
   std::int64_t monitorTop;
+  /// In the frame with which the VM calls Java.
+  std::int64_t callWrapper;
 };
 
-/// One way in which control can leave a stretch of machine code.
-struct CodeExit {
-  enum class Kind { Call, Return, Jump };
-
-  Kind kind;
-  /// The registers as they will be at the exit. The pc is a call's return address, or else the
-  /// target if it is known.
-  spi::Registers registers;
-  /// Reads a word of the stack as it will be at the exit.
-  std::function<std::optional<Address>(Address)> stackWord;
-};
+/// The processors differ only in these two slots.
+constexpr FrameSlots usualFrameSlots(std::int64_t cache, std::int64_t callWrapper) {
+  return {.link = 0,
+          .returnAddress = 1,
+          .callerSp = 2,
+          .senderSp = -1,
+          .lastSp = -2,
+          .method = -3,
+          .cache = cache,
+          .locals = cache - 1,
+          .bcp = cache - 2,
+          .monitorTop = cache - 3, .callWrapper = callWrapper};
+}
 
 /// What HotSpot does differently on each processor.
 class Cpu : public backend::NonCopyable {
@@ -57,15 +59,9 @@ class Cpu : public backend::NonCopyable {
   };
 
   virtual FrameSlots frameSlots(const ReleaseRules& rules) const = 0;
-  virtual RegisterRoles registerRoles() const = 0;
+  virtual RegisterRoles registerRoles(const ReleaseRules& rules) const = 0;
   /// Whether a register, as numbered in debug information, is the frame pointer.
   virtual bool isFramePointer(std::uint32_t vmRegister) const = 0;
-
-  /// Follows the code from the pc in `registers`, along every branch within `code`, and shows
-  /// each exit to `visit` until that returns true. Says whether it did.
-  virtual bool followCode(const spi::Memory& memory, const spi::Registers& registers,
-                          spi::AddressRange code,
-                          const std::function<bool(const CodeExit&)>& visit) const = 0;
 
   /// If the code is the barrier to which a continuation's oldest thawed frame returns: where in a
   /// JavaThread it finds the ContinuationEntry.
@@ -79,6 +75,7 @@ class Cpu : public backend::NonCopyable {
                                           Address frameComplete) const = 0;
 };
 
+const Cpu& aarch64Cpu();
 const Cpu& x8664Cpu();
 
 }  // namespace jdump::hotspot

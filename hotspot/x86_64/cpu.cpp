@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "hotspot/x86_64/code_follower.h"
 #include "spi/x86_64_registers.h"
 
 namespace jdump::hotspot {
@@ -11,32 +10,16 @@ namespace {
 class X8664Cpu final : public Cpu {
  public:
   FrameSlots frameSlots(const ReleaseRules& rules) const override {
-    const std::int64_t cache = rules.interpreterKeepsMirror() ? -6 : -5;
-    return {.link = 0,
-            .returnAddress = 1,
-            .callerSp = 2,
-            .senderSp = -1,
-            .lastSp = -2,
-            .method = -3,
-            .cache = cache,
-            .locals = cache - 1,
-            .bcp = cache - 2,
-            .monitorTop = cache - 3};
+    return usualFrameSlots(rules.interpreterKeepsMirror() ? -6 : -5, -6);
   }
 
-  RegisterRoles registerRoles() const override {
+  RegisterRoles registerRoles(const ReleaseRules& /*rules*/) const override {
     using namespace spi::x86_64;
     return {.bytecodePointer = R13, .senderSp = R13, .exceptionPc = Rdx};
   }
 
   // Each general register has two numbers, in the order of their encoding.
   bool isFramePointer(std::uint32_t vmRegister) const override { return vmRegister == 2 * 5; }
-
-  bool followCode(const spi::Memory& memory, const spi::Registers& registers,
-                  spi::AddressRange code,
-                  const std::function<bool(const CodeExit&)>& visit) const override {
-    return x86_64::followCode(memory, registers, code, visit);
-  }
 
   // The return barrier begins with "mov rsp, [r15 + disp32]".
   std::optional<Address> returnBarrierEntryOffset(const spi::Memory& memory,

@@ -10,6 +10,7 @@ namespace jdump::readers {
 const spi::Architecture* findArchitecture(std::uint16_t elfMachine);
 
 /// Each of these is in its processor's folder.
+const spi::Architecture& aarch64Architecture();
 const spi::Architecture& x8664Architecture();
 
 }  // namespace jdump::readers

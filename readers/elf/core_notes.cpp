@@ -89,6 +89,10 @@ void CoreNotes::settleCpuTimes() {
 void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture) {
   constexpr std::uint64_t kProcessIdOffset = 24;
   if (note.owner == SlimContents::kOwner) slim = SlimContents::decode(note.content);
+  for (const auto& each : architecture.noteRegisters) {
+    if (note.owner == "LINUX" && note.type == each.noteType && !threads.empty())
+      threads.back().registers.push_back({std::string(each.name), wordAt(note.content, each.word)});
+  }
   if (note.owner != "CORE") return;
   switch (note.type) {
     case llvm::ELF::NT_PRSTATUS:

@@ -44,7 +44,7 @@ void checkClass(const Layout::Ehdr& header) {
   const bool isLittle = header.getDataEncoding() == llvm::ELF::ELFDATA2LSB;
   if (isWide && isLittle) return;
   const std::uint16_t machine = header.e_machine;
-  spi::unavailable("it is a {} core of {}, and only x86-64 cores can be read",
+  spi::unavailable("it is a {} core of {}, and only x86-64 and AArch64 cores can be read",
                    isWide ? "big-endian" : "32-bit",
                    nameOfMachine(isLittle ? machine : llvm::ByteSwap_16(machine)));
 }

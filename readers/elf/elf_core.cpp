@@ -23,7 +23,7 @@ namespace {
 const spi::Architecture& checkedArchitecture(const elf::Headers& headers) {
   const spi::Architecture* architecture = findArchitecture(headers.machine);
   if (architecture == nullptr) {
-    spi::unavailable("it is a core of {}, and only x86-64 cores can be read",
+    spi::unavailable("it is a core of {}, and only x86-64 and AArch64 cores can be read",
                      nameOfMachine(headers.machine));
   }
   return *architecture;
@@ -99,6 +99,7 @@ class ElfCore final : public Core {
   const spi::Architecture& architecture() const override { return architecture_; }
   const spi::Memory& memory() const override { return recorder_ ? *recorder_ : unrecorded(); }
   const spi::Memory& memoryForSearch() const override { return unrecorded(); }
+  Address signatureBits() const override { return signatureBits_; }
   const spi::NativeUnwinder& unwinder() const override { return unwinder_; }
   std::span<const spi::Module* const> modules() const override { return moduleViews_; }
 
@@ -149,7 +150,7 @@ class ElfCore final : public Core {
     }
     writeSlimCore({detail, time, facts_.missingBytes, recorder_->ranges(), recorder_->faults(),
                    facts_.modules, lookups_},
-                  headers_.machine, rawNotes_, unrecorded(), out);
+                  architecture_, rawNotes_, unrecorded(), out);
   }
 
   bool wasForked() const override { return wasForked_; }
@@ -242,6 +243,8 @@ class ElfCore final : public Core {
   SegmentMemory segments_{file_->bytes(), headers_.segments};
   std::vector<elf::Note> rawNotes_ = notesIn(file_->bytes(), headers_);
   CoreNotes notes_ = readCoreNotes(rawNotes_, architecture_, segments_);
+  Address signatureBits_ =
+      architecture_.signatureBits(notes_.threads.empty() ? ImageThread() : notes_.threads.front());
   ProcessMemory withFiles_{segments_, notes_.files, search_};
   std::unique_ptr<SlimMemory> slimMemory_;
   std::unique_ptr<RecordingMemory> recorder_;
@@ -249,7 +252,8 @@ class ElfCore final : public Core {
   std::vector<std::unique_ptr<ElfModule>> modules_;
   std::vector<const spi::Module*> moduleViews_;
   // In a truncated core, a guess would stand in for a table that the whole core has.
-  CfiUnwinder unwinder_{architecture_, memory(), modules_, lookups_, missingBytes() == 0};
+  CfiUnwinder unwinder_{architecture_, memory(), signatureBits_,
+                        modules_,      lookups_, missingBytes() == 0};
   backend::ImageFacts facts_;
   std::unordered_map<std::int32_t, const ImageThread*> threadsById_;
   bool wasForked_ = false;

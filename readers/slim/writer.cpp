@@ -25,14 +25,20 @@ std::string noteOf(std::string_view owner, std::uint32_t type, std::string_view 
 }
 
 // Vector registers hold whatever was copied last, and the process's note has its command line.
-std::string harmlessNotes(std::span<const elf::Note> notes) {
+std::string harmlessNotes(std::span<const elf::Note> notes, const spi::Architecture& architecture) {
   using namespace llvm::ELF;
   constexpr std::size_t kCommandLineOffset = 56;
   std::string kept;
   for (const elf::Note& note : notes) {
     const std::initializer_list<std::uint32_t> types{NT_PRSTATUS, NT_PRPSINFO, NT_SIGINFO, NT_AUXV,
                                                      NT_FILE};
-    if (note.owner != "CORE" || std::ranges::count(types, note.type) == 0) continue;
+    const bool isKept =
+        note.owner == "CORE"
+            ? std::ranges::count(types, note.type) != 0
+            : note.owner == "LINUX" &&
+                  std::ranges::count(architecture.noteRegisters, note.type,
+                                     &spi::Architecture::NoteRegister::noteType) != 0;
+    if (!isKept) continue;
     std::string content(
         elf::asText(note.content)
             .substr(0, note.type == NT_PRPSINFO ? kCommandLineOffset : note.content.size()));
@@ -82,15 +88,15 @@ std::string headersFor(std::uint16_t elfMachine, std::uint64_t segments) {
 
 }  // namespace
 
-void writeSlimCore(const SlimContents& contents, std::uint16_t elfMachine,
+void writeSlimCore(const SlimContents& contents, const spi::Architecture& architecture,
                    std::span<const elf::Note> notes, const spi::Memory& memory, std::ostream& out) {
   // Our own note comes first, so that truncation cannot lose it and leave padding that would pass
   // for memory.
   const std::string allNotes =
       noteOf(SlimContents::kOwner, SlimContents::kNoteType, contents.encode()) +
-      harmlessNotes(notes);
+      harmlessNotes(notes, architecture);
   const std::vector<spi::AddressRange> segments = segmentsFor(contents.validRanges);
-  const std::string headers = headersFor(elfMachine, segments.size() + 1);
+  const std::string headers = headersFor(architecture.elfMachine, segments.size() + 1);
   out << headers;
   std::uint64_t offset = headers.size() + (segments.size() + 1) * sizeof(SlimLayout::Phdr);
   const auto writeEntry = [&](std::uint32_t type, Address address, std::uint64_t size) {

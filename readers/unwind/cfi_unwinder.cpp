@@ -122,6 +122,9 @@ std::optional<UnwindRules> findRules(Dwarf_CFI* table, Address address, Address 
     return expressionOf(operations, status == 0 ? count : 0);
   };
   rules.returnAddress = ruleFor(returnColumn);
+  // That is how libdw says that the register is as the caller left it, and not undefined.
+  if (rules.returnAddress.empty() && operations == nullptr && architecture.linkRegister)
+    rules.returnAddress = {{DW_OP_regx, static_cast<std::uint64_t>(returnColumn)}};
   for (const auto& slot : architecture.statusRegisters) {
     if (!slot.dwarfNumber) continue;
     if (auto rule = ruleFor(static_cast<int>(*slot.dwarfNumber)); !rule.empty())
@@ -198,10 +201,12 @@ class CfiUnwinder::Tables {
 };
 
 CfiUnwinder::CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
+                         Address signatureBits,
                          const std::vector<std::unique_ptr<ElfModule>>& modules, Lookups& lookups,
                          bool mayGuess)
     : architecture_(architecture),
       memory_(memory),
+      signatureBits_(signatureBits),
       modules_(modules),
       lookups_(lookups),
       mayGuess_(mayGuess) {}
@@ -237,36 +242,18 @@ const Result<UnwindRules>& CfiUnwinder::rulesAt(Address pc) const {
   return rules_.emplace(pc, std::move(rules)).first->second;
 }
 
-// Code that has only just been called, as through a bad pointer, has its return address on top.
-std::optional<spi::MachineState> CfiUnwinder::guessCaller(const spi::MachineState& frame) const {
-  const Address sp = frame.registers.at(architecture_.sp).value_or(0);
-  const Address fp = frame.registers.at(architecture_.fp).value_or(0);
-  spi::MachineState guess;
-  const auto returnsFrom = [&](Address slot) {
-    guess.registers.at(architecture_.pc) = memory_.tryWord(slot);
-    guess.registers.at(architecture_.sp) = slot + spi::kWordSize;
-    return architecture_.followsCall(memory_, memory_.tryWord(slot).value_or(0));
-  };
-  if (frame.interrupted && returnsFrom(sp)) {
-    for (const std::size_t number : architecture_.calleeSaved) {
-      guess.registers.at(number) = frame.registers.at(number);
-    }
-    guess.trust = FrameTrust::Scan;
-    return guess;
-  }
-  constexpr Address kLargestFrame = 1 << 20;
-  if (fp - sp > kLargestFrame || !returnsFrom(fp + spi::kWordSize)) return std::nullopt;
-  guess.registers.at(architecture_.fp) = memory_.tryWord(fp);
-  guess.trust = FrameTrust::FramePointer;
-  return guess;
-}
-
 std::optional<spi::MachineState> CfiUnwinder::caller(const spi::MachineState& frame) const {
   // A call can be the last instruction of its function.
   const Address pc = frame.registers.at(architecture_.pc).value_or(0) - (frame.interrupted ? 0 : 1);
   const Result<UnwindRules>& rules = rulesAt(pc);
+  // AArch64's signal return has no table either, or one that knows only two registers.
+  if (!rules || (rules->isSignalFrame && !rules->registers.contains(0))) {
+    if (const auto interrupted = tableless_.beforeSignal(frame)) return interrupted;
+  }
   if (!rules) {
-    if (const auto guess = mayGuess_ ? guessCaller(frame) : std::nullopt) return guess;
+    const auto guess =
+        mayGuess_ ? tableless_.guessCaller(frame, moduleHolding(modules_, pc)) : std::nullopt;
+    if (guess) return guess;
     throw spi::Failure(rules.problem());
   }
 
@@ -274,7 +261,7 @@ std::optional<spi::MachineState> CfiUnwinder::caller(const spi::MachineState& fr
   CfiEvaluator evaluator(memory_, frame.registers);
   evaluator.setFrameAddress(rules->frameAddress);
   if (rules->returnAddress.empty()) return std::nullopt;
-  const Address returnAddress = evaluator.registerValue(rules->returnAddress);
+  const Address returnAddress = evaluator.registerValue(rules->returnAddress) & ~signatureBits_;
 
   spi::MachineState result{
       .registers = {}, .interrupted = rules->isSignalFrame, .trust = FrameTrust::Cfi};
@@ -290,7 +277,10 @@ std::optional<spi::MachineState> CfiUnwinder::caller(const spi::MachineState& fr
   result.registers.at(architecture_.pc) = returnAddress;
   if (!result.interrupted) {
     result.registers.at(architecture_.sp) = evaluator.frameAddress();
-    if (evaluator.frameAddress() <= frame.registers.at(architecture_.sp)) {
+    // Only a function that has made no call can do without a frame.
+    const Address sp = frame.registers.at(architecture_.sp).value_or(0);
+    const bool mayLackFrame = frame.interrupted && architecture_.linkRegister;
+    if (evaluator.frameAddress() < sp || (evaluator.frameAddress() == sp && !mayLackFrame)) {
       spi::corrupt("the native stack does not lead upwards from {:#x}", pc);
     }
   }

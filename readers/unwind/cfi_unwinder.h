@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "readers/elf/elf_module.h"
+#include "readers/unwind/tableless_unwinder.h"
 #include "spi/process.h"
 
 namespace jdump::readers {
@@ -15,8 +16,8 @@ namespace jdump::readers {
 class CfiUnwinder final : public spi::NativeUnwinder {
  public:
   CfiUnwinder(const spi::Architecture& architecture, const spi::Memory& memory,
-              const std::vector<std::unique_ptr<ElfModule>>& modules, Lookups& lookups,
-              bool mayGuess);
+              Address signatureBits, const std::vector<std::unique_ptr<ElfModule>>& modules,
+              Lookups& lookups, bool mayGuess);
   ~CfiUnwinder() override;
 
   std::optional<spi::MachineState> caller(const spi::MachineState& frame) const override;
@@ -27,13 +28,14 @@ class CfiUnwinder final : public spi::NativeUnwinder {
   const Tables& tablesAt(Address pc) const;
   std::optional<UnwindRules> rulesFromFiles(Address pc) const;
   const Result<UnwindRules>& rulesAt(Address pc) const;
-  std::optional<spi::MachineState> guessCaller(const spi::MachineState& frame) const;
 
   const spi::Architecture& architecture_;
   const spi::Memory& memory_;
+  Address signatureBits_;
   const std::vector<std::unique_ptr<ElfModule>>& modules_;
   Lookups& lookups_;
   bool mayGuess_;
+  TablelessUnwinder tableless_{architecture_, memory_, signatureBits_};
   mutable std::map<const ElfModule*, Result<std::unique_ptr<Tables>>> tables_;
   mutable std::unordered_map<Address, Result<UnwindRules>> rules_;
 };

@@ -67,7 +67,8 @@ class CrashReader {
     const spi::Architecture& architecture = process_.architecture();
     for (std::size_t i = topStates_.size() - 1; i > 0; --i) {
       std::array<std::byte, spi::SignalInfo::kSize> bytes{};
-      const Address info = at(topStates_[i - 1], architecture.sp) + architecture.signalInfoOffset;
+      const Address info =
+          at(topStates_[i - 1], architecture.sp) + architecture.signalFrame.infoOffset;
       if (!topStates_[i].interrupted || process_.memory().tryRead(info, bytes)) continue;
       const spi::SignalInfo signal = spi::SignalInfo::decode(bytes);
       if (signal.hasFaultNumber()) return DeliveredSignal{signal, topStates_[i]};

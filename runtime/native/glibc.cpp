@@ -8,13 +8,18 @@ namespace jdump::runtime {
 
 spi::AddressRange pthreadRecordOf(const spi::Process& process, const ImageThread& thread) {
   constexpr Address kSize = 2304;
-  const Address begin = process.architecture().threadPointer(thread);
-  return {begin, begin + kSize};
+  const Address pointer = process.architecture().threadPointer(thread);
+  const bool isBelow = process.architecture().threadRecordIsBelowPointer && pointer > kSize;
+  return isBelow ? spi::AddressRange{pointer - kSize, pointer}
+                 : spi::AddressRange{pointer, pointer + kSize};
 }
 
-// The record begins with its own address.
+// A pointer lies at the thread pointer, or with musl on AArch64 just below it.
 bool isStackBlanked(const spi::Process& process, const ImageThread& thread) {
-  return process.memory().tryWord(pthreadRecordOf(process, thread).begin) == 0U;
+  const Address pointer = process.architecture().threadPointer(thread);
+  const auto isZero = [&](Address at) { return process.memory().tryWord(at) == 0U; };
+  return isZero(pointer) &&
+         (!process.architecture().threadRecordIsBelowPointer || isZero(pointer - spi::kWordSize));
 }
 
 // glibc's private locks, conditions and semaphores wait on futexes too, so the words that follow
@@ -26,7 +31,7 @@ std::optional<MutexWait> mutexWaitOf(const spi::Process& process, const ImageThr
   constexpr std::uint32_t kRobust = 16;
 
   const spi::Architecture& architecture = process.architecture();
-  const auto call = architecture.systemCall(thread);
+  const auto call = process.systemCallOf(thread);
   if (!call || call->number != architecture.futexCall) return std::nullopt;
   const auto [mutex, operation, expected, timeout] = call->arguments;
   const auto word = [&, at = mutex](MutexWord index) -> std::uint64_t {
@@ -49,7 +54,7 @@ std::optional<MutexWait> mutexWaitOf(const spi::Process& process, const ImageThr
 
 std::optional<std::chrono::nanoseconds> deadlineOf(const spi::Process& process,
                                                    const ImageThread& thread) {
-  const auto call = process.architecture().systemCall(thread);
+  const auto call = process.systemCallOf(thread);
   if (!call || !call->wasAsleep || call->number != process.architecture().futexCall)
     return std::nullopt;
   const auto [futex, operation, expected, time] = call->arguments;

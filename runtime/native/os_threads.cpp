@@ -118,13 +118,12 @@ void OsThreads::markErrorFrames(JavaStack& stack) const {
 
 bool OsThreads::isAsleep(const ImageThread* thread) const {
   if (thread == nullptr || process_.wasForked()) return false;
-  const auto call = process_.architecture().systemCall(*thread);
+  const auto call = process_.systemCallOf(*thread);
   return call && call->wasAsleep;
 }
 
 bool OsThreads::isBlockedInSignalHandler(const ImageThread* thread) const {
-  if (thread == nullptr || process_.wasForked() || !process_.architecture().systemCall(*thread))
-    return false;
+  if (thread == nullptr || process_.wasForked() || !process_.systemCallOf(*thread)) return false;
   const std::vector<spi::MachineState> states = topStates(process_, *thread);
   return std::any_of(states.begin() + 1, states.end(),
                      [](const spi::MachineState& state) { return state.interrupted; });

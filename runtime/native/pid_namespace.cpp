@@ -1,24 +1,35 @@
 #include "runtime/native/pid_namespace.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <map>
 
 #include "runtime/native/glibc.h"
 
 namespace jdump::runtime {
 namespace {
 
-using IdsByHandle = std::unordered_map<Address, std::int32_t>;
+using IdsByHandle = std::map<Address, std::int32_t>;
 
 std::int32_t threadIdAt(const spi::Process& process, Address address) {
   return static_cast<std::int32_t>(process.memory().tryUnsigned(address, 4).value_or(0));
 }
 
+/// How far the thread pointer lies above a pthread_t, which depends on the C library's release.
+Address distanceToHandle(const spi::Process& process, const IdsByHandle& inside) {
+  for (const ImageThread& thread : process.facts().threads) {
+    const spi::AddressRange record = pthreadRecordOf(process, thread);
+    const auto found = inside.lower_bound(record.begin);
+    if (found != inside.end() && record.contains(found->first))
+      return process.architecture().threadPointer(thread) - found->first;
+  }
+  return 0;
+}
+
 // A majority decides, since a thread that ended without detaching leaves its handle to another.
-bool hasIdsFromOutside(const spi::Process& process, const IdsByHandle& inside) {
+bool hasIdsFromOutside(const spi::Process& process, const IdsByHandle& inside, Address distance) {
   int votes = 0;
   for (const ImageThread& thread : process.facts().threads) {
-    const auto found = inside.find(pthreadRecordOf(process, thread).begin);
+    const auto found = inside.find(process.architecture().threadPointer(thread) - distance);
     if (found != inside.end()) votes += found->second != thread.id ? 1 : -1;
   }
   return votes > 0;
@@ -46,12 +57,13 @@ void useIdsFromInsideNamespace(spi::Process& process, std::span<const ThreadIden
   for (const ThreadIdentity& thread : known) {
     if (thread.handle != 0 && thread.id != 0) inside[thread.handle] = thread.id;
   }
+  const Address distance = distanceToHandle(process, inside);
   // The only thread of a forked child has the handle of one of its parent's.
-  if (process.facts().threads.size() < 2 || !hasIdsFromOutside(process, inside)) return;
+  if (process.facts().threads.size() < 2 || !hasIdsFromOutside(process, inside, distance)) return;
 
   const auto offset = findIdOffset(process, known);
   const auto idOf = [&](const ImageThread& thread) {
-    const Address handle = pthreadRecordOf(process, thread).begin;
+    const Address handle = process.architecture().threadPointer(thread) - distance;
     if (const std::int32_t id = offset ? threadIdAt(process, handle + *offset) : 0; id > 0)
       return id;
     if (inside.contains(handle)) return inside.at(handle);
