@@ -120,7 +120,10 @@ void expectLogAgrees(const Core& core, const Json& fromCore) {
                 .text());
   if (fromCore["crash"]["cause"].text() != "fault") return;
   const auto registers = [](const Json& of) {
-    return of["crash"]["registers"].texts({"rip", "rsp", "rax", "rdi", "r15"});
+    const Json all = of["crash"]["registers"];
+    if (of["image"]["arch"].text() != "aarch64") return all.texts({"rip", "rsp", "rax", "rdi", "r15"});
+    // A log has HotSpot's names for them.
+    return all.text().starts_with("{\"r") ? all.texts({"r0", "r28", "r30"}) : all.texts({"x0", "x28", "x30"});
   };
   EXPECT_EQ(registers(report), registers(fromCore));
 }
@@ -156,6 +159,21 @@ TEST_P(Crashes, HaveTheirSignalThreadFrameAndSignature) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Crashes, testing::ValuesIn(crashCases()), kByName);
+
+// The emulated machine has no libraries of Java but the JDK's.
+std::vector<CrashCase> aarch64CrashCases() {
+  std::vector<CrashCase> cases;
+  for (const Kind& kind : kinds()) {
+    if (kind.name.starts_with("With")) continue;
+    Recipe recipe = crashRecipe(kind.name);
+    recipe.name = "crash_" + kind.name;
+    const int release = std::ranges::count(kind.releases, 25) != 0 ? 25 : 17;
+    cases.push_back({onAarch64(recipe, {release}).front(), kind});
+  }
+  return cases;
+}
+
+INSTANTIATE_TEST_SUITE_P(Aarch64, Crashes, testing::ValuesIn(aarch64CrashCases()), kByName);
 
 TEST_F(WithCrashes, ASignalFromOutsideIsNoCrashEvenIfTheVmTakesItForOne) {
   const Core core(crashRecipe("killed"));

@@ -130,5 +130,28 @@ TEST_P(LiveVm, IsWhatTheCoreShows) {
 
 INSTANTIATE_TEST_SUITE_P(, LiveVm, testing::ValuesIn(cases()), kByName);
 
+std::vector<Case> aarch64Cases() {
+  const std::vector<Setting> emulated{
+      {"default", {8, 11, 17, 21, 27}, {}},
+      {"xint", {11, 25}, {"-Xint"}},
+      {"g1", {17}, {"-XX:+UseG1GC"}, "G1"},
+      {"parallel", {21}, {"-XX:+UseParallelGC"}, "Parallel"},
+      {"shenandoah", {25}, {"-XX:+UseShenandoahGC"}, "Shenandoah"},
+      {"zgc", {17}, {"-XX:+UseZGC"}, "ZGC"},
+      {"generational_zgc", {25}, {"-XX:+UseZGC"}, "Generational ZGC"},
+      {"gcore", {25}, {}}};
+  std::vector<Case> all;
+  for (const Setting& setting : emulated) {
+    for (const int release : setting.releases) {
+      const Recipe recipe = Recipe{setting.name, {}, restingScenarios(), setting.options}.lean();
+      const Strings dumper{"--dumper", setting.name == "gcore" ? "gcore" : "kernel"};
+      all.push_back({onAarch64(recipe.with(dumper), {release}).front(), setting});
+    }
+  }
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(Aarch64, LiveVm, testing::ValuesIn(aarch64Cases()), kByName);
+
 }  // namespace
 }  // namespace jdump::test

@@ -110,8 +110,8 @@ TEST_F(ElfCore, WithoutAJvmStillHasItsThreadsAndRegisters) {
 }
 
 TEST_F(ElfCore, OfAnotherProcessorIsRefused) {
-  EXPECT_THAT(openBytes(CoreBuilder().machine(EM_AARCH64).bytes()).problem().message,
-              HasSubstr("a core of AArch64, and only x86-64"));
+  EXPECT_THAT(openBytes(CoreBuilder().machine(EM_S390).bytes()).problem().message,
+              HasSubstr("and only x86-64 and AArch64 cores"));
 }
 
 TEST_F(ElfCore, CutOrScrambledOpensOrSaysWhyNot) {

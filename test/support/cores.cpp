@@ -52,6 +52,13 @@ std::optional<Jdk> findJdk(int release) {
   return std::nullopt;
 }
 
+Jdk aarch64Jdk(int release) {
+  const char* named = std::getenv("XDG_CACHE_HOME");
+  const fs::path cache = named != nullptr ? named : fs::path(std::getenv("HOME")) / ".cache";
+  const std::string number = std::to_string(release);
+  return {release, cache / "jdump/aarch64" / ("jdk-" + number) / "jdk", "aarch64_jdk" + number, true};
+}
+
 Recipe Recipe::lean() const {
   Recipe recipe = with({"--filter", "0x37"});
   recipe.jvmOptions.emplace_back("-XX:+PerfDisableSharedMem");
@@ -75,6 +82,16 @@ std::vector<Recipe> onEveryJdk(const Recipe& recipe, int oldest) {
   return recipes;
 }
 
+std::vector<Recipe> onAarch64(const Recipe& recipe, std::initializer_list<int> releases) {
+  std::vector<Recipe> recipes;
+  for (const int release : releases) {
+    Recipe& each = recipes.emplace_back(recipe);
+    each.jdk = aarch64Jdk(release);
+    each.name = each.jdk.label + "_" + recipe.name;
+  }
+  return recipes;
+}
+
 const Strings& restingScenarios() {
   // A first redefinition discards all compiled code, so it comes before Frames.
   static const Strings kScenarios{"Redefined",      "States",    "Deadlock",
@@ -89,6 +106,8 @@ bool kernelWritesCores() {
 }
 
 Core::Core(const Recipe& recipe) : folder_(buildFolder() / "cores" / recipe.name) {
+  if (recipe.jdk.isAarch64)
+    outputOf({sourceFolder() / "scripts/install-aarch64", recipe.jdk.home.parent_path().filename()});
   outputOf(Strings{sourceFolder() / "corpora/make-core", "--build", buildFolder(), "--jdk",
                    recipe.jdk.home} +
            recipe.toolOptions + Strings{folder_} + recipe.scenarios + Strings{"--"} +

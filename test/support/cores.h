@@ -23,10 +23,13 @@ struct Jdk {
   std::filesystem::path home;
   /// Unique among the JDKs, and fit for a test's name.
   std::string label;
+  bool isAarch64 = false;
 };
 
 const std::vector<Jdk>& allJdks();
 std::optional<Jdk> findJdk(int release);
+/// It runs on an emulated machine, and is installed when a core needs it.
+Jdk aarch64Jdk(int release);
 
 /// How to make one core. Its name is the folder in which it is cached.
 struct Recipe {
@@ -46,6 +49,8 @@ std::ostream& operator<<(std::ostream& out, const Recipe& recipe);
 
 /// The recipe on each of the JDKs from `oldest` on, with the JDK's label before its name.
 std::vector<Recipe> onEveryJdk(const Recipe& recipe, int oldest = 0);
+/// The same for those releases on AArch64.
+std::vector<Recipe> onAarch64(const Recipe& recipe, std::initializer_list<int> releases);
 
 /// Every scenario whose threads come to rest.
 const Strings& restingScenarios();
