@@ -32,6 +32,10 @@ add_library(scenarios MODULE natives.cpp)
 add_library(faults MODULE faults.cpp)
 add_library(separate_mappings MODULE separate_mappings.cpp)
 add_library(shrink_when_mapped MODULE shrink_when_mapped.cpp)
+add_library(c-tableless MODULE tableless_libc.cpp)
+target_compile_options(c-tableless PRIVATE -fomit-frame-pointer -fno-exceptions -fno-asynchronous-unwind-tables)
+# musl-core builds this itself. Here it is only for the linters.
+add_executable(musl_program EXCLUDE_FROM_ALL musl_program.cpp)
 target_compile_options(faults PRIVATE -g -O2 -fomit-frame-pointer)
 # Its unwind tables are only in .debug_frame, and all its segments begin on the file's first page.
 add_library(small_library MODULE small_library.cpp)
@@ -54,4 +58,4 @@ endforeach()
 add_custom_target(aarch64_libraries ALL DEPENDS aarch64/libscenarios.so aarch64/libfaults.so)
 
 add_custom_target(corpora)
-add_dependencies(corpora scenarios_jar scenarios faults separate_mappings shrink_when_mapped small_library)
+add_dependencies(corpora scenarios_jar scenarios faults separate_mappings shrink_when_mapped small_library c-tableless)

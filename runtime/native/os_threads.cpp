@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/native/glibc.h"
 #include "runtime/native/native_stack.h"
 
 namespace jdump::runtime {
@@ -103,8 +102,9 @@ std::optional<JavaThread> OsThreads::running(std::int32_t id) const {
 
 void OsThreads::addMutexWait(const ImageThread* thread, std::vector<Dependency>& waits) const {
   if (thread == nullptr) return;
-  const auto wait = process_.gapLog().readEvidence("the futex on which a thread waits",
-                                                   [&] { return mutexWaitOf(process_, *thread); });
+  const auto wait = process_.gapLog().readEvidence("the futex on which a thread waits", [&] {
+    return usesMusl_ ? muslMutexWaitOf(process_, *thread) : mutexWaitOf(process_, *thread);
+  });
   if (const auto owner = wait ? running(wait->owner) : std::nullopt)
     waits.push_back(
         {Dependency::Kind::NativeMutex, *owner, {wait->mutex, nullptr, nullptr}, wait->timed});

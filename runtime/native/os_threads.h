@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/native/musl.h"
 #include "spi/process.h"
 
 namespace jdump::runtime {
@@ -35,6 +36,7 @@ class OsThreads : public backend::NonCopyable {
 
  private:
   const spi::Process& process_;
+  bool usesMusl_ = usesMusl(process_);
   ErrorFrameTest reportsError_;
   std::unordered_map<std::int32_t, JavaThread> byId_;
   std::vector<std::unique_ptr<backend::Thread>> native_;

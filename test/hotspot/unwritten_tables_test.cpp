@@ -10,7 +10,8 @@ namespace {
 
 TEST(UnwrittenForwardingTable, ReadsAsZeros) {
   if (!kernelWritesCores()) GTEST_SKIP() << "gcore writes such a mapping out";
-  const Recipe zgc{"unwritten_table", {}, {"Deadlock"}, {"-XX:+UseZGC"}, {"--separate-mappings"}};
+  const Recipe zgc{
+      "unwritten_table", {}, {"Deadlock"}, {"-XX:+UseZGC"}, {"--preload", "separate_mappings"}};
   for (const Recipe& recipe : onEveryJdk(zgc.lean(), 25)) {
     const Core core(recipe);
     // A writable segment of which the file holds nothing.
