@@ -130,6 +130,15 @@ std::string readBlob(const spi::Process& process, Address ras, const spi::Module
        "name that very JDK, with its j9ddr.dat, with --jdk DIR"});
 }
 
+const FrameLayout& frameLayoutFor(const spi::Architecture& architecture) {
+  if (architecture.name == spi::x86_64::kName) return x8664FrameLayout();
+  throw spi::Failure({ProblemKind::Unavailable,
+                      fmt::format("the core is of OpenJ9 on {}, of which only the native threads "
+                                  "can be read, and no Java thread, lock or object",
+                                  architecture.name),
+                      "a javacore of that VM has its Java threads and locks"});
+}
+
 }  // namespace
 
 bool Reader::reportsError(const NativeFrame& frame) const { return isErrorFrame(frame); }
@@ -150,11 +159,10 @@ std::unique_ptr<spi::Jvm> Reader::read(spi::Process& process) const {
   if (found.empty() && library != nullptr)
     spi::unavailable("the process had loaded OpenJ9, but the core shows no VM");
   if (found.empty()) return nullptr;
-  if (process.architecture().name != spi::x86_64::kName)
-    spi::unavailable("OpenJ9's frames on {} cannot be read", process.architecture().name);
+  const FrameLayout& frames = frameLayoutFor(process.architecture());
   const Address ras = found.front();
   const spi::Memory& memory = process.memory();
-  auto vm = std::make_unique<const Vm>(memory, process.gapLog(), readBlob(process, ras, library),
+  auto vm = std::make_unique<const Vm>(memory, process.gapLog(), frames, readBlob(process, ras, library),
                                        memory.word(ras + rules::kVmInRas));
   if (vm->field("j9ras") != ras) spi::corrupt("the DDR blob does not describe this VM");
   const auto processId = static_cast<std::int32_t>(rasField(*vm, "pid"));

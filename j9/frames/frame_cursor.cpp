@@ -3,7 +3,6 @@
 // that.
 #include "j9/frames/frame_cursor.h"
 
-#include "j9/x86_64/frame_layout.h"
 
 namespace jdump::j9 {
 namespace {
@@ -48,15 +47,15 @@ constexpr std::int64_t kSavedPc = -1;
 constexpr std::int64_t kFlags = -3;
 constexpr std::int64_t kMethod = -4;
 
-std::int64_t wordsAfterResolve(std::uint64_t kind) {
+std::int64_t wordsAfterResolve(const FrameLayout& layout, std::uint64_t kind) {
   switch (kind) {
-    case Data: return x86_64::kDataResolveWords;
+    case Data: return layout.dataResolveWords;
     case StaticMethod:
-    case SpecialMethod: return x86_64::kStaticResolveWords;
+    case SpecialMethod: return layout.staticResolveWords;
     case InterfaceLookUp:
     case VirtualMethod:
-    case InterfaceMethod: return x86_64::kVirtualResolveWords;
-    case Recompilation: return x86_64::kRecompilationWords;
+    case InterfaceMethod: return layout.virtualResolveWords;
+    case Recompilation: return layout.recompilationWords;
     default: return 0;
   }
 }
@@ -231,7 +230,7 @@ std::optional<Frame> FrameCursor::stepSpecial() {
 
 void FrameCursor::leaveResolve(Address base, std::uint64_t flags) {
   const std::uint64_t kind = flags >> 20 & 0x1f;
-  leaveForCompiled(base - kWordSize, spi::plusWords(word(base), wordsAfterResolve(kind)));
+  leaveForCompiled(base - kWordSize, spi::plusWords(word(base), wordsAfterResolve(context_.vm.frameLayout, kind)));
   // A handler's address is that of its first instruction, and not of the one after a call.
   if (kind == ExceptionCatch) ++state_.pc;
   // In these two kinds of resolve frame, the method has yet to begin.

@@ -3,24 +3,24 @@
 // its frame lies between two stretches of native frames.
 #include "j9/frames/mixed_stack.h"
 
-#include "j9/x86_64/frame_layout.h"
 #include "runtime/native/native_stack.h"
 
 namespace jdump::j9 {
 namespace {
 
-spi::MachineState callerOfGlue(const spi::Process& process, Address glueSp) {
+spi::MachineState callerOfGlue(const spi::Process& process, const FrameLayout& layout, Address glueSp) {
+  constexpr Address kLargestGlueFrame = 4096;
   const spi::Memory& memory = process.memory();
   const spi::Architecture& architecture = process.architecture();
-  const Address fp = memory.word(glueSp + x86_64::kFramePointerInGlue);
-  if (fp - glueSp > x86_64::kLargestGlueFrame)
+  const Address fp = memory.word(glueSp + layout.framePointerInGlue);
+  if (fp - glueSp > kLargestGlueFrame)
     spi::corrupt("there is no call into Java at {:#x}", glueSp);
   spi::MachineState caller;
   caller.registers.at(architecture.fp) = memory.word(fp);
   caller.registers.at(architecture.pc) = memory.word(fp + kWordSize);
   caller.registers.at(architecture.sp) = fp + 2 * kWordSize;
   Address slot = fp;
-  for (const std::size_t number : x86_64::kPushedByGlue) {
+  for (const std::size_t number : layout.pushedByGlue) {
     caller.registers.at(number) = memory.word(slot -= kWordSize);
   }
   return caller;
@@ -56,7 +56,7 @@ void addNativeFrames(const spi::Process& process, const FrameContext& context, A
       entry = context.entryPrevious.read(entry);
       if (entry != 0 && glueOf(entry) <= glueSp)
         spi::corrupt("the calls into Java at {:#x} loop", entry);
-      addStretch(callerOfGlue(process, glueSp), glueOf(entry), position);
+      addStretch(callerOfGlue(process, vm.frameLayout, glueSp), glueOf(entry), position);
     }
   });
 }

@@ -13,9 +13,10 @@ bool compressesReferences(const Vm& vm) {
 
 }  // namespace
 
-Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, std::string blob, Address structure)
+Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob, Address structure)
     : memory(dumped),
       gaps(gapLog),
+      frameLayout(frames),
       ddr(std::move(blob), dumped),
       address(structure),
       referenceSize(compressesReferences(*this) ? 4 : kWordSize) {}

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "j9/vm/ddr.h"
+#include "j9/vm/frame_layout.h"
 #include "j9/vm/layouts.h"
 #include "spi/gaps.h"
 
@@ -10,7 +11,7 @@ namespace jdump::j9 {
 
 /// What every part of the reader needs.
 struct Vm : backend::NonCopyable {
-  Vm(const spi::Memory& dumped, spi::Gaps& gapLog, std::string blob, Address structure);
+  Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob, Address structure);
 
   /// A field of the J9JavaVM, for one that is read only once or twice.
   std::uint64_t field(std::string_view name) const {
@@ -23,6 +24,7 @@ struct Vm : backend::NonCopyable {
 
   const spi::Memory& memory;
   spi::Gaps& gaps;
+  const FrameLayout& frameLayout;
   const Ddr ddr;
   const Layouts layouts{ddr};
   /// The address of the J9JavaVM.

@@ -114,6 +114,21 @@ TEST_F(ElfCore, OfAnotherProcessorIsRefused) {
               HasSubstr("and only x86-64 and AArch64 cores"));
 }
 
+TEST_F(ElfCore, OfOpenJ9OnAarch64HasItsNativeThreadsAndSaysWhatItLacks) {
+  std::string ras = std::string("J9VMRAS\0\x55\xaa\x55\xaa\x55\xaa\x55\xaa", 16);
+  ras.resize(4096);
+  std::string status(392, '\0');
+  status[32] = 7;
+  const auto dump = openBytes(CoreBuilder()
+                                  .machine(EM_AARCH64)
+                                  .note("CORE", NT_PRSTATUS, status)
+                                  .segment(0x10000, ras.size(), ras)
+                                  .bytes());
+  EXPECT_THAT(dump->runtime().problem().message, HasSubstr("of OpenJ9 on aarch64"));
+  ASSERT_EQ(dump->nativeThreads().size(), 1U);
+  EXPECT_EQ(dump->nativeThreads().front().osThreadId(), 7);
+}
+
 TEST_F(ElfCore, CutOrScrambledOpensOrSaysWhyNot) {
   const std::string whole = CoreBuilder().thread(1, 2, 3).segment(0x1000, 4, "abcd").bytes();
   std::mt19937 random(7);
