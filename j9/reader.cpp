@@ -162,8 +162,9 @@ std::unique_ptr<spi::Jvm> Reader::read(spi::Process& process) const {
   const FrameLayout& frames = frameLayoutFor(process.architecture());
   const Address ras = found.front();
   const spi::Memory& memory = process.memory();
-  auto vm = std::make_unique<const Vm>(memory, process.gapLog(), frames, readBlob(process, ras, library),
-                                       memory.word(ras + rules::kVmInRas));
+  auto vm =
+      std::make_unique<const Vm>(memory, process.gapLog(), frames, readBlob(process, ras, library),
+                                 memory.word(ras + rules::kVmInRas));
   if (vm->field("j9ras") != ras) spi::corrupt("the DDR blob does not describe this VM");
   const auto processId = static_cast<std::int32_t>(rasField(*vm, "pid"));
   const auto dumper = static_cast<std::int32_t>(rasField(*vm, "tid"));

@@ -37,7 +37,8 @@ constexpr FrameSlots usualFrameSlots(std::int64_t cache, std::int64_t callWrappe
           .cache = cache,
           .locals = cache - 1,
           .bcp = cache - 2,
-          .monitorTop = cache - 3, .callWrapper = callWrapper};
+          .monitorTop = cache - 3,
+          .callWrapper = callWrapper};
 }
 
 /// What HotSpot does differently on each processor.

@@ -3,7 +3,6 @@
 // that.
 #include "j9/frames/frame_cursor.h"
 
-
 namespace jdump::j9 {
 namespace {
 
@@ -230,7 +229,8 @@ std::optional<Frame> FrameCursor::stepSpecial() {
 
 void FrameCursor::leaveResolve(Address base, std::uint64_t flags) {
   const std::uint64_t kind = flags >> 20 & 0x1f;
-  leaveForCompiled(base - kWordSize, spi::plusWords(word(base), wordsAfterResolve(context_.vm.frameLayout, kind)));
+  leaveForCompiled(base - kWordSize,
+                   spi::plusWords(word(base), wordsAfterResolve(context_.vm.frameLayout, kind)));
   // A handler's address is that of its first instruction, and not of the one after a call.
   if (kind == ExceptionCatch) ++state_.pc;
   // In these two kinds of resolve frame, the method has yet to begin.

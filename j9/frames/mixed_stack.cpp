@@ -8,13 +8,13 @@
 namespace jdump::j9 {
 namespace {
 
-spi::MachineState callerOfGlue(const spi::Process& process, const FrameLayout& layout, Address glueSp) {
+spi::MachineState callerOfGlue(const spi::Process& process, const FrameLayout& layout,
+                               Address glueSp) {
   constexpr Address kLargestGlueFrame = 4096;
   const spi::Memory& memory = process.memory();
   const spi::Architecture& architecture = process.architecture();
   const Address fp = memory.word(glueSp + layout.framePointerInGlue);
-  if (fp - glueSp > kLargestGlueFrame)
-    spi::corrupt("there is no call into Java at {:#x}", glueSp);
+  if (fp - glueSp > kLargestGlueFrame) spi::corrupt("there is no call into Java at {:#x}", glueSp);
   spi::MachineState caller;
   caller.registers.at(architecture.fp) = memory.word(fp);
   caller.registers.at(architecture.pc) = memory.word(fp + kWordSize);

@@ -13,7 +13,8 @@ bool compressesReferences(const Vm& vm) {
 
 }  // namespace
 
-Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob, Address structure)
+Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob,
+       Address structure)
     : memory(dumped),
       gaps(gapLog),
       frameLayout(frames),

@@ -11,7 +11,8 @@ namespace jdump::j9 {
 
 /// What every part of the reader needs.
 struct Vm : backend::NonCopyable {
-  Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob, Address structure);
+  Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob,
+     Address structure);
 
   /// A field of the J9JavaVM, for one that is read only once or twice.
   std::uint64_t field(std::string_view name) const {

@@ -45,7 +45,10 @@ TEST_P(Hangs, AreFoundWithTheirThreadsAndNothingElseIs) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Hangs, testing::ValuesIn(hangs()), kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, Hangs, testing::ValuesIn(onAarch64(Recipe{"native_locks", {}, {"NativeLocks"}}.lean(), {17, 25})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, Hangs,
+    testing::ValuesIn(onAarch64(Recipe{"native_locks", {}, {"NativeLocks"}}.lean(), {17, 25})),
+    kByName);
 
 Strings waitsOf(const Json& report, std::string_view name) {
   Strings waits;

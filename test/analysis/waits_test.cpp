@@ -168,7 +168,11 @@ INSTANTIATE_TEST_SUITE_P(, AbandonedWaits,
                                                              {"-Dabandoned=true"}),
                                                      {8, 11, 17, 21, 25, 27})),
                          kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, AbandonedWaits, testing::ValuesIn(onAarch64(staging("abandoned", "Subjects", {"-Dabandoned=true"}).with({"--no-record"}), {25})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, AbandonedWaits,
+    testing::ValuesIn(onAarch64(
+        staging("abandoned", "Subjects", {"-Dabandoned=true"}).with({"--no-record"}), {25})),
+    kByName);
 INSTANTIATE_TEST_SUITE_P(
     Virtual, AbandonedWaits,
     testing::ValuesIn(withVirtualThreads(staging("abandoned_virtual", "Subjects",

@@ -85,7 +85,16 @@ INSTANTIATE_TEST_SUITE_P(
              {"-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZFragmentationLimit=0"}},
         })),
     kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, ConcurrentCollection, testing::ValuesIn(onAarch64(Recipe{"zgc_unhealed", {}, restingScenarios(), {"-XX:+UseZGC", "-XX:ZFragmentationLimit=0"}, {"--then", "collect", "--delay", "3000"}}.lean(), {25})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, ConcurrentCollection,
+    testing::ValuesIn(onAarch64(Recipe{"zgc_unhealed",
+                                       {},
+                                       restingScenarios(),
+                                       {"-XX:+UseZGC", "-XX:ZFragmentationLimit=0"},
+                                       {"--then", "collect", "--delay", "3000"}}
+                                    .lean(),
+                                {25})),
+    kByName);
 
 INSTANTIATE_TEST_SUITE_P(
     UnderWay, ConcurrentCollection,

@@ -121,9 +121,11 @@ void expectLogAgrees(const Core& core, const Json& fromCore) {
   if (fromCore["crash"]["cause"].text() != "fault") return;
   const auto registers = [](const Json& of) {
     const Json all = of["crash"]["registers"];
-    if (of["image"]["arch"].text() != "aarch64") return all.texts({"rip", "rsp", "rax", "rdi", "r15"});
+    if (of["image"]["arch"].text() != "aarch64")
+      return all.texts({"rip", "rsp", "rax", "rdi", "r15"});
     // A log has HotSpot's names for them.
-    return all.text().starts_with("{\"r") ? all.texts({"r0", "r28", "r30"}) : all.texts({"x0", "x28", "x30"});
+    return all.text().starts_with("{\"r") ? all.texts({"r0", "r28", "r30"})
+                                          : all.texts({"x0", "x28", "x30"});
   };
   EXPECT_EQ(registers(report), registers(fromCore));
 }

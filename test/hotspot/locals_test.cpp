@@ -100,7 +100,10 @@ TEST_P(Locals, AreWhatTheScenarioPassed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Locals, testing::ValuesIn(recipes()), kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, Locals, testing::ValuesIn(onAarch64(Recipe{"locals", {}, {"Locals"}}.lean(), {11, 25})), kByName);
+INSTANTIATE_TEST_SUITE_P(Aarch64, Locals,
+                         testing::ValuesIn(onAarch64(Recipe{"locals", {}, {"Locals"}}.lean(),
+                                                     {11, 25})),
+                         kByName);
 
 TEST(LocalValues, AppearOnlyOnRequestAndStayText) {
   const Core core(Recipe{"jdk17_locals", findJdk(17).value(), {"Locals"}}.lean());

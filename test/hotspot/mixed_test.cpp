@@ -47,7 +47,9 @@ TEST_P(MixedStacks, GoThroughJniInBothDirectionsAndToTheBottomOfEveryThread) {
 INSTANTIATE_TEST_SUITE_P(
     , MixedStacks, testing::ValuesIn(onEveryJdk(Recipe{"mixed", {}, {"States", "Frames"}}.lean())),
     kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, MixedStacks, testing::ValuesIn(onAarch64(Recipe{"mixed", {}, {"States", "Frames"}}.lean(), {17})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, MixedStacks,
+    testing::ValuesIn(onAarch64(Recipe{"mixed", {}, {"States", "Frames"}}.lean(), {17})), kByName);
 
 class ForeignCalls : public testing::TestWithParam<Recipe> {};
 
@@ -72,7 +74,11 @@ INSTANTIATE_TEST_SUITE_P(, ForeignCalls,
                          testing::ValuesIn(onEveryJdk(
                              Recipe{"foreign", {}, {"VirtualThreads", "ForeignCalls"}}.lean(), 21)),
                          kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, ForeignCalls, testing::ValuesIn(onAarch64(Recipe{"foreign", {}, {"VirtualThreads", "ForeignCalls"}}.lean(), {25})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, ForeignCalls,
+    testing::ValuesIn(onAarch64(Recipe{"foreign", {}, {"VirtualThreads", "ForeignCalls"}}.lean(),
+                                {25})),
+    kByName);
 
 }  // namespace
 }  // namespace jdump::test

@@ -72,8 +72,21 @@ TEST_P(VirtualThreads, EqualTheLiveVm) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, VirtualThreads, testing::ValuesIn(virtualSettings()), kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, VirtualThreads, testing::ValuesIn(onAarch64(Recipe{"virtual", {}, {"VirtualThreads"}}.lean(), {21, 25})), kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64Signed, VirtualThreads, testing::ValuesIn(onAarch64(Recipe{"virtual_signed_zgc", {}, {"VirtualThreads"}, {"-XX:UseBranchProtection=pac-ret", "-XX:+UseZGC", "-XX:ZFragmentationLimit=0"}, {"--then", "collect"}}.lean(), {25})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, VirtualThreads,
+    testing::ValuesIn(onAarch64(Recipe{"virtual", {}, {"VirtualThreads"}}.lean(), {21, 25})),
+    kByName);
+INSTANTIATE_TEST_SUITE_P(Aarch64Signed, VirtualThreads,
+                         testing::ValuesIn(onAarch64(Recipe{"virtual_signed_zgc",
+                                                            {},
+                                                            {"VirtualThreads"},
+                                                            {"-XX:UseBranchProtection=pac-ret",
+                                                             "-XX:+UseZGC",
+                                                             "-XX:ZFragmentationLimit=0"},
+                                                            {"--then", "collect"}}
+                                                         .lean(),
+                                                     {25})),
+                         kByName);
 
 class Carriers : public testing::TestWithParam<Recipe> {};
 

@@ -204,7 +204,8 @@ const j9::Vm& VmImage::vm() {
   if (!vm_) {
     memory_ = std::make_unique<BytesMemory>(kImageBase, bytes_);
     memory_->leftOut = leftOut_;
-    vm_ = std::make_unique<j9::Vm>(*memory_, gaps_, blob_.bytes(), vmAddress_);
+    vm_ = std::make_unique<j9::Vm>(*memory_, gaps_, j9::x8664FrameLayout(), blob_.bytes(),
+                                   vmAddress_);
   }
   return *vm_;
 }

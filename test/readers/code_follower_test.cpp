@@ -23,7 +23,8 @@ struct Stop {
 };
 
 /// The pc, sp and fp at the first return that the code can reach.
-std::vector<std::optional<Address>> firstReturn(const spi::Architecture& cpu, const std::string& code, const Stop& stop) {
+std::vector<std::optional<Address>> firstReturn(const spi::Architecture& cpu,
+                                                const std::string& code, const Stop& stop) {
   std::string image = code;
   image.resize(kCallerSp - kCode - 16, '\xf4');
   image += "\x55\x55\0\0\0\0\0\0\x77\x77\0\0\0\0\0\0"s;
@@ -34,12 +35,13 @@ std::vector<std::optional<Address>> firstReturn(const spi::Architecture& cpu, co
   registers.at(cpu.fp) = stop.fp;
   if (cpu.linkRegister) registers.at(*cpu.linkRegister) = stop.link;
   std::vector<std::optional<Address>> found;
-  cpu.followCode({
-      memory, registers, {kCode, kCode + code.size()}, kSignature, [&](const CodeExit& exit) {
-        if (exit.kind == CodeExit::Kind::Return)
-          found = {exit.registers.at(cpu.pc), exit.registers.at(cpu.sp), exit.registers.at(cpu.fp)};
-        return !found.empty();
-      }});
+  cpu.followCode(
+      {memory, registers, {kCode, kCode + code.size()}, kSignature, [&](const CodeExit& exit) {
+         if (exit.kind == CodeExit::Kind::Return)
+           found = {exit.registers.at(cpu.pc), exit.registers.at(cpu.sp),
+                    exit.registers.at(cpu.fp)};
+         return !found.empty();
+       }});
   return found;
 }
 
@@ -69,22 +71,21 @@ TEST(CodeFollower, FindsTheCallerFromEveryInstructionOfAMethod) {
 }
 
 TEST(CodeFollower, FindsTheCallerFromEveryInstructionOfAMethodOfAarch64) {
-  const std::array<std::uint32_t, 15> words{
-      0xd503233f,   // paciasp
-      0xd100c3ff,   // sub sp, sp, #48
-      0xa9027bfd,   // stp x29, x30, [sp, #32]
-      0xd280001d,   // mov x29, #0
-      0xa9bf07e0,   // stp x0, x1, [sp, #-16]!
-      0xd63f0100,   // blr x8
-      0xb8e003be,   // ldaddal w0, w30, [x29]
-      0x4cdf73e0,   // ld1 {v0.16b}, [sp], #16
-      0x54000041,   // b.ne over the next
-      0x14000000,   // an endless loop
-      0xa9427bfd,   // ldp x29, x30, [sp, #32]
-      0xd2800608,   // mov x8, #48
-      0x8b2863ff,   // add sp, sp, x8
-      0xd50323bf,   // autiasp
-      0xd65f03c0};  // ret
+  const std::array<std::uint32_t, 15> words{0xd503233f,   // paciasp
+                                            0xd100c3ff,   // sub sp, sp, #48
+                                            0xa9027bfd,   // stp x29, x30, [sp, #32]
+                                            0xd280001d,   // mov x29, #0
+                                            0xa9bf07e0,   // stp x0, x1, [sp, #-16]!
+                                            0xd63f0100,   // blr x8
+                                            0xb8e003be,   // ldaddal w0, w30, [x29]
+                                            0x4cdf73e0,   // ld1 {v0.16b}, [sp], #16
+                                            0x54000041,   // b.ne over the next
+                                            0x14000000,   // an endless loop
+                                            0xa9427bfd,   // ldp x29, x30, [sp, #32]
+                                            0xd2800608,   // mov x8, #48
+                                            0x8b2863ff,   // add sp, sp, x8
+                                            0xd50323bf,   // autiasp
+                                            0xd65f03c0};  // ret
   const std::string code(reinterpret_cast<const char*>(words.data()), sizeof words);
   const Address body = kCallerSp - 48;
   const Address link = kReturnAddress | 0x2aULL << 48;

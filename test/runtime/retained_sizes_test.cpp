@@ -89,7 +89,10 @@ TEST_P(RetainedSizes, AreThoseThatTheScenarioBuilt) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, RetainedSizes, testing::ValuesIn(everyCollectorAndLayout()), kByName);
-INSTANTIATE_TEST_SUITE_P(Aarch64, RetainedSizes, testing::ValuesIn(onAarch64({"shapes", {}, {"Shapes"}, {}, {"--no-record"}}, {11, 25})), kByName);
+INSTANTIATE_TEST_SUITE_P(
+    Aarch64, RetainedSizes,
+    testing::ValuesIn(onAarch64({"shapes", {}, {"Shapes"}, {}, {"--no-record"}}, {11, 25})),
+    kByName);
 
 class VisualVm : public OnBothVms {
  protected:

@@ -56,7 +56,8 @@ Jdk aarch64Jdk(int release) {
   const char* named = std::getenv("XDG_CACHE_HOME");
   const fs::path cache = named != nullptr ? named : fs::path(std::getenv("HOME")) / ".cache";
   const std::string number = std::to_string(release);
-  return {release, cache / "jdump/aarch64" / ("jdk-" + number) / "jdk", "aarch64_jdk" + number, true};
+  return {release, cache / "jdump/aarch64" / ("jdk-" + number) / "jdk", "aarch64_jdk" + number,
+          true};
 }
 
 Recipe Recipe::lean() const {
@@ -107,7 +108,8 @@ bool kernelWritesCores() {
 
 Core::Core(const Recipe& recipe) : folder_(buildFolder() / "cores" / recipe.name) {
   if (recipe.jdk.isAarch64)
-    outputOf({sourceFolder() / "scripts/install-aarch64", recipe.jdk.home.parent_path().filename()});
+    outputOf(
+        {sourceFolder() / "scripts/install-aarch64", recipe.jdk.home.parent_path().filename()});
   outputOf(Strings{sourceFolder() / "corpora/make-core", "--build", buildFolder(), "--jdk",
                    recipe.jdk.home} +
            recipe.toolOptions + Strings{folder_} + recipe.scenarios + Strings{"--"} +

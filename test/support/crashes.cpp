@@ -11,8 +11,8 @@ constexpr std::size_t kDepth = 60;
 std::map<std::string, Strings> addressesByGdb(const Core& core, const Jdk& jdk) {
   // With debug information, gdb would add frames for tail calls.
   const Outcome outcome =
-      run({"gdb-multiarch", "-batch", "-nx", "-iex", "set debug-file-directory /nonexistent", "-iex",
-           "set debuginfod enabled off", "-ex", "set backtrace past-main", "-ex",
+      run({"gdb-multiarch", "-batch", "-nx", "-iex", "set debug-file-directory /nonexistent",
+           "-iex", "set debuginfod enabled off", "-ex", "set backtrace past-main", "-ex",
            "thread apply all -c frame apply " + std::to_string(kDepth) + " -q p/x $pc",
            jdk.home / "bin/java", core.path()});
   std::map<std::string, Strings> addresses;

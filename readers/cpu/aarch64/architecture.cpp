@@ -50,12 +50,15 @@ std::optional<spi::SystemCall> systemCall(const spi::Memory& memory, const Image
   const bool isPast = next != kSvc && memory.tryUnsigned(x(Pc) - 4, 4) == kSvc;
   // Without the code, the call is only possible.
   if (next && next != kSvc && !isPast) return std::nullopt;
-  return spi::SystemCall{x(8),
-                         {isPast ? 0 : x(0), x(1), x(2), x(3)},
-                         next == kSvc || (isPast && static_cast<std::int64_t>(x(0)) == kInterrupted)};
+  return spi::SystemCall{
+      x(8),
+      {isPast ? 0 : x(0), x(1), x(2), x(3)},
+      next == kSvc || (isPast && static_cast<std::int64_t>(x(0)) == kInterrupted)};
 }
 
-Address threadPointer(const ImageThread& thread) { return named(thread, kThreadPointer).value_or(0); }
+Address threadPointer(const ImageThread& thread) {
+  return named(thread, kThreadPointer).value_or(0);
+}
 
 // Without the note, only the bits that no address of code uses are known to be free.
 Address signatureBits(const ImageThread& thread) {
@@ -63,7 +66,8 @@ Address signatureBits(const ImageThread& thread) {
 }
 
 bool followsCall(const spi::Memory& memory, Address address) {
-  const std::uint64_t before = address % 4 == 0 ? memory.tryUnsigned(address - 4, 4).value_or(0) : 0;
+  const std::uint64_t before =
+      address % 4 == 0 ? memory.tryUnsigned(address - 4, 4).value_or(0) : 0;
   return (before & 0xfc000000) == 0x94000000 || (before & 0xfee00000) == 0xd6200000;  // bl, blr
 }
 
@@ -75,8 +79,8 @@ const spi::Architecture& aarch64Architecture() {
   using namespace std::string_view_literals;
   static constexpr std::array<spi::Architecture::NoteRegister, 2> kNoteRegisters{
       {{kThreadPointer, 0x401, 0}, {kSignatureMask, 0x406, 1}}};
-  static constexpr std::array<std::size_t, 11> kCalleeSaved{19, 20, 21, 22, 23, 24,
-                                                            25, 26, 27, 28, spi::aarch64::Fp};
+  static constexpr std::array<std::size_t, 11> kCalleeSaved{
+      19, 20, 21, 22, 23, 24, 25, 26, 27, 28, spi::aarch64::Fp};
   static constexpr spi::Architecture kArchitecture{
       .name = spi::aarch64::kName,
       .elfMachine = 183,

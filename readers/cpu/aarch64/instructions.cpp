@@ -1,6 +1,7 @@
-// Moves, loads, stores and address arithmetic are followed. Whatever else is written becomes unknown.
-// Every instruction has its registers in the same bits, so no table of instructions is needed, and
-// those of later extensions are understood too. The groups are those of the Arm ARM, section C4.1.
+// Moves, loads, stores and address arithmetic are followed. Whatever else is written becomes
+// unknown. Every instruction has its registers in the same bits, so no table of instructions is
+// needed, and those of later extensions are understood too. The groups are those of the Arm ARM,
+// section C4.1.
 #include "readers/cpu/aarch64/instructions.h"
 
 #include <bit>
@@ -99,7 +100,9 @@ class Simulation {
     const std::uint64_t width = isWide() ? UINT64_MAX : UINT32_MAX;
     if (!bit(30)) return set(rd(), ~part & width);  // movn
     if (!bit(29)) return set(rd(), part);           // movz
-    const auto insert = [&](auto old, auto) { return (old & ~(0xffffULL << shift) & width) | part; };
+    const auto insert = [&](auto old, auto) {
+      return (old & ~(0xffffULL << shift) & width) | part;
+    };
     set(rd(), SimulatedCpu::combine(get(rd()), 0, insert));  // movk
   }
 
@@ -109,9 +112,10 @@ class Simulation {
     constexpr std::uint64_t kOr = 1;
     constexpr std::uint64_t kAndWithFlags = 3;
     const std::uint64_t operation = field(29, 2);
-    const Value mask = isWide() && bit(22) ? Value(std::rotr(UINT64_MAX >> (63 - field(10, 6)),
-                                                             static_cast<int>(field(16, 6))))
-                                           : std::nullopt;
+    const Value mask =
+        isWide() && bit(22)
+            ? Value(std::rotr(UINT64_MAX >> (63 - field(10, 6)), static_cast<int>(field(16, 6))))
+            : std::nullopt;
     if (operation == kAndWithFlags) return set(rd(), std::nullopt);
     cpu_[rd()] = operation == kAnd  ? SimulatedCpu::combine(get(rn()), mask, std::bit_and())
                  : operation == kOr ? SimulatedCpu::combine(get(rn()), mask, std::bit_or())
@@ -188,7 +192,7 @@ class Simulation {
     const bool isLoad = field(22, 2) != 0;
     const Value base = cpu_[rn()];
     if (!bit(24) && bit(21) && field(10, 2) == 0) return access(rd(), {}, true, false);  // atomics
-    if (isWord && field(22, 2) == 2) return;                                            // prfm
+    if (isWord && field(22, 2) == 2) return;                                             // prfm
     if (bit(24)) return access(rd(), plus(base, field(10, 12) * 8), isLoad, isWord);
     // An index could be anything, since the branches taken so far are guesses.
     if (bit(21)) return access(rd(), std::nullopt, isLoad, isWord);
