@@ -117,6 +117,7 @@ TEST_F(ElfCore, OfAnotherProcessorIsRefused) {
 TEST_F(ElfCore, OfOpenJ9OnAarch64HasItsNativeThreadsAndSaysWhatItLacks) {
   std::string ras = std::string("J9VMRAS\0\x55\xaa\x55\xaa\x55\xaa\x55\xaa", 16);
   ras.resize(4096);
+  ras[88 + 2] = 1;  // the VM, at 0x10000
   std::string status(392, '\0');
   status[32] = 7;
   const auto dump = openBytes(CoreBuilder()

@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <gmock/gmock.h>
 
+#include "jdump/jdump.h"
 #include "test/support/core_rewriter.h"
 #include "test/support/crashes.h"
 #include "test/support/slim.h"
@@ -71,9 +72,14 @@ TEST_P(Musl, MutexesThatKnowTheirOwnerMakeADeadlock) {
 }
 
 TEST_P(Musl, APlainMutexIsSaidToHideItsOwner) {
-  const Json report = reportOf(coreOf("plain_mutexes"));
-  EXPECT_EQ(report.texts({"findings", "complete"}), "[] false");
-  EXPECT_THAT(report["problems"].text(), HasSubstr("musl does not record who holds it"));
+  const Dump dump = *open(coreOf("plain_mutexes"));
+  for (const JavaThread thread : dump.nativeThreads()) {
+    EXPECT_TRUE(thread.dependencies().empty());
+  }
+  ASSERT_FALSE(dump.gaps().empty());
+  const Gap gap = dump.gaps().back();
+  EXPECT_TRUE(gap.couldHideFinding);
+  EXPECT_THAT(gap.problem.message, HasSubstr("musl does not record who holds it"));
 }
 
 TEST_P(Musl, LibrariesAreFoundByTheLoadersListInACoreThatNamesNoFiles) {

@@ -8,11 +8,26 @@ namespace {
 
 constexpr std::size_t kDepth = 60;
 
+/// The emulated machine has this one's folders, but for those of the system that came with the JDK.
+void imitateEmulatedRoot(const std::filesystem::path& root, const Jdk& jdk) {
+  create_directory(root);
+  for (const auto& from : {jdk.home.parent_path(), std::filesystem::path("/")}) {
+    for (const auto& entry : std::filesystem::directory_iterator(from)) {
+      const std::filesystem::path link = root / entry.path().filename();
+      if (!is_symlink(link)) create_symlink(entry.path(), link);
+    }
+  }
+}
+
 std::map<std::string, Strings> addressesByGdb(const Core& core, const Jdk& jdk) {
+  const ScratchFolder folder;
+  const std::filesystem::path root = jdk.isAarch64 ? folder / "root" : "/";
+  if (jdk.isAarch64) imitateEmulatedRoot(root, jdk);
   // With debug information, gdb would add frames for tail calls.
   const Outcome outcome =
       run({"gdb-multiarch", "-batch", "-nx", "-iex", "set debug-file-directory /nonexistent",
-           "-iex", "set debuginfod enabled off", "-ex", "set backtrace past-main", "-ex",
+           "-iex", "set debuginfod enabled off", "-iex", "set sysroot " + root.string(), "-ex",
+           "set backtrace past-main", "-ex",
            "thread apply all -c frame apply " + std::to_string(kDepth) + " -q p/x $pc",
            jdk.home / "bin/java", core.path()});
   std::map<std::string, Strings> addresses;
