@@ -11,11 +11,10 @@ constexpr std::size_t kDepth = 60;
 /// The emulated machine has this one's folders, but for those of the system that came with the JDK.
 void imitateEmulatedRoot(const std::filesystem::path& root, const Jdk& jdk) {
   create_directory(root);
-  for (const auto& from : {jdk.home.parent_path(), std::filesystem::path("/")}) {
-    for (const auto& entry : std::filesystem::directory_iterator(from)) {
-      const std::filesystem::path link = root / entry.path().filename();
-      if (!is_symlink(link)) create_symlink(entry.path(), link);
-    }
+  for (const auto& entry : std::filesystem::directory_iterator("/")) {
+    const std::filesystem::path name = entry.path().filename();
+    const bool isOfSystem = name == "usr" || name == "lib";
+    create_symlink(isOfSystem ? jdk.home.parent_path() / name : entry.path(), root / name);
   }
 }
 
