@@ -18,6 +18,7 @@ using Registers = std::array<std::optional<std::uint64_t>, 33>;
 
 struct SystemCall {
   std::uint64_t number = 0;
+  /// The first is 0 once the call's result has taken its register.
   std::array<std::uint64_t, 4> arguments{};
   /// The dump woke it from a sleep, as opposed to finding it just done.
   bool wasAsleep = false;

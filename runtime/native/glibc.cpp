@@ -30,10 +30,9 @@ std::optional<MutexWait> mutexWaitOf(const spi::Process& process, const ImageThr
   constexpr std::uint32_t kKindLimit = 1 << 10;
   constexpr std::uint32_t kRobust = 16;
 
-  const spi::Architecture& architecture = process.architecture();
-  const auto call = process.systemCallOf(thread);
-  if (!call || call->number != architecture.futexCall) return std::nullopt;
-  const auto [mutex, operation, expected, timeout] = call->arguments;
+  const auto call = process.futexCallOf(thread);
+  if (!call) return std::nullopt;
+  const auto [mutex, operation, expected, timeout] = *call;
   const auto word = [&, at = mutex](MutexWord index) -> std::uint64_t {
     // Another kind of futex may be the last word of its mapping.
     return index == Futex ? process.memory().u32(at)

@@ -22,9 +22,9 @@ bool usesMusl(const spi::Process& process) {
 std::optional<MutexWait> muslMutexWaitOf(const spi::Process& process, const ImageThread& thread) {
   constexpr std::uint64_t kShared = 128;
   constexpr std::uint64_t kKindLimit = 16;
-  const auto call = process.systemCallOf(thread);
-  if (!call || call->number != process.architecture().futexCall) return std::nullopt;
-  const auto [futex, operation, expected, timeout] = call->arguments;
+  const auto call = process.futexCallOf(thread);
+  if (!call) return std::nullopt;
+  const auto [futex, operation, expected, timeout] = *call;
   const std::uint64_t command = operation & (FUTEX_PRIVATE_FLAG - 1);
   const bool waits = command == FUTEX_WAIT && (expected & FUTEX_WAITERS) != 0;
   if (!waits && command != FUTEX_LOCK_PI) return std::nullopt;

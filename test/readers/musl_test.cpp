@@ -85,7 +85,8 @@ TEST_P(Musl, APlainMutexIsSaidToHideItsOwner) {
 TEST_P(Musl, LibrariesAreFoundByTheLoadersListInACoreThatNamesNoFiles) {
   const std::filesystem::path core = coreOf("fault");
   editNotes(core, NT_FILE, [](std::span<char> note) { std::ranges::fill(note, 0); });
-  const Json bare = reportOf(core);
+  const std::string root = GetParam().name == "aarch64" ? aarch64Jdk(25).home.parent_path() : "/";
+  const Json bare = Json::parse(analyze({core, "--format", "json", "--sysroot", root}).out);
   EXPECT_EQ(bare["crash"].texts({"cause", "fault_address"}), "fault 0x8");
   EXPECT_THAT(bare["image"]["modules"].text(), HasSubstr("ld-musl-"));
 }
