@@ -38,7 +38,7 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   const auto image = dump.image();
   findings =
       findAll({threads, graph, activity, health, memory, waits, contendedLocks,
-               image ? image->cpuTime() : std::nullopt, hasCrashed()},
+               image ? image->cpuTime() : std::nullopt, hasCrashed(), dump.format().hasMemory},
               walksAllStacks ? FindingKind::Needs::AllStacks : FindingKind::Needs::WaitGraph);
   if (findings.empty() && !hasCrashed()) lead = findLead(activity, waits);
   blindSpots = findBlindSpots(dump, activity, health);
@@ -46,7 +46,9 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   noteBlindSpots();
   if (waits.problem() && !isIncomplete()) problems.push_back(*waits.problem());
   if (showsSecrets) findSecrets();
-  findSynchronizers(effort.scansHeap && runtime);
+  // A text has them, or lacks them, at no cost.
+  findSynchronizers(
+      runtime && (effort.scansHeap || (!dump.format().hasMemory && runtime->ownedSynchronizers())));
   if (effort.explains && (crash || !findings.empty())) findTests();
 }
 

@@ -9,15 +9,11 @@ namespace {
 const ThreadsAtPlace* leadingGroup(const Activity& activity) {
   const auto rankOf = [](const ThreadsAtPlace& group) {
     const ThreadAction& action = group.actionCounts.front().action;
-    const bool awaitsWork =
-        action.awaits(WaitSubject::Kind::Item) || action.awaits(WaitSubject::Kind::Client) ||
-        action.awaits(WaitSubject::Kind::Input) || action.kind == ThreadAction::Kind::Selecting ||
-        (action.socket && action.socket->operation == SocketWait::Operation::Accept);
     // The thread that another has joined says more than that one.
     const bool awaitsResult =
         action.dependency && (action.dependency->kind == Dependency::Kind::Join ||
                               action.dependency->kind == Dependency::Kind::Future);
-    return std::tuple(!awaitsWork && !awaitsResult, action.isWaiting(), group.threads.size());
+    return std::tuple(!action.awaitsWork() && !awaitsResult, action.isWaiting(), group.threads.size());
   };
   const auto best = std::ranges::max_element(activity.busy, {}, rankOf);
   const bool isTelling = best != activity.busy.end() && std::get<0>(rankOf(*best));

@@ -27,6 +27,22 @@ Problem truncation(const backend::ImageFacts& core) {
           "cores are cut by ulimit -c, by systemd-coredump's size limits, or by a full disk"};
 }
 
+/// There is at least one.
+std::vector<std::string_view> textsIn(const Input& input) {
+  const std::string_view whole = readers::elf::asText(input.file->bytes());
+  const auto split = textFormatOf(input.format).split;
+  const auto series = split != nullptr ? split(whole) : std::vector<std::string_view>();
+  return series.empty() ? std::vector{whole} : series;
+}
+
+std::shared_ptr<backend::Dump> readText(const Input& input, std::string_view text) {
+  auto dump = std::make_shared<backend::Dump>(textFormatOf(input.format).read(text));
+  dump->format = input.format;
+  if (!dump->time) dump->time = input.lastWritten;
+  dump->problems.insert(dump->problems.begin(), input.problems.begin(), input.problems.end());
+  return dump;
+}
+
 }  // namespace
 
 runtime::TraceOptions tracingFor(const OpenOptions& options) {
@@ -50,15 +66,25 @@ std::shared_ptr<backend::Dump> readDump(const Input& input, const OpenOptions& o
   if (input.format.hasMemory)
     return readCore(input, readers::Core::open(input.file, {options.sysroot, options.jdk}),
                     tracingFor(options));
-  const auto reader = std::ranges::find_if(textFormats(), [&](const spi::TextFormat& each) {
-    return each.format.id == input.format.id;
-  });
-  auto dump =
-      std::make_shared<backend::Dump>(reader->read(readers::elf::asText(input.file->bytes())));
-  dump->format = input.format;
-  if (!dump->time) dump->time = input.lastWritten;
-  dump->problems.insert(dump->problems.begin(), input.problems.begin(), input.problems.end());
+  const std::vector<std::string_view> series = textsIn(input);
+  auto dump = readText(input, series.back());
+  if (series.size() > 1)
+    dump->problems.insert(
+        dump->problems.begin(),
+        {ProblemKind::Unavailable,
+         fmt::format("the file holds {} thread dumps, and this is the last", series.size()),
+         "compare FILE shows what moved between them"});
   return dump;
+}
+
+void readEachDump(const Input& input, const OpenOptions& options, const DumpVisitor& visit) {
+  const auto series = input.format.hasMemory ? std::vector<std::string_view>() : textsIn(input);
+  if (series.size() <= 1)
+    return visit(input.member, spi::attempt([&] { return Dump(readDump(input, options)); }));
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    visit(fmt::format("{}#{}", input.member, i + 1),
+          spi::attempt([&] { return Dump(readText(input, series[i])); }));
+  }
 }
 
 }  // namespace jdump::api

@@ -14,4 +14,7 @@ std::shared_ptr<backend::Dump> readCore(const Input& input, std::unique_ptr<read
                                         const runtime::TraceOptions& tracing);
 runtime::TraceOptions tracingFor(const OpenOptions& options);
 
+/// As readDump(), but for each dump of a log that has several. Their members are named "#1", "#2".
+void readEachDump(const Input& input, const OpenOptions& options, const DumpVisitor& visit);
+
 }  // namespace jdump::api

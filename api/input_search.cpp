@@ -54,7 +54,9 @@ std::optional<std::string> timeOf(std::optional<std::time_t> seconds) {
 // A core's headers say how long it is, so that a bomb is not unpacked.
 std::uint64_t mostToUnpack(const DumpFormat& format, elf::Bytes beginning) {
   constexpr std::uint64_t kRoomForSections = 16 << 20;
-  if (!format.hasMemory) return spi::limits::kLogSize;
+  if (!format.hasMemory)
+    return textFormatOf(format).split != nullptr ? spi::limits::kUnpackedLogSize
+                                                 : spi::limits::kLogSize;
   const elf::Headers headers = elf::readHeaders(beginning, elf::Table::MayBeCut);
   if (headers.fileSize() > spi::limits::kUnpackedSize)
     spi::overLimit("it would unpack to more than {} TiB", spi::limits::kUnpackedSize >> 40);
@@ -78,6 +80,9 @@ class InputSearch {
       } else if (stream.isPacked() && depth < spi::limits::kNestedArchives) {
         readers::Unpacker inner(stream.content());
         if (!searchStream(inner, input, depth + 1)) return false;
+      } else if (const auto log = unpackLongLog(stream, input)) {
+        hasFound_ = true;
+        if (!visit_(*log, [&] { return *log; })) return false;
       } else if (input.member.empty()) {
         const std::string neither = fmt::format("it is not a core dump, nor {} in UTF-8 or ASCII",
                                                 textFormatNames(Articles::With));
@@ -139,8 +144,32 @@ class InputSearch {
     }
   }
 
-  Input unpack(readers::Unpacker& stream, Input input) {
-    input.file = stream.unpack(mostToUnpack(input.format, stream.beginning()), options_.onUnpacked);
+  Input unpack(readers::Unpacker& stream, const Input& input) {
+    return unpack(stream, input, mostToUnpack(input.format, stream.beginning()));
+  }
+
+  /// None unless it is text that has a dump further down than its beginning.
+  std::optional<Input> unpackLongLog(readers::Unpacker& stream, const Input& outer) {
+    const std::string_view beginning = elf::asText(stream.beginning());
+    if (beginning.size() < spi::limits::kLogPreamble ||
+        beginning.find('\0') != std::string_view::npos)
+      return std::nullopt;
+    const bool hadReportedDamage = hasReportedDamage_;
+    Input input = unpack(stream, outer, spi::limits::kUnpackedLogSize);
+    const auto format = formatOf(input.file->bytes());
+    if (!format) {
+      hasReportedDamage_ = hadReportedDamage;
+      return std::nullopt;
+    }
+    input.format = *format;
+    return input;
+  }
+
+  Input unpack(readers::Unpacker& stream, Input input, std::uint64_t most) {
+    input.file = stream.unpack(most, options_.onUnpacked);
+    if (most == spi::limits::kUnpackedLogSize && input.file->bytes().size() > most)
+      input.problems.push_back({ProblemKind::Limit, "only the first GiB of the log was read",
+                                "unpack it to a file first"});
     hasReportedDamage_ = hasReportedDamage_ || stream.damage();
     if (stream.damage())
       input.problems.push_back(

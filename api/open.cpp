@@ -24,7 +24,9 @@ std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOpt
                                 const DumpVisitor& visit) {
   const auto outcome = spi::attempt([&] {
     return api::findInputs(path, options, [&](const api::Input& input, const auto& fetch) {
-      visit(input.member, spi::attempt([&] { return Dump(api::readDump(fetch(), options)); }));
+      const Result<api::Input> fetched = spi::attempt(fetch);
+      fetched ? api::readEachDump(*fetched, options, visit)
+              : visit(input.member, fetched.problem());
       return true;
     });
   });

@@ -1,5 +1,6 @@
 #include "api/text_formats.h"
 
+#include <algorithm>
 #include <array>
 
 #define TEXT_FORMAT(folder, function) \
@@ -18,6 +19,11 @@ std::span<const spi::TextFormat> textFormats() {
 #undef TEXT_FORMAT
   };
   return kFormats;
+}
+
+const spi::TextFormat& textFormatOf(const DumpFormat& format) {
+  return *std::ranges::find(textFormats(), format.id,
+                            [](const spi::TextFormat& each) { return each.format.id; });
 }
 
 }  // namespace jdump::api

@@ -8,5 +8,7 @@ namespace jdump::api {
 
 /// The formats listed in text_formats.def, in that order.
 std::span<const spi::TextFormat> textFormats();
+/// That of a dump which has no memory.
+const spi::TextFormat& textFormatOf(const DumpFormat& format);
 
 }  // namespace jdump::api

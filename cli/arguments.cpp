@@ -16,15 +16,18 @@ namespace {
 namespace po = boost::program_options;
 
 constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
+       jdump-analyze [COMMAND] --pid PID [OPTIONS]
+       jdump-analyze capture PID -o FILE [--whole] [--count N] [--interval SECONDS]
+       jdump-analyze compare DUMP DUMP... [OPTIONS]
        jdump-analyze objects CORE CLASS [--top N]
        jdump-analyze inspect CORE ADDRESS|CLASS [--depth N] [--elements N]
        jdump-analyze hprof CORE -o FILE
        jdump-analyze triage PATH... [OPTIONS]
        jdump-analyze slim CORE -o FILE [--locals] [--locks]
 
-Says what the threads of a dead or hung JVM were doing, from its core dump, its
-hs_err log or its javacore. A dump may be compressed or in an archive, and "-"
-is standard input.
+Says what the threads of a dead or hung JVM were doing, from its core dump, a
+thread dump, its hs_err log, its javacore, or the live process. A dump may be
+compressed or in an archive, and "-" is standard input.
 
 Commands:
   threads    the verdict, then every thread (the default)
@@ -35,6 +38,8 @@ Commands:
   histogram  instances and bytes by class
   inspect    an object's fields, a class's statics, or what lies at an address
   hprof      the heap, for Eclipse MAT, VisualVM and IntelliJ
+  capture    a slim core of a live JVM, which is stopped for a moment
+  compare    several dumps of one JVM: what moved, what did not, and what grew
   triage     many dumps, folders or JSON reports, grouped by signature
   slim       a small core that gives the same report, to send to others
 
@@ -47,6 +52,8 @@ Exit status: 0 analysed, 1 a --fail-on kind was found, 2 wrong usage,
 Examples:
   jdump-analyze core.1234
   jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
+  jdump-analyze --pid 1234
+  jdump-analyze compare --pid 1234 --count 3 --interval 5
   jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
   jdump-analyze core.1234 --format html -o report.html
   jdump-analyze memory core.1234
@@ -80,8 +87,14 @@ po::options_description describeOptions() {
   po::options_description options("Options");
   auto add = options.add_options();
   add("format", text("NAME"),
-      (formatChoices() + "; for triage: text, json, junit or markdown").c_str());
+      (formatChoices() +
+       "; for compare: text, json or html; for triage: text, json, junit or markdown")
+          .c_str());
   add("output,o", text("FILE"), "write the report there");
+  add("pid", text("PID"), "in place of a dump: capture that JVM, and keep nothing");
+  add("whole", "for capture: an ordinary core, with the heap");
+  add("count", text("N"), "for capture (1), and compare --pid (3): how many to take");
+  add("interval", text("SECONDS"), "the time from one capture to the next (2)");
   add("mixed", "native frames between the Java ones, and the threads that are not Java's");
   add("locals", "each frame's this, arguments and locals, which may be secrets");
   add("secrets", "the SQL, the whole URL or the child's command line for which a thread waits");

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/output_file.h"
@@ -38,8 +39,26 @@ bool reportShowsWarnings(const Options& options, bool isText) {
   return isText && !options.output && isatty(STDOUT_FILENO) != 0;
 }
 
+bool wantsColor(const Options& options) {
+  const char* noColor = std::getenv("NO_COLOR");
+  return !options.output && isatty(STDOUT_FILENO) != 0 && (noColor == nullptr || *noColor == '\0');
+}
+
+std::string pathOfMember(const std::string& path, const std::string& member) {
+  return path + (member.empty() || member.starts_with('#') ? "" : "!") + member;
+}
+
 void refuseInput(const Options& options, const Problem& problem) {
-  throw std::runtime_error(options.paths.front().string() + ": " + report::describe(problem));
+  if (options.processId)
+    throw std::runtime_error("pid " + std::to_string(*options.processId) + ": " +
+                             report::describe(problem));
+  const std::string path = options.paths.front();
+  std::error_code ignored;
+  const bool mayBePid = !path.empty() &&
+                        path.find_first_not_of("0123456789") == std::string::npos &&
+                        !std::filesystem::exists(path, ignored);
+  throw std::runtime_error(path + ": " + report::describe(problem) +
+                           (mayBePid ? "; for a live JVM, use --pid " + path : ""));
 }
 
 Dump openInput(const Options& options) {

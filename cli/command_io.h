@@ -18,6 +18,10 @@ void warnOf(std::span<const Problem> problems);
 /// A text report has its warnings too, and a terminal should not show them twice.
 bool reportShowsWarnings(const Options& options, bool isText);
 
+bool wantsColor(const Options& options);
+/// "logs.tar!core.1", or "console.log#2".
+std::string pathOfMember(const std::string& path, const std::string& member);
+
 [[noreturn]] void refuseInput(const Options& options, const Problem& problem);
 
 template <typename T>

@@ -1,24 +1,18 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <clocale>
 #include <csignal>
-#include <cstdlib>
 #include <iostream>
 
 #include "cli/arguments.h"
+#include "cli/compare_command.h"
 #include "cli/heap_commands.h"
+#include "cli/live_commands.h"
 #include "cli/progress.h"
 #include "cli/triage_inputs.h"
 #include "report/slim_prefetch.h"
 
 namespace jdump::cli {
 namespace {
-
-bool wantsColor() {
-  const char* noColor = std::getenv("NO_COLOR");
-  return isatty(STDOUT_FILENO) != 0 && (noColor == nullptr || *noColor == '\0');
-}
 
 bool matchesFailOn(const Options& options, const analysis::Symptom& symptom) {
   return options.failOn.contains(symptom.kind) && !symptom.isAmong(options.known);
@@ -65,7 +59,7 @@ ExitStatus analyse(Options options, const ShrinkWatch& watch) {
       .threads = selectThreads(diagnosis, options.view, options.filter, options.detail),
       .detail = options.detail,
       .isFiltered = !options.filter.isEmpty(),
-      .color = !options.output && wantsColor()};
+      .color = wantsColor(options)};
   writeFromDump(options, watch, [&](std::ostream& out) { format.write(content, out); });
   if (options.failOn.empty()) return Analysed;
   const bool found = std::ranges::any_of(
@@ -106,8 +100,11 @@ ExitStatus triage(const Options& options) {
   return found || (failsOnIncomplete(options) && result.isIncomplete()) ? Found : Analysed;
 }
 
-ExitStatus runCommand(const Options& options) {
+ExitStatus runCommand(Options options) {
+  if (options.command == Options::Command::Capture) return runCapture(options);
+  if (options.processId) options = withCapturesAsInputs(options);
   if (options.command == Options::Command::Triage) return triage(options);
+  if (options.command == Options::Command::Compare) return runCompare(options);
   const std::filesystem::path& path = options.paths.front();
   const ShrinkWatch watch(path, ShrinkWatch::Exit{complaint(path.string() + ": "), NotAnalysed});
   switch (options.command) {

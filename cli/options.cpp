@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <fstream>
 #include <map>
 
@@ -71,6 +72,13 @@ void readInspected(const std::string& given, Options& options) {
     throw UsageError(fmt::format("'{}' is not an address in hex, such as 0xffd25fb8", given));
 }
 
+std::int32_t processIdIn(const std::string& given) {
+  const auto number = numberIn(given, 10);
+  if (!number || *number == 0 || *number > INT32_MAX)
+    throw UsageError(fmt::format("'{}' is not a pid", given));
+  return static_cast<std::int32_t>(*number);
+}
+
 void readOperands(Strings operands, Options& options) {
   const std::map<std::string, std::pair<Command, View>> commands{
       {"threads", {Command::Report, View::Threads}},
@@ -81,11 +89,13 @@ void readOperands(Strings operands, Options& options) {
       {"memory", {Command::Memory, View::Info}},
       {"objects", {Command::Objects, View::Info}},
       {"hprof", {Command::Hprof, View::Info}},
+      {"capture", {Command::Capture, View::Threads}},
+      {"compare", {Command::Compare, View::Threads}},
       {"slim", {Command::Slim, View::Threads}},
       {"triage", {Command::Triage, View::Info}}};
   std::error_code ignored;
-  const bool isLoneFile =
-      operands.size() == 1 && std::filesystem::is_regular_file(operands.front(), ignored);
+  const bool isLoneFile = operands.size() == 1 && !options.processId &&
+                          std::filesystem::is_regular_file(operands.front(), ignored);
   const bool hasCommand =
       !operands.empty() && !isLoneFile &&
       (commands.contains(operands.front()) ||
@@ -94,21 +104,32 @@ void readOperands(Strings operands, Options& options) {
     std::tie(options.command, options.view) = choose("command", operands.front(), commands);
     operands.erase(operands.begin());
   }
+  if (options.command == Command::Capture && !options.processId) {
+    if (operands.size() != 1) throw UsageError("name the pid of the JVM to capture");
+    options.processId = processIdIn(operands.back());
+    operands.pop_back();
+  }
+  const std::size_t dumps = options.processId ? 0 : 1;
   if (options.command == Command::Inspect) {
-    if (operands.size() != 2) throw UsageError("name a core and an address or a class in it");
+    if (operands.size() != dumps + 1)
+      throw UsageError("name a core and an address or a class in it");
     readInspected(operands.back(), options);
     operands.pop_back();
   }
   if (options.command == Command::Objects) {
-    if (operands.size() != 2) throw UsageError("name a core and a class in it");
+    if (operands.size() != dumps + 1) throw UsageError("name a core and a class in it");
     options.classGlob = operands.back();
     operands.pop_back();
   }
-  if (operands.empty())
+  if (options.processId && !operands.empty())
+    throw UsageError(
+        fmt::format("--pid takes the place of a dump, so '{}' is too much", operands.front()));
+  if (operands.size() < dumps)
     throw UsageError(options.command == Command::Triage ? "name the dumps or folders to read"
                                                         : "name the core dump to read");
-  if (operands.size() > 1 && options.command != Command::Triage)
-    throw UsageError("name only one dump, or use triage");
+  if (operands.size() > 1 && options.command != Command::Triage &&
+      options.command != Command::Compare)
+    throw UsageError("name only one dump, or use triage or compare");
   options.paths.assign(operands.begin(), operands.end());
 }
 
@@ -130,6 +151,65 @@ std::size_t numericOption(const Arguments& given, const std::string& name, std::
   if (!number || *number < least || *number > most)
     throw UsageError(fmt::format("--{} takes a number from {} to {}", name, least, most));
   return *number;
+}
+
+void readCompareOptions(const Arguments& given, Options& options) {
+  given.refuse({"mixed", "locals", "locks", "secrets", "thread", "state"},
+               "for one dump, and not for compare");
+  options.writeComparison = choose<decltype(options.writeComparison)>(
+      "format for compare", given.text("format").value_or("text"),
+      {{"text", report::writeComparisonText},
+       {"json", report::writeComparisonJson},
+       {"html", report::writeComparisonHtml}});
+}
+
+void readCaptureOptions(const Arguments& given, Options& options) {
+  constexpr std::size_t kMostCaptures = 200;
+  constexpr double kLongestInterval = 24 * 60 * 60;
+  const bool compares = options.command == Command::Compare;
+  if (!options.processId || (!compares && options.command != Command::Capture))
+    given.refuse({"whole", "count", "interval"}, "only for capture, and for compare --pid");
+  if (options.command == Command::Slim || options.command == Command::Triage)
+    given.refuse({"pid"}, "not for slim or triage; capture PID writes a core of a live JVM");
+  options.whole = given.has("whole");
+  options.count = numericOption(given, "count", compares ? 3 : 1, compares ? 2 : 1, kMostCaptures);
+  const std::string text = given.text("interval").value_or("2");
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  const std::string_view unit = end;
+  if (error != std::errc() || (!unit.empty() && unit != "s" && unit != "ms") || !(seconds >= 0) ||
+      seconds > kLongestInterval)
+    throw UsageError("--interval takes seconds, such as 5 or 0.5");
+  options.interval = std::chrono::milliseconds(std::llround(seconds * (unit == "ms" ? 1 : 1000)));
+}
+
+void checkOutput(const Options& options, const std::filesystem::path& output) {
+  std::error_code ignored;
+  for (const auto& path : options.paths) {
+    if (std::filesystem::equivalent(output, path, ignored))
+      throw UsageError(options.command == Command::Triage || options.command == Command::Compare
+                           ? "-o names one of the inputs"
+                           : "-o names the core dump itself");
+  }
+  // A dump may be the only evidence, so -o must not overwrite one, even one that is not an input.
+  if (is_regular_file(output, ignored) && !report::isOwnJstackReport(output) &&
+      identify(absolute(output)).valueOr(std::nullopt))
+    throw UsageError(output == options.output ? "-o names a dump" : output.string() + " is a dump");
+}
+
+void readOutputOptions(const Arguments& given, Options& options) {
+  if (given.text("output") != "-") options.output = given.text("output");
+  if (options.command == Command::Slim || options.command == Command::Capture) {
+    const bool slims = options.command == Command::Slim;
+    given.refuse({"format", "thread", "state", "fail-on", "known"},
+                 slims ? "for a report, and not for slim" : "for a report, and not for capture");
+    if (!given.has("output") || (!options.output && options.count > 1))
+      throw UsageError(slims ? "name the slim core with -o FILE" : "name the core with -o FILE");
+  }
+  const std::size_t files = options.command == Command::Capture ? options.count : 1;
+  for (std::size_t i = 0; options.output && i < files; ++i) {
+    checkOutput(options, files == 1 ? *options.output : options.outputOfSeries(i));
+  }
 }
 
 void readHeapOptions(const Arguments& given, Options& options) {
@@ -169,41 +249,41 @@ void readReportOptions(const Arguments& given, Options& options) {
 
 }  // namespace
 
+std::filesystem::path Options::outputOfSeries(std::size_t index) const {
+  if (count == 1) return *output;
+  return output->parent_path() / fmt::format("{}-{:0{}}{}", output->stem().string(), index + 1,
+                                             std::to_string(count).size(),
+                                             output->extension().string());
+}
+
 std::variant<Options, std::string> parseOptions(const Strings& arguments) {
   const Arguments given(arguments);
   if (given.has("version")) return "jdump-analyze " JDUMP_VERSION "\n";
   if (given.has("help")) return helpText();
 
   Options options;
+  if (const auto id = given.text("pid")) options.processId = processIdIn(*id);
   readOperands(given.operands(), options);
+  readCaptureOptions(given, options);
   options.open = {given.directory("sysroot"), given.directory("jdk")};
   if (options.command != Command::Inspect) given.refuse({"depth", "elements"}, "only for inspect");
   if (options.command != Command::Objects) given.refuse({"top"}, "only for objects");
-  if (!std::set{Command::Report, Command::Triage, Command::Slim}.contains(options.command)) {
+  if (!std::set{Command::Report, Command::Triage, Command::Slim, Command::Capture, Command::Compare}
+           .contains(options.command)) {
     readHeapOptions(given, options);
   } else {
     using enum analysis::HeapTracing;
     options.tracing =
         choose<analysis::HeapTracing>("choice for --heap", given.text("heap").value_or("auto"),
                                       {{"auto", Auto}, {"always", Always}, {"never", Never}});
-    (options.command == Command::Triage ? readTriageOptions : readReportOptions)(given, options);
+    if (options.command == Command::Triage) {
+      readTriageOptions(given, options);
+    } else {
+      (options.command == Command::Compare ? readCompareOptions : readReportOptions)(given,
+                                                                                     options);
+    }
   }
-  if (given.text("output") != "-") options.output = given.text("output");
-  if (options.command == Command::Slim) {
-    given.refuse({"format", "thread", "state", "fail-on", "known"},
-                 "for a report, and not for slim");
-    if (!given.has("output")) throw UsageError("name the slim core with -o FILE");
-  }
-  for (const auto& path : options.paths) {
-    std::error_code ignored;
-    if (options.output && std::filesystem::equivalent(*options.output, path, ignored))
-      throw UsageError(options.command == Command::Triage ? "-o names one of the inputs"
-                                                          : "-o names the core dump itself");
-  }
-  // A dump may be the only evidence, so -o must not overwrite one, even one that is not an input.
-  if (std::error_code ignored; options.output && is_regular_file(*options.output, ignored) &&
-                               identify(absolute(*options.output)).valueOr(std::nullopt))
-    throw UsageError("-o names a dump");
+  readOutputOptions(given, options);
   for (const std::string& kind : given.commaSeparated("fail-on")) {
     options.failOn.insert(failureKind(kind));
   }

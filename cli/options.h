@@ -12,6 +12,7 @@
 #include "analysis/report_selection.h"
 #include "analysis/triage/incidents.h"
 #include "jdump/jdump.h"
+#include "report/compare/comparison.h"
 #include "report/formats.h"
 
 namespace jdump::cli {
@@ -19,11 +20,30 @@ namespace jdump::cli {
 using analysis::kIncomplete;
 
 struct Options {
-  enum class Command { Report, Triage, Slim, Histogram, Inspect, Memory, Objects, Hprof };
+  enum class Command {
+    Report,
+    Triage,
+    Slim,
+    Histogram,
+    Inspect,
+    Memory,
+    Objects,
+    Hprof,
+    Capture,
+    Compare
+  };
+
+  /// The file of -o, with a number in its name if there are several.
+  std::filesystem::path outputOfSeries(std::size_t index) const;
 
   Command command = Command::Report;
-  /// Exactly one path, unless the command is triage.
+  /// Exactly one path, unless the command is triage or compare, or there is a `processId`.
   std::vector<std::filesystem::path> paths;
+  std::optional<std::int32_t> processId;
+  /// How to capture that process.
+  bool whole = false;
+  std::size_t count = 1;
+  std::chrono::milliseconds interval{};
   OpenOptions open;
   std::optional<std::filesystem::path> output;
   std::set<std::string> failOn;
@@ -31,6 +51,7 @@ struct Options {
   std::set<std::string> known;
 
   void (*writeTriage)(const analysis::Triage&, std::ostream&) = nullptr;
+  void (*writeComparison)(const report::ComparisonReport&, std::ostream&) = nullptr;
 
   analysis::View view = analysis::View::Threads;
   const report::ReportFormat* format = nullptr;

@@ -8,7 +8,7 @@
 #include <map>
 #include <thread>
 
-#include "cli/shrink_watch.h"
+#include "cli/command_io.h"
 #include "report/triage/triage.h"
 #include "report/wording/phrases.h"
 
@@ -73,10 +73,23 @@ class InputCollector {
   std::vector<Input> inputs_;
 };
 
+/// Of a series of thread dumps of one process in one log, the last stands for all.
+void addIncident(analysis::Incident incident, Evidence& evidence) {
+  const auto logOf = [](const analysis::Incident& each) {
+    return each.paths.front().substr(0, each.paths.front().rfind('#'));
+  };
+  std::vector<analysis::Incident>& all = evidence.incidents;
+  if (!all.empty() && !incident.marks.empty() && all.back().marks == incident.marks &&
+      logOf(all.back()) == logOf(incident))
+    all.pop_back();
+  all.push_back(std::move(incident));
+}
+
 Evidence readInput(const Input& input, const Options& options) {
   constexpr std::size_t kBeginning = 64 << 10;
   // A stream can be read only once.
   if (std::error_code ignored; input.path != "-" && is_regular_file(input.path, ignored)) {
+    if (!input.wasNamed && report::isOwnJstackReport(input.path)) return {};
     const auto kind = identify(input.path);
     if (!kind) throw std::runtime_error(report::describe(kind.problem()));
     if (!*kind) {
@@ -95,13 +108,14 @@ Evidence readInput(const Input& input, const Options& options) {
   Evidence evidence;
   const auto whyNone =
       openEach(input.path, openOptions, [&](const std::string& member, const Result<Dump>& dump) {
-        const std::string path = input.path.string() + (member.empty() ? "" : "!" + member);
+        const std::string path = pathOfMember(input.path, member);
         if (dump) {
           for (const Problem& problem : dump->problems()) {
             evidence.warnings.insert({path, problem.message});
           }
-          evidence.incidents.push_back(analysis::Incident::of(
-              analysis::Diagnosis(*dump, {.tracing = options.tracing}), path));
+          addIncident(analysis::Incident::of(
+                          analysis::Diagnosis(*dump, {.tracing = options.tracing}), path),
+                      evidence);
         } else {
           evidence.unreadable.insert({path, report::describe(dump.problem())});
         }

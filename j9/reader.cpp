@@ -155,7 +155,7 @@ std::unique_ptr<spi::Jvm> Reader::read(spi::Process& process) const {
   const auto& threads = process.facts().threads;
   if (library != nullptr && threads.size() == 1)
     process.wasForkedBy(std::nullopt, threads.front().id);
-  const auto found = process.search("the VM", [&] { return searchForRas(process, library); });
+  const auto found = process.search(spi::kVmSearch, [&] { return searchForRas(process, library); });
   if (found.empty() && library != nullptr)
     spi::unavailable("the process had loaded OpenJ9, but the core shows no VM");
   if (found.empty()) return nullptr;

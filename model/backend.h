@@ -71,6 +71,8 @@ struct ThreadFacts {
   /// A virtual thread's carrier, or the virtual thread on a carrier.
   std::optional<JavaThread> partner;
   std::vector<Problem> problems;
+  /// For a dump that has no `imageThread` to give it.
+  std::optional<std::chrono::microseconds> cpuTime;
 };
 
 class Thread : public NonCopyable {
@@ -87,6 +89,7 @@ class Thread : public NonCopyable {
   virtual std::optional<SocketWait> socketWait() const { return std::nullopt; }
   virtual const WaitSubject* waitSubject(const JavaStack& /*stack*/) const { return nullptr; }
   virtual std::optional<std::string> waitSecret(const JavaStack& /*stack*/) const { return {}; }
+  virtual std::optional<std::uint64_t> completedTasks() const { return std::nullopt; }
   virtual bool awaitsSignal() const { return false; }
   virtual bool isBlockedInSignalHandler() const { return false; }
   virtual bool isAsleepInKernel() const { return false; }

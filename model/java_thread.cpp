@@ -49,6 +49,9 @@ std::vector<Dependency> JavaThread::dependencies() const {
 
 const ThreadPool* JavaThread::pool() const { return thread_->pool(); }
 std::optional<SocketWait> JavaThread::socketWait() const { return thread_->socketWait(); }
+std::optional<std::uint64_t> JavaThread::completedTasks() const {
+  return thread_->completedTasks();
+}
 bool JavaThread::awaitsSignal() const { return thread_->awaitsSignal(); }
 bool JavaThread::isAsleepInKernel() const { return thread_->isAsleepInKernel(); }
 
@@ -62,7 +65,7 @@ std::optional<std::string> JavaThread::waitSecret(const JavaStack& stack) const 
 
 std::optional<std::chrono::microseconds> JavaThread::cpuTime() const {
   const ImageThread* native = thread_->facts().imageThread;
-  return native != nullptr ? native->cpuTime : std::nullopt;
+  return native != nullptr ? native->cpuTime : thread_->facts().cpuTime;
 }
 
 std::optional<JavaThread> JavaThread::carrier() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <ostream>
 #include <span>
 #include <string_view>
@@ -19,6 +20,9 @@ struct ReportFormat {
   /// The format shows the warnings to a person at a terminal, who should not get them twice.
   bool isForTerminal;
 };
+
+/// Whether the file is a report of ours in jstack's layout, and so no evidence of its own.
+bool isOwnJstackReport(const std::filesystem::path& path);
 
 /// The formats listed in formats.def, in that order.
 std::span<const ReportFormat> reportFormats();

@@ -18,6 +18,12 @@ void prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing 
     }
   };
   writeAll(false);
+  // Only a comparison reads these.
+  if (const auto runtime = dump.runtime()) {
+    for (const JavaThread thread : runtime->threads()) {
+      if (!thread.isVirtual()) static_cast<void>(thread.completedTasks());
+    }
+  }
   if (detail.locks) writeAll(true);
 }
 

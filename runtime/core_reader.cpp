@@ -35,7 +35,7 @@ class CoreRuntime final : public backend::Runtime {
     Health health = jvm_->health();
     // Finding the JDK's class for it reads all classes, which a slim core need not keep.
     const auto direct = spi::probe([&] {
-      return process_.search("the use of direct memory", [&]() -> std::vector<std::uint64_t> {
+      return process_.search(spi::kDirectMemorySearch, [&]() -> std::vector<std::uint64_t> {
         jvm_->heapLayout().requireTraceable();
         const auto memory = javalib::directMemoryOf(jvm_->heap());
         if (!memory) return {};

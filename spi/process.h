@@ -51,6 +51,10 @@ struct DataFile {
   std::vector<std::byte> firstBytes;
 };
 
+/// The searches whose results hold for a while, so that a capture makes them before its pause.
+inline constexpr const char* kVmSearch = "the VM";
+inline constexpr const char* kDirectMemorySearch = "the use of direct memory";
+
 /// All that a VM reader gets of a dump.
 class Process : public backend::Image {
  public:
@@ -69,7 +73,7 @@ class Process : public backend::Image {
   /// For a search that may first be asked for while a slim core is made: it keeps none of what is
   /// read from this.
   virtual const Memory& memoryForSearch() const = 0;
-  /// Throws if this is a slim core, with a message that says that it lacks `wanted`.
+  /// Throws if this is a slim core or a capture, with a message that says that it lacks `wanted`.
   virtual void requireWhole(std::string_view wanted) const = 0;
   /// Null if no module is loaded there.
   virtual const Module* moduleAt(Address address) const = 0;

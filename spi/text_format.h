@@ -15,6 +15,8 @@ struct TextFormat {
   bool (*recognizes)(std::string_view text);
   /// Throws only if the file is over the limit.
   backend::Dump (*read)(std::string_view text);
+  /// For a format of which a log may hold several, anywhere in it: the text of each, for `read`.
+  std::vector<std::string_view> (*split)(std::string_view text) = nullptr;
 };
 
 }  // namespace jdump::spi

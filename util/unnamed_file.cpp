@@ -7,10 +7,13 @@
 
 namespace jdump::util {
 
-SignalBlock::SignalBlock() {
-  sigset_t all{};
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before_);
+SignalBlock::SignalBlock(std::initializer_list<int> signals) {
+  sigset_t blocked{};
+  signals.size() == 0 ? sigfillset(&blocked) : sigemptyset(&blocked);
+  for (const int signal : signals) {
+    sigaddset(&blocked, signal);
+  }
+  pthread_sigmask(SIG_BLOCK, &blocked, &before_);
 }
 
 SignalBlock::~SignalBlock() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
@@ -24,6 +27,11 @@ int openUnnamedFile(const std::filesystem::path& folder) {
   const int file = mkostemp(name.data(), O_CLOEXEC);
   if (file >= 0) unlink(name.c_str());
   return file;
+}
+
+std::filesystem::path temporaryFolder() {
+  const char* named = std::getenv("TMPDIR");
+  return named != nullptr && *named != '\0' ? named : "/tmp";
 }
 
 }  // namespace jdump::util

@@ -8,7 +8,8 @@ namespace jdump::util {
 /// While it lives, signals for this thread wait.
 class SignalBlock {
  public:
-  SignalBlock();
+  /// With no signals named, all do.
+  explicit SignalBlock(std::initializer_list<int> signals = {});
   SignalBlock(const SignalBlock&) = delete;
   SignalBlock& operator=(const SignalBlock&) = delete;
   ~SignalBlock();
@@ -20,5 +21,8 @@ class SignalBlock {
 /// Opens a private file that has no name, and so is gone however the run ends. Returns as open()
 /// does.
 int openUnnamedFile(const std::filesystem::path& folder);
+
+/// That of TMPDIR, or else /tmp.
+std::filesystem::path temporaryFolder();
 
 }  // namespace jdump::util

@@ -27,6 +27,7 @@ struct Observations {
   /// Of the whole process.
   std::optional<std::chrono::microseconds> cpuTime;
   bool hasCrashed;
+  bool hasMemory;
 };
 
 struct FindingKind {

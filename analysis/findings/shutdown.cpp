@@ -4,6 +4,7 @@
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/signature_names.h"
 #include "analysis/threads/frame_selection.h"
+#include "analysis/threads/thread_classifier.h"
 
 namespace jdump::analysis {
 namespace {
@@ -39,6 +40,12 @@ Finding describeStuckHook(JavaThread exiting) {
               .places = places},
       .blocked = joinsHook ? std::vector{exiting} : std::vector<JavaThread>(),
       .edges = edgesFrom(stuck)};
+}
+
+/// Only the memory shows whether a selector has a server's socket.
+bool mayServe(JavaThread thread) {
+  const JavaStack stack = thread.stack();
+  return anyFrameHas(stack, Trait::Selects) || anyFrameHas(stack, Trait::RunsEventLoop);
 }
 
 std::vector<Finding> findLingeringThreads(std::span<const JavaThread> threads,
@@ -78,6 +85,9 @@ std::vector<Finding> findStuckShutdown(const Observations& observed,
   if (observed.hasCrashed) return {};
   if (!observed.activity.exiting.empty())
     return {describeStuckHook(observed.activity.exiting.front())};
+  if (!observed.hasMemory && observed.activity.afterMain &&
+      std::ranges::any_of(observed.threads, mayServe))
+    return {};
   return findLingeringThreads(observed.threads, observed.activity);
 }
 

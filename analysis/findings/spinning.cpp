@@ -15,6 +15,9 @@ constexpr double kLeastShare = 0.7;
 
 bool hasRunLong(JavaThread thread) {
   const ThreadState state = thread.state().valueOr(ThreadState());
+  // Without its registers, one in a native method may just as well be asleep there.
+  if (state.has(ThreadState::InNative) && !thread.isVirtual() && !thread.imageThread())
+    return false;
   return thread.cpuTime() >= kLeastTime && state.has(ThreadState::Runnable) &&
          !thread.isAsleepInKernel() && thread.briefDependencies().empty();
 }

@@ -18,6 +18,12 @@ struct ThreadAction {
   bool awaits(WaitSubject::Kind wanted) const {
     return subject != nullptr && subject->kind == wanted;
   }
+  /// Whether it waits for a client, an item or input, as a thread with nothing to do does.
+  bool awaitsWork() const {
+    return awaits(WaitSubject::Kind::Item) || awaits(WaitSubject::Kind::Client) ||
+           awaits(WaitSubject::Kind::Input) || kind == Kind::Selecting ||
+           (socket && socket->operation == SocketWait::Operation::Accept);
+  }
 
   enum class Kind {
     Running,

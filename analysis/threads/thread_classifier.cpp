@@ -15,7 +15,10 @@ ThreadAction plainActionOf(JavaThread thread, const JavaStack& stack) {
     if (socket->operation != SocketWait::Operation::Accept) socket->localPort.reset();
     return {Kind::Socket, std::nullopt, std::move(socket)};
   }
-  if (state->has(ThreadState::Runnable) && thread.isVirtual() && !thread.carrier())
+  // A text may not name the carrier of a thread that is running.
+  const bool hasYielded = stack.frames.empty() || stack.frames.front().isKindKnown ||
+                          hasTrait(stack.frames.front().location.method, Trait::Waiting);
+  if (state->has(ThreadState::Runnable) && thread.isVirtual() && !thread.carrier() && hasYielded)
     return {Kind::AwaitsCarrier};
   if (state->has(ThreadState::Runnable) && !state->has(ThreadState::InNative))
     return {Kind::Running};

@@ -136,8 +136,12 @@ std::set<Symptom> symptomsOf(const Diagnosis& diagnosis) {
 
 std::set<std::string> marksOf(const Diagnosis& diagnosis) {
   const auto image = diagnosis.dump.image();
-  if (!image || !image->processId()) return {};
   std::set<std::string> marks;
+  // A thread dump has neither a pid nor libraries, but this thread lives as long as the VM.
+  const auto lasting = std::ranges::find(diagnosis.threads, "Reference Handler", &JavaThread::name);
+  if (lasting != diagnosis.threads.end() && lasting->osThreadId() && lasting->vmAddress())
+    marks.insert(fmt::format("{} thread {:#x}", *lasting->osThreadId(), *lasting->vmAddress()));
+  if (!image || !image->processId()) return marks;
   const auto add = [&](std::string_view what, Address address) {
     marks.insert(fmt::format("{} {} {:#x}", *image->processId(), what, address));
   };

@@ -53,7 +53,8 @@ std::span<const StackFrame> networkingFrames(const JavaStack& stack) {
 /// One call on a socket, read from the JDK's frames that are making it.
 class SocketCall {
  public:
-  SocketCall(const spi::Heap& heap, std::span<const StackFrame> frames)
+  /// `heap` is null for frames that have no locals.
+  SocketCall(const spi::Heap* heap, std::span<const StackFrame> frames)
       : heap_(heap), frames_(frames) {}
 
   std::optional<SocketWait> read() const {
@@ -63,21 +64,22 @@ class SocketCall {
     }
     if (!operation) return std::nullopt;
     const auto socket =
-        heap_.gaps().readDetail("the socket that a thread uses", [&] { return findSocket(); });
-    if (!heap_.gaps()
+        gaps().readDetail("the socket that a thread uses", [&] { return findSocket(); });
+    if (!gaps()
              .readDetail("whether a socket blocks", [&] { return canBlock(socket); })
              .value_or(false))
       return std::nullopt;
     SocketWait wait{*operation};
-    wait.timeout = heap_.gaps().readDetail("a socket's timeout",
-                                           [&] { return timeoutOf(*operation, socket); });
-    if (socket)
-      heap_.gaps().readDetail("a socket's addresses", [&] { addEndpoints(*socket, wait); });
-    if (!wait.peer) heap_.gaps().readDetail("a socket's addresses", [&] { addWantedPeer(wait); });
+    wait.timeout =
+        gaps().readDetail("a socket's timeout", [&] { return timeoutOf(*operation, socket); });
+    if (socket) gaps().readDetail("a socket's addresses", [&] { addEndpoints(*socket, wait); });
+    if (!wait.peer) gaps().readDetail("a socket's addresses", [&] { addWantedPeer(wait); });
     return wait;
   }
 
  private:
+  spi::Gaps& gaps() const { return heap_ != nullptr ? heap_->gaps() : unused_; }
+
   const StackFrame* frameOf(NamePrefixes holders, NamePrefixes methods) const {
     const auto found = std::find_if(frames_.begin(), frames_.end(), [&](const StackFrame& frame) {
       const JavaMethod method = frame.location.method;
@@ -103,7 +105,7 @@ class SocketCall {
       if (!frame.locals || frame.locals->empty()) continue;
       const LocalVariable& receiver = frame.locals->front();
       if (receiver.name != "this" || !receiver.object) continue;
-      const spi::Object object(heap_, receiver.object->address());
+      const spi::Object object(*heap_, receiver.object->address());
       // A stream or a Socket refers to the SocketImpl.
       const bool isFacade = object.has("impl") && !isInChannel();
       const spi::Object inner = isFacade ? object.required("impl") : object;
@@ -123,7 +125,7 @@ class SocketCall {
                                     "read", "write", "connect", "accept", "receive", "peek",
                                     "checkConnect", "pollConnect"}))
       return false;
-    if (!socket) return !isInChannel();
+    if (!socket) return !isInChannel() || top.name().starts_with("accept");
     if (socket->has("nonBlocking")) return socket->integer("nonBlocking") == 0;
     return !socket->has("blocking") || socket->integer("blocking") != 0;
   }
@@ -180,7 +182,7 @@ class SocketCall {
     const auto timed = isTimed();
     if (timed == false) return milliseconds();
     const auto setting =
-        heap_.gaps().readDetail("a socket's timeout", [&] { return configuredTimeoutOf(socket); });
+        gaps().readDetail("a socket's timeout", [&] { return configuredTimeoutOf(socket); });
     const auto given = timeoutInPolling();
     // From JDK 25, the frame has what remained once the call had its lock.
     if (given && (setting < given || setting > *given + std::chrono::seconds(1))) return given;
@@ -211,7 +213,7 @@ class SocketCall {
           frame.locals->size() < 2)
         continue;
       if (const auto& address = (*frame.locals)[1].object)
-        return setPeer(wait, {heap_, address->address()});
+        return setPeer(wait, {*heap_, address->address()});
     }
   }
 
@@ -232,13 +234,14 @@ class SocketCall {
       setPeer(wait, *remote, socket.integer(isDatagram ? "connectedPort" : "port"));
   }
 
-  const spi::Heap& heap_;
+  const spi::Heap* heap_;
+  mutable spi::Gaps unused_;
   std::span<const StackFrame> frames_;
 };
 
 }  // namespace
 
-std::optional<SocketWait> socketWaitOf(const spi::Heap& heap, JavaThread thread) {
+std::optional<SocketWait> socketWaitOf(const spi::Heap* heap, JavaThread thread) {
   constexpr std::size_t kDeepestCall = 24;
   const ThreadState state = thread.state().valueOr(ThreadState());
   // A virtual thread parks, with no blocker, until a poller wakes it.

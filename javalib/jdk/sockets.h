@@ -8,7 +8,7 @@
 namespace jdump::javalib {
 
 /// None unless the thread is blocked in one of the JDK's sockets. Does not throw: what cannot be
-/// read is left out.
-std::optional<SocketWait> socketWaitOf(const spi::Heap& heap, JavaThread thread);
+/// read is left out. `heap` is null for a dump that has only the frames.
+std::optional<SocketWait> socketWaitOf(const spi::Heap* heap, JavaThread thread);
 
 }  // namespace jdump::javalib

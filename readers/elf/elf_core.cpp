@@ -74,10 +74,9 @@ CoreNotes readCoreNotes(std::span<const elf::Note> all, const spi::Architecture&
 
 class ElfCore final : public Core {
  public:
-  ElfCore(std::shared_ptr<const MappedFile> mapped, FileSearch search,
-          const Lookups* earlierLookups)
+  ElfCore(CoreSource source, FileSearch search, const Lookups* earlierLookups)
       : search_(std::move(search)),
-        file_(std::move(mapped)),
+        source_(std::move(source)),
         slimMemory_(notes_.slim ? std::make_unique<SlimMemory>(segments_, *notes_.slim) : nullptr),
         recorder_(earlierLookups != nullptr ? std::make_unique<RecordingMemory>(unrecorded())
                                             : nullptr) {
@@ -126,7 +125,7 @@ class ElfCore final : public Core {
   std::vector<Address> search(const std::string& name,
                               const std::function<std::vector<Address>()>& run) const override {
     if (!lookups_.searches.contains(name)) {
-      requireWhole("what it takes to find " + name);
+      if (notes_.slim) requireWhole("what it takes to find " + name);
       lookups_.searches.emplace(name, spi::attempt(run));
     }
     return spi::orThrow(lookups_.searches.at(name));
@@ -134,6 +133,10 @@ class ElfCore final : public Core {
 
   void requireWhole(std::string_view wanted) const override {
     if (notes_.slim) throw spi::Failure(leftOutOfSlim(wanted));
+    if (source_.liveMemory != nullptr)
+      throw spi::Failure({ProblemKind::Unavailable,
+                          fmt::format("the capture left out {}, to keep the pause short", wanted),
+                          "capture again with --heap always, or --whole"});
   }
 
   const Lookups& lookups() const override { return lookups_; }
@@ -205,8 +208,9 @@ class ElfCore final : public Core {
   }
 
   std::uint64_t missingBytes() const {
+    if (source_.liveMemory != nullptr) return 0;
     return (notes_.slim ? notes_.slim->missingBytes : 0) +
-           std::max(headers_.fileSize(), file_->bytes().size()) - file_->bytes().size();
+           std::max(headers_.fileSize(), source_.file.size()) - source_.file.size();
   }
 
   void addModules() {
@@ -237,11 +241,11 @@ class ElfCore final : public Core {
   }
 
   FileSearch search_;
-  std::shared_ptr<const MappedFile> file_;
-  elf::Headers headers_ = withoutOverlaps(elf::readHeaders(file_->bytes()));
+  CoreSource source_;
+  elf::Headers headers_ = withoutOverlaps(elf::readHeaders(source_.file));
   const spi::Architecture& architecture_ = checkedArchitecture(headers_);
-  SegmentMemory segments_{file_->bytes(), headers_.segments};
-  std::vector<elf::Note> rawNotes_ = notesIn(file_->bytes(), headers_);
+  SegmentMemory segments_{source_.file, headers_.segments, source_.liveMemory};
+  std::vector<elf::Note> rawNotes_ = notesIn(source_.file, headers_);
   CoreNotes notes_ = readCoreNotes(rawNotes_, architecture_, segments_);
   Address signatureBits_ =
       architecture_.signatureBits(notes_.threads.empty() ? ImageThread() : notes_.threads.front());
@@ -263,7 +267,13 @@ class ElfCore final : public Core {
 
 std::unique_ptr<Core> Core::open(std::shared_ptr<const MappedFile> file, FileSearch search,
                                  const Lookups* earlierLookups) {
-  return std::make_unique<ElfCore>(std::move(file), std::move(search), earlierLookups);
+  const elf::Bytes bytes = file->bytes();
+  return open(CoreSource{std::move(file), bytes}, std::move(search), earlierLookups);
+}
+
+std::unique_ptr<Core> Core::open(CoreSource source, FileSearch search,
+                                 const Lookups* earlierLookups) {
+  return std::make_unique<ElfCore>(std::move(source), std::move(search), earlierLookups);
 }
 
 }  // namespace jdump::readers

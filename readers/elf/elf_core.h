@@ -10,13 +10,24 @@
 
 namespace jdump::readers {
 
-/// A core from the kernel or from gcore, or a slim one.
+/// The bytes of a core.
+struct CoreSource {
+  /// Keeps the other two alive.
+  std::shared_ptr<const void> owner;
+  elf::Bytes file;
+  /// For a live process, whose `file` is only the headers and the notes.
+  const spi::Memory* liveMemory = nullptr;
+};
+
+/// A core from the kernel or from gcore, a slim one, or a snapshot of a live process.
 class Core : public spi::Process {
  public:
   /// Throws Failure, whose message is the bare cause. Given the look-ups of an earlier reading of
   /// the same file, the core records what is read, for writeSlim().
   static std::unique_ptr<Core> open(std::shared_ptr<const MappedFile> file, FileSearch search,
                                     const Lookups* earlierLookups = nullptr);
+  static std::unique_ptr<Core> open(CoreSource source, FileSearch search,
+                                    const Lookups* earlierLookups);
 
   virtual const Lookups& lookups() const = 0;
   /// Null unless it is a slim core.

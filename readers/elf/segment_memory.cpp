@@ -9,7 +9,9 @@
 
 namespace jdump::readers {
 
-SegmentMemory::SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments) {
+SegmentMemory::SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments,
+                             const spi::Memory* elsewhere)
+    : elsewhere_(elsewhere) {
   for (const elf::Segment& segment : segments) {
     const spi::AddressRange range{segment.address, segment.address + segment.memorySize};
     if (segment.type != llvm::ELF::PT_LOAD || range.end <= range.begin) continue;
@@ -23,8 +25,9 @@ SegmentMemory::SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& s
 std::vector<spi::AddressRange> SegmentMemory::held(Which which) const {
   std::vector<spi::AddressRange> ranges;
   for (const Extent& extent : extents_) {
-    if (!extent.bytes.empty() && (which == Which::All || extent.isWritable))
-      ranges.push_back({extent.range.begin, extent.range.begin + extent.bytes.size()});
+    const std::uint64_t size = elsewhere_ != nullptr ? extent.dumpedSize : extent.bytes.size();
+    if (size != 0 && (which == Which::All || extent.isWritable))
+      ranges.push_back({extent.range.begin, extent.range.begin + size});
   }
   return ranges;
 }
@@ -44,12 +47,14 @@ const SegmentMemory::Extent* SegmentMemory::find(Address address) const {
 }
 
 std::span<const std::byte> SegmentMemory::lend(Address address) const {
+  if (elsewhere_ != nullptr) return elsewhere_->lend(address);
   const Extent* extent = find(address);
   return extent != nullptr ? clip(extent->bytes, address - extent->range.begin, UINT64_MAX)
                            : elf::Bytes();
 }
 
 std::optional<spi::Fault> SegmentMemory::tryRead(Address address, std::span<std::byte> out) const {
+  if (elsewhere_ != nullptr) return elsewhere_->tryRead(address, out);
   while (!out.empty()) {
     const Extent* extent = find(address);
     if (extent == nullptr) return spi::Fault{address, spi::FaultCause::Unmapped};

@@ -12,7 +12,9 @@ class SegmentMemory final : public spi::Memory {
  public:
   enum class Which { All, Writable };
 
-  SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments);
+  /// If `elsewhere` is not null, it has the segments' bytes in the place of the file.
+  SegmentMemory(elf::Bytes file, const std::vector<elf::Segment>& segments,
+                const spi::Memory* elsewhere = nullptr);
 
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
   std::span<const std::byte> lend(Address address) const override;
@@ -32,6 +34,7 @@ class SegmentMemory final : public spi::Memory {
 
   const Extent* find(Address address) const;
 
+  const spi::Memory* elsewhere_;
   std::vector<Extent> extents_;
   mutable const Extent* recent_ = nullptr;
 };

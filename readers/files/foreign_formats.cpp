@@ -30,6 +30,13 @@ std::optional<Problem> describeForeignFile(elf::Bytes beginning) {
                      fmt::format("it is {}, not a Linux core dump", format.name), format.hint};
     }
   }
+  const std::string_view text = elf::asText(beginning);
+  if (text.find("JRockit(R)") != std::string_view::npos)
+    return Problem{ProblemKind::Unavailable, "it is of JRockit, and not of HotSpot or OpenJ9", ""};
+  if (text.find("Full thread dump") != std::string_view::npos)
+    return Problem{ProblemKind::Unavailable,
+                   "it has the title of a thread dump, and no thread in a layout that is known",
+                   "if each line is wrapped in JSON, unwrap it first, as with jq -j .log"};
   if (!elf::hasMagic(beginning) || elf::isCore(beginning)) return std::nullopt;
   return Problem{ProblemKind::Unavailable, "it is an ELF program or library, not a core dump", ""};
 }

@@ -137,8 +137,7 @@ std::string_view Unpacker::nextPiece() {
 
 std::unique_ptr<MappedFile> Unpacker::unpack(std::uint64_t most,
                                              const std::function<void(std::uint64_t)>& onProgress) {
-  const char* named = std::getenv("TMPDIR");
-  const std::string folder = named != nullptr && *named != '\0' ? named : "/tmp";
+  const std::string folder = util::temporaryFolder();
   try {
     SparseFile file(folder);
     for (std::string_view piece; file.size() <= most && !(piece = nextPiece()).empty();) {

@@ -15,6 +15,7 @@ constexpr std::size_t kMostLocksOnPage = 1000;
 /// elements.
 class PageStyler final : public TextStyler {
  public:
+  PageStyler() = default;
   /// It links only to what the report shows.
   explicit PageStyler(const Report& report);
 

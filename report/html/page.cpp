@@ -3,6 +3,7 @@
 #include "report/formats.h"
 #include "report/html/graph.h"
 #include "report/html/memory.h"
+#include "report/html/page_parts.h"
 #include "report/html/thread_list.h"
 #include "report/text/verdict.h"
 #include "report/wording/phrases.h"
@@ -10,39 +11,10 @@
 namespace jdump::report {
 namespace {
 
-// CMake makes a string of each file.
-constexpr std::string_view kStyle =
-#include "page.css.inc"
-    ;
+// CMake makes a string of the file.
 constexpr std::string_view kScript =
 #include "page.js.inc"
     ;
-
-void writeHead(const Report& report, std::ostream& out) {
-  out << R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>)"
-      << toHtml(headlinesOf(report.diagnosis, TextStyler()) + "· " + processLine(report.diagnosis))
-      << "</title>\n<style>\n"
-      << kStyle << "</style></head>\n";
-}
-
-void writeElement(std::string_view opening, std::string_view marked, std::ostream& out) {
-  if (!marked.empty())
-    out << '<' << opening << '>' << toHtml(marked) << "</" << opening.substr(0, opening.find(' '))
-        << ">\n";
-}
-
-void writeRowTable(const Rows& rows, std::ostream& out) {
-  out << "<table class=\"rows\">\n";
-  for (const auto& [label, text] : rows) {
-    out << "<tr><th scope=\"row\">" << label << "</th><td>" << toHtml(text) << "</td></tr>\n";
-  }
-  out << "</table>\n";
-}
 
 void writeVerdictSection(const Report& report, const PageStyler& styler, std::ostream& out) {
   constexpr std::size_t kMostDrawn = 100;
@@ -102,7 +74,8 @@ void writeHtml(const Report& report, std::ostream& out) {
   const bool hasLocks = !report.diagnosis.contendedLocks.empty();
   const bool hasThreads = !report.threads.empty();
   const std::optional<MemoryUse>& memory = report.diagnosis.memory.use;
-  writeHead(report, out);
+  writePageHead(headlinesOf(report.diagnosis, TextStyler()) + "· " + processLine(report.diagnosis),
+                out);
   out << R"(<body><nav aria-label="Sections"><b>jdump</b> <a href="#verdict">Verdict</a> )"
       << (memory ? R"(<a href="#memory">Memory</a> )" : "")
       << (hasThreads ? R"(<a href="#threads">Threads</a> )" : "")

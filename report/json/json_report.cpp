@@ -290,11 +290,12 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
   }
 
   void members(const StackFrame& frame) {
-    key("kind", nameOf(frame.kind));
+    const bool isKindKnown = frame.isKindKnown || frame.kind == FrameKind::NativeMethod;
+    key("kind", isKindKnown ? nameOf(frame.kind) : "java");
     members(frame.location);
     key("hidden", frame.location.method.isHidden());
     key("trust", nameOf(frame.trust));
-    key("tier", nameOf(frame.tier));
+    key("tier", frame.isKindKnown ? nameOf(frame.tier) : "unknown");
     key("osr", frame.onStackReplaced);
     key("deoptimized", frame.deoptimized);
     key("pc", hex(frame.pc));

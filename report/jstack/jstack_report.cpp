@@ -1,6 +1,8 @@
 // The layout of `jstack -l`, for the tools that read it.
 #include <fmt/format.h>
 
+#include <fstream>
+#include <iomanip>
 #include <utility>
 
 #include "analysis/threads/thread_listing.h"
@@ -212,6 +214,16 @@ void writeJstack(const Report& report, std::ostream& out) {
 }
 
 }  // namespace
+
+// A VM gives its full name there.
+bool isOwnJstackReport(const std::filesystem::path& path) {
+  std::array<std::string, 5> words;
+  std::ifstream file(path);
+  for (std::string& word : words) {
+    file >> std::setw(16) >> word;
+  }
+  return words[0] == "Full" && words[2] == "dump" && words[4].starts_with('(');
+}
 
 ReportFormat jstackFormat() {
   return {.name = "jstack",

@@ -174,9 +174,14 @@ void addVirtualThreads(const Diagnosis& diagnosis, Rows& out) {
   };
   const auto all = count([](JavaThread /*any*/) { return true; });
   if (all == 0) return;
-  std::string text = fmt::format("{} of them: {} mounted, {} pinned", all,
-                                 count([](JavaThread thread) { return thread.carrier(); }),
-                                 count([](JavaThread thread) { return thread.pinning(); }));
+  std::string text = fmt::format("{} of them", all);
+  // A text may not say.
+  const bool isKnown = diagnosis.dump.format().hasMemory;
+  if (const auto mounted = count([](JavaThread thread) { return thread.carrier(); });
+      isKnown || mounted != 0)
+    text += fmt::format(": {} mounted", mounted);
+  if (isKnown)
+    text += fmt::format(", {} pinned", count([](JavaThread thread) { return thread.pinning(); }));
   const auto starved = count([](JavaThread thread) {
     const auto wait = thread.poolWait();
     return wait && wait->kind == PoolWait::Kind::Carrier;
@@ -225,6 +230,13 @@ void addTestsAndSignatures(const Diagnosis& diagnosis, const TextStyler& styler,
 }
 
 }  // namespace
+
+void writeRows(const Rows& rows, std::ostream& out) {
+  out << '\n';
+  for (const auto& [label, text] : rows) {
+    out << fmt::format("{:<11}{}\n", label, text);
+  }
+}
 
 Rows verdictRows(const Diagnosis& diagnosis, bool wholeHealth, const TextStyler& styler) {
   Rows out;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ostream>
 #include <string>
 #include <vector>
 
@@ -21,5 +22,7 @@ Rows verdictRows(const analysis::Diagnosis& diagnosis, bool wholeHealth, const T
 
 /// The VM's options and the process's modules.
 Rows infoRows(const analysis::Diagnosis& diagnosis);
+/// As a paragraph for a terminal.
+void writeRows(const Rows& rows, std::ostream& out);
 
 }  // namespace jdump::report

@@ -8,13 +8,6 @@
 namespace jdump::report {
 namespace {
 
-void writeRows(const Rows& rows, std::ostream& out) {
-  out << '\n';
-  for (const auto& [label, text] : rows) {
-    out << fmt::format("{:<11}{}\n", label, text);
-  }
-}
-
 void writeWith(const TextStyler& styler, const Report& report, std::ostream& out) {
   const analysis::Diagnosis& diagnosis = report.diagnosis;
   VerdictText verdict(report, analysis::kMostFindings, styler);

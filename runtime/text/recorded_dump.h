@@ -3,6 +3,7 @@
 #include <deque>
 #include <utility>
 
+#include "javalib/jdk/sockets.h"
 #include "model/backend.h"
 
 // The model for a dump that is text: it has what the VM wrote, and no memory.
@@ -41,6 +42,10 @@ class RecordedThread final : public backend::Thread {
   Result<std::optional<Blocker>> blocker() const override { return record.blocker; }
   std::vector<Dependency> dependencies() const override { return record.dependencies; }
 
+  std::optional<SocketWait> socketWait() const override {
+    return javalib::socketWaitOf(nullptr, JavaThread(*this));
+  }
+
   JavaStack stack(StackDetail detail) const override {
     JavaStack stack = record.stack;
     if (!detail.nativeFrames) stack.nativeFrames.clear();
@@ -73,6 +78,7 @@ class RecordedRuntime : public backend::Runtime {
   std::vector<Problem> problems() const override { return problems_; }
 
  protected:
+  /// For anything that may hide a finding.
   void noteMissingThreads(const Problem& problem, backend::Dump& dump) {
     problems_.push_back(problem);
     dump.problems.push_back(problem);

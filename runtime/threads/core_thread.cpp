@@ -104,9 +104,13 @@ const ThreadPool* CoreThread::pool() const {
   return registry_.heap().mayBeCompacting() ? nullptr : registry_.pools().of(JavaThread(*this));
 }
 
+std::optional<std::uint64_t> CoreThread::completedTasks() const {
+  return pool() != nullptr ? registry_.pools().completedTasksOf(JavaThread(*this)) : std::nullopt;
+}
+
 std::optional<SocketWait> CoreThread::socketWait() const {
   if (registry_.heap().mayBeCompacting()) return std::nullopt;
-  return javalib::socketWaitOf(registry_.heap(), JavaThread(*this));
+  return javalib::socketWaitOf(&registry_.heap(), JavaThread(*this));
 }
 
 const WaitSubject* CoreThread::waitSubject(const JavaStack& stack) const {

@@ -28,6 +28,7 @@ class CoreThread final : public backend::Thread {
   std::optional<SocketWait> socketWait() const override;
   const WaitSubject* waitSubject(const JavaStack& stack) const override;
   std::optional<std::string> waitSecret(const JavaStack& stack) const override;
+  std::optional<std::uint64_t> completedTasks() const override;
   bool awaitsSignal() const override;
   bool isBlockedInSignalHandler() const override;
   bool isAsleepInKernel() const override;

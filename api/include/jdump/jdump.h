@@ -32,10 +32,12 @@ struct OpenOptions final {
 Result<std::optional<DumpKind>> identify(const std::filesystem::path& path);
 
 /// Fails only if the file is no dump. A core without a readable JVM opens, with no runtime. Of
-/// several dumps in an archive it takes the first core, or else the first log.
+/// several dumps in an archive it takes the first core, or else the first log. Of several
+/// thread dumps in a log it takes the last.
 Result<Dump> open(const std::filesystem::path& path, const OpenOptions& options = {});
 
-/// Is given a dump's path inside its archive, which is empty outside one, and the dump.
+/// Is given a dump's path inside its archive, which is empty outside one, and the dump. If a log
+/// has several thread dumps, their paths end in "#1", "#2" and so on.
 using DumpVisitor = std::function<void(const std::string&, const Result<Dump>&)>;
 
 /// Opens every dump in the file, one after another. A part that cannot be unpacked counts as a dump

@@ -117,6 +117,15 @@ const ThreadPool* ThreadPools::of(JavaThread worker) const {
       .value_or(nullptr);
 }
 
+// A slim core from an earlier release lacks the count, which then is only unknown.
+std::optional<std::uint64_t> ThreadPools::completedTasksOf(JavaThread worker) const {
+  if (of(worker) == nullptr || !workerObjects_.contains(worker)) return std::nullopt;
+  return spi::probe([&] {
+    return static_cast<std::uint64_t>(
+        spi::Object(heap_, workerObjects_.at(worker)).integer("completedTasks"));
+  });
+}
+
 const ThreadPool* ThreadPools::find(JavaThread worker) const {
   const auto forkJoin = forkJoinPoolOf(heap_, worker);
   const auto object = forkJoin ? forkJoin : executorOf(heap_, worker);
@@ -177,6 +186,7 @@ ThreadPool ThreadPools::readExecutor(const spi::Object& executor) const {
     const auto thread = threads_.inField(worker, "thread");
     if (!thread) spi::unavailable("a worker was starting or ending");
     pool.workers.push_back(*thread);
+    workerObjects_.emplace(*thread, worker.address());
     if (threads_.inField(worker, "exclusiveOwnerThread") == thread) pool.busy.push_back(*thread);
   }
   if (pool.busy.size() == pool.workers.size() &&

@@ -27,6 +27,7 @@ class ThreadPools {
 
   /// Does not throw: a pool that cannot be read whole gives null.
   const ThreadPool* of(JavaThread worker) const;
+  std::optional<std::uint64_t> completedTasksOf(JavaThread worker) const;
 
  private:
   const ThreadPool* find(JavaThread worker) const;
@@ -41,6 +42,8 @@ class ThreadPools {
   const spi::VmThreads& vm_;
   mutable std::unordered_map<Address, std::optional<ThreadPool>> pools_;
   mutable std::unordered_map<JavaThread, const ThreadPool*> byWorker_;
+  /// The Worker object of each of an executor's threads.
+  mutable std::unordered_map<JavaThread, Address> workerObjects_;
 };
 
 }  // namespace jdump::javalib

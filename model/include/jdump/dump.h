@@ -28,7 +28,7 @@ enum class DumpKind {
 /// What a kind of file is called, and what it can give.
 struct DumpFormat final {
   DumpKind kind;
-  /// As in JSON: "core", "hs_err" or "javacore".
+  /// As in JSON: "core", "hs_err", "javacore", "jstack" or "thread_json".
   std::string_view id;
   /// For a person, such as "hs_err log".
   std::string_view name;

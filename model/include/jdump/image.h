@@ -26,7 +26,7 @@ struct Register final {
 struct ImageThread final {
   std::int32_t id = 0;
   std::vector<Register> registers;
-  /// Only the kernel's cores record it, and not for the first thread of the process.
+  /// The kernel's cores and captures record it, but not for the first thread of the process.
   std::optional<std::chrono::microseconds> cpuTime = {};
 };
 
@@ -48,7 +48,7 @@ class Image final {
   /// How much shorter a core is than its own headers say.
   std::uint64_t missingBytes() const;
   bool isTruncated() const;
-  /// The CPU time of the whole process. Only the kernel's cores record it.
+  /// The CPU time of the whole process. gcore does not record it.
   std::optional<std::chrono::microseconds> cpuTime() const;
   std::span<const ImageThread> threads() const;
   std::span<const ImageModule> modules() const;

@@ -117,6 +117,8 @@ class JavaThread final {
   bool awaitsSignal() const;
   /// None for a virtual thread, and where the dump does not record it, as gcore's does not.
   std::optional<std::chrono::microseconds> cpuTime() const;
+  /// How many tasks it has finished, if it is the worker of an executor that counts them.
+  std::optional<std::uint64_t> completedTasks() const;
   /// Whether the thread is in a system call that a signal handler made. Unwinds its newest frames.
   bool isBlockedInSignalHandler() const;
   /// Whether it was asleep in a system call, as on a full pipe. False where that is not known.

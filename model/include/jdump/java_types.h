@@ -63,6 +63,7 @@ class JavaObject final {
   JavaObject(Address address, const backend::Class* type, const backend::Class* represented)
       : address_(address), type_(type), represented_(represented) {}
 
+  /// Some thread dumps have only its identity hash, which then stands in for this.
   Address address() const { return address_; }
   /// None if the object's header cannot be read, or a collection may have moved the object.
   std::optional<JavaClass> javaClass() const;

@@ -108,6 +108,9 @@ struct StackFrame final {
   std::vector<FrameLock> locks = {};
   /// By slot. None unless they were asked for and the frame's position is exact.
   std::optional<std::vector<LocalVariable>> locals = {};
+  /// False if the dump does not say whether the code was compiled, as most thread dumps do not.
+  /// Then `tier` means nothing, and `kind` only whether the method is native.
+  bool isKindKnown = true;
 };
 
 /// Each part is none where the symbols or the debug information do not give it.

@@ -1,0 +1,227 @@
+#include "analysis/compare/comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+#include <unordered_set>
+
+#include "analysis/findings/finding_kinds.h"
+#include "analysis/threads/thread_classifier.h"
+
+namespace jdump::analysis {
+namespace {
+
+using Course = FindingHistory::Course;
+using Reason = ThreadHistory::Reason;
+
+void requireOneJvm(std::span<const Moment> moments) {
+  for (const auto& [path, diagnosis] : moments) {
+    if (!diagnosis->runtime)
+      throw std::runtime_error(path + ": " + diagnosis->dump.runtime().problem().message);
+    if (!diagnosis->dump.format().hasAllStacks)
+      throw std::runtime_error(fmt::format("{}: this {} has the stack of only one thread", path,
+                                           diagnosis->dump.format().name));
+  }
+  if (moments.size() < 2)
+    throw std::runtime_error("there is only one dump, and it takes two to compare");
+  for (auto later = moments.begin(); later != moments.end(); ++later) {
+    for (auto earlier = moments.begin(); earlier != later; ++earlier) {
+      if (const auto why = findOtherProcess(*earlier->diagnosis, *later->diagnosis))
+        throw std::runtime_error(fmt::format("{} and {} are of different processes: {}",
+                                             earlier->path, later->path, *why));
+    }
+  }
+}
+
+/// A copy of a dump would show every thread stuck.
+void requireDifferentMoments(std::span<const Moment> moments) {
+  for (std::size_t i = 1; i < moments.size(); ++i) {
+    const Diagnosis& a = *moments[i - 1].diagnosis;
+    const Diagnosis& b = *moments[i].diagnosis;
+    const auto cpuTimeOf = [](const Diagnosis& each) { return each.dump.image()->cpuTime(); };
+    const bool hasFineClock = a.health.uptime || cpuTimeOf(a);
+    if (a.dump.format().id == b.dump.format().id && a.dump.time() == b.dump.time() &&
+        hasFineClock && a.health.uptime == b.health.uptime && cpuTimeOf(a) == cpuTimeOf(b))
+      throw std::runtime_error(
+          fmt::format("{} and {} are of the same instant", moments[i - 1].path, moments[i].path));
+  }
+}
+
+class FindingFollower {
+ public:
+  explicit FindingFollower(const Comparison& comparison) : moments_(comparison.moments) {
+    for (const ThreadHistory& history : comparison.threads) {
+      histories_.emplace(history.thread, &history);
+    }
+  }
+
+  /// Those of the last dump come first, in its order.
+  std::vector<FindingHistory> follow() const {
+    std::vector<FindingHistory> histories;
+    std::map<std::string, std::size_t> indexes;
+    for (std::size_t i = moments_.size(); i-- > 0;) {
+      for (const Finding& finding : moments_[i].diagnosis->findings) {
+        const auto [entry, isNew] = indexes.try_emplace(finding.signature(), histories.size());
+        auto& dumps =
+            (isNew ? histories.emplace_back(FindingHistory{&finding}) : histories[entry->second])
+                .dumps;
+        if (dumps.empty() || dumps.front() != i) dumps.insert(dumps.begin(), i);
+      }
+    }
+    for (FindingHistory& history : histories) {
+      history.course = courseOf(history);
+    }
+    return histories;
+  }
+
+ private:
+  bool mayBeBlindTo(const Diagnosis& diagnosis, const FindingHistory& history) const {
+    const Diagnosis& witness = *moments_[history.dumps.back()].diagnosis;
+    const auto hasHeap = [](const Diagnosis& each) {
+      return each.dump.format().hasMemory && !each.dump.slimDetail();
+    };
+    return diagnosis.isIncomplete() || (history.finding->cycle() == nullptr &&
+                                        (diagnosis.dump.format().id != witness.dump.format().id ||
+                                         hasHeap(diagnosis) != hasHeap(witness)));
+  }
+
+  /// A finding about threads that wait, or spin, is not borne out if they get on with their work.
+  bool doItsThreadsMove(const Finding& finding) const {
+    if (finding.cycle() != nullptr || finding.threads.empty()) return false;
+    return std::ranges::all_of(finding.threads, [&](JavaThread thread) {
+      const ThreadHistory& history = *histories_.at(thread);
+      return history.progress() == Progress::Moving && history.reason != Reason::Spins;
+    });
+  }
+
+  Course courseOf(const FindingHistory& history) const {
+    if (history.dumps.back() != moments_.size() - 1)
+      return mayBeBlindTo(*moments_.back().diagnosis, history) ? Course::Unknown : Course::Passed;
+    const auto isStuck = [&](JavaThread thread) {
+      return histories_.contains(thread) && histories_.at(thread)->progress() == Progress::Stuck;
+    };
+    const std::vector<JavaThread>& threads = history.finding->threads;
+    if (!threads.empty() && std::ranges::all_of(threads, isStuck)) return Course::Persists;
+    if (history.dumps.size() != moments_.size()) return Course::New;
+    return doItsThreadsMove(*history.finding) ? Course::Recurs : Course::Persists;
+  }
+
+  std::span<const Moment> moments_;
+  std::unordered_map<JavaThread, const ThreadHistory*> histories_;
+};
+
+std::vector<Problem> problemsOf(const Comparison& comparison) {
+  std::vector<Problem> problems;
+  for (const auto& [path, diagnosis] : comparison.moments) {
+    for (const BlindSpot& spot : diagnosis->blindSpots) {
+      const auto isSame = [&](const Problem& each) {
+        return each.message.ends_with(": " + spot.problem.message);
+      };
+      if (std::ranges::none_of(problems, isSame))
+        problems.push_back(
+            {spot.problem.kind, path + ": " + spot.problem.message, spot.problem.hint});
+    }
+  }
+  if (std::ranges::none_of(comparison.threads,
+                           [](const ThreadHistory& each) { return each.cpuTime.has_value(); }))
+    problems.push_back({ProblemKind::Unavailable,
+                        "the dumps have no CPU times, so a thread that came back to one wait looks "
+                        "stuck, and none can be seen to spin",
+                        "capture PID has them, and so has jstack from JDK 11"});
+  return problems;
+}
+
+}  // namespace
+
+Comparison::Comparison(std::vector<Moment> unordered, HeapTracing tracing)
+    : moments(std::move(unordered)) {
+  requireOneJvm(moments);
+  sortByAge(moments);
+  requireDifferentMoments(moments);
+  elapsed = timeBetween(*moments.front().diagnosis, last());
+  threads = followThreads(moments);
+  findings = FindingFollower(*this).follow();
+  growth = findGrowth(*moments.front().diagnosis, last(), tracing);
+  problems = problemsOf(*this);
+}
+
+std::size_t Comparison::count(Progress progress) const {
+  return static_cast<std::size_t>(std::ranges::count(threads, progress, &ThreadHistory::progress));
+}
+
+std::vector<ProgressGroup> Comparison::groupsOf(Progress progress) const {
+  // Threads of different dumps cannot share a place, whose method belongs to one of them.
+  std::map<Reason, std::vector<JavaThread>> byReason;
+  std::unordered_map<JavaThread, const ThreadHistory*> histories;
+  for (const ThreadHistory& history : threads) {
+    if (history.progress() != progress) continue;
+    byReason[history.reason].push_back(history.thread);
+    histories.emplace(history.thread, &history);
+  }
+  std::vector<ProgressGroup> groups;
+  for (const auto& [reason, all] : byReason) {
+    for (const Moment& moment : moments) {
+      const std::unordered_set<JavaThread> own(moment.diagnosis->threads.begin(),
+                                               moment.diagnosis->threads.end());
+      std::vector<JavaThread> ofDump;
+      std::ranges::copy_if(all, std::back_inserter(ofDump),
+                           [&](JavaThread each) { return own.contains(each); });
+      for (ThreadsAtPlace& place : groupByPlace(ofDump)) {
+        groups.push_back({reason, std::move(place)});
+      }
+    }
+  }
+  for (ProgressGroup& group : groups) {
+    for (const JavaThread thread : group.place.threads) {
+      const ThreadHistory& history = *histories.at(thread);
+      if (history.cpuTime)
+        group.cpuTime = group.cpuTime.value_or(std::chrono::microseconds()) + *history.cpuTime;
+      group.finishedTasks += history.finishedTasks.value_or(0);
+    }
+  }
+  std::ranges::stable_sort(groups, std::greater(), [&](const ProgressGroup& each) {
+    return std::tuple(each.reason == Reason::Spins,
+                      progress == Progress::Moving ? each.cpuTime : std::nullopt,
+                      each.place.threads.size());
+  });
+  return groups;
+}
+
+const FindingHistory* Comparison::lastingFinding() const {
+  const auto found = std::ranges::find(findings, Course::Persists, &FindingHistory::course);
+  return found != findings.end() ? &*found : nullptr;
+}
+
+// While others get on, a thread that waits for a signal or for its workers is doing what
+// it is meant to.
+std::optional<ProgressGroup> Comparison::worstStuck() const {
+  const std::vector<ProgressGroup> stuck = groupsOf(Progress::Stuck);
+  const auto isHeldUp = [](const ProgressGroup& group) {
+    return std::ranges::any_of(group.place.threads, [](JavaThread thread) {
+      const Classification found = classify(thread, thread.stack());
+      const auto& wait = found.action.dependency;
+      return found.isInTask || found.isInService ||
+             (wait && wait->kind != Dependency::Kind::Join &&
+              wait->kind != Dependency::Kind::Future);
+    });
+  };
+  const auto found = std::ranges::find_if(stuck, isHeldUp);
+  if (found != stuck.end()) return *found;
+  const bool isAllStill = count(Progress::Moving) + count(Progress::Unknown) == 0;
+  const auto isLead = [&](const ProgressGroup& group) {
+    return last().lead && group.place.threads.front() == last().lead->group.threads.front();
+  };
+  const auto lead = std::ranges::find_if(stuck, isLead);
+  return isAllStill && !stuck.empty() ? std::optional(lead != stuck.end() ? *lead : stuck.front())
+                                      : std::nullopt;
+}
+
+bool Comparison::isIncomplete() const {
+  return count(Progress::Unknown) != 0 || std::ranges::any_of(moments, [](const Moment& each) {
+           return each.diagnosis->isIncomplete();
+         });
+}
+
+}  // namespace jdump::analysis

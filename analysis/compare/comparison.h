@@ -1,0 +1,59 @@
+#pragma once
+
+#include "analysis/compare/growth.h"
+#include "analysis/compare/progress.h"
+
+namespace jdump::analysis {
+
+/// What became of the findings of one signature.
+struct FindingHistory {
+  enum class Course {
+    Persists,  ///< It is in every dump, and its threads did not get past it.
+    Recurs,    ///< It is in every dump, but its threads move.
+    New,       ///< It is in the last dump, and was not always.
+    Passed,
+    Unknown,  ///< The last dump lacks it, and may be unable to show it.
+  };
+
+  /// As the last dump that has it shows it.
+  const Finding* finding;
+  /// The indexes of the dumps that have it.
+  std::vector<std::size_t> dumps = {};
+  Course course = Course::Unknown;
+};
+
+/// Threads that have one reason for their progress, and are at one place.
+struct ProgressGroup {
+  ThreadHistory::Reason reason;
+  ThreadsAtPlace place;
+  /// These two are sums over those threads of which they are known.
+  std::optional<std::chrono::microseconds> cpuTime = {};
+  std::uint64_t finishedTasks = 0;
+};
+
+/// What several dumps of one process show together.
+struct Comparison {
+  /// Throws std::runtime_error, with the reason, unless there are several, all of one JVM.
+  Comparison(std::vector<Moment> unordered, HeapTracing tracing);
+
+  const Diagnosis& last() const { return *moments.back().diagnosis; }
+  std::size_t count(Progress progress) const;
+  /// The largest group first; of moving threads, that with the most CPU time.
+  std::vector<ProgressGroup> groupsOf(Progress progress) const;
+  /// The worst finding that persists; null if none does.
+  const FindingHistory* lastingFinding() const;
+  /// The stuck threads that say most; none if all that are stuck may be meant to wait.
+  std::optional<ProgressGroup> worstStuck() const;
+  bool isIncomplete() const;
+
+  /// The oldest first.
+  std::vector<Moment> moments;
+  std::optional<std::chrono::nanoseconds> elapsed;
+  std::vector<ThreadHistory> threads;
+  std::vector<FindingHistory> findings;
+  std::vector<Growth> growth;
+  /// What the dumps lack, for a comparison or for their own reports.
+  std::vector<Problem> problems;
+};
+
+}  // namespace jdump::analysis

@@ -1,0 +1,94 @@
+#include "hotspot/thread_dump/hidden_waits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "javalib/jdk/concurrent/blocked_stacks.h"
+
+namespace jdump::hotspot::thread_dump {
+namespace {
+
+constexpr const char* kTakeCore = "a core, or capture PID, does";
+
+bool isNamedLike(const JavaObject& object, std::initializer_list<std::string_view> parts) {
+  const std::string& name = object.javaClass()->name();
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return name.find(part) != std::string::npos; });
+}
+
+bool hasFrameWith(JavaThread thread, Trait trait) {
+  return std::ranges::any_of(thread.stack().frames, [&](const StackFrame& frame) {
+    return hasTrait(frame.location.method, trait);
+  });
+}
+
+bool wantsLockOfUnknownOwner(JavaThread thread) {
+  const auto blocker = thread.blocker().valueOr(std::nullopt);
+  return blocker && blocker->kind == Blocker::Kind::Park && !blocker->owner &&
+         isNamedLike(blocker->object, {"ReentrantLock$", "ReentrantReadWriteLock$"});
+}
+
+bool awaitsFuture(JavaThread thread) {
+  const auto blocker = thread.blocker().valueOr(std::nullopt);
+  if (blocker && isNamedLike(blocker->object, {"Future"})) return true;
+  // A ForkJoinTask parks with no blocker.
+  return thread.state().valueOr(ThreadState()).has(ThreadState::Waiting) &&
+         std::ranges::any_of(thread.stack().frames, [](const StackFrame& frame) {
+           const JavaMethod method = frame.location.method;
+           return method.declaringClass().name().starts_with("java.util.concurrent.ForkJoin") &&
+                  (method.name().ends_with("waitDone") || method.name() == "awaitJoin");
+         });
+}
+
+bool joinsThread(JavaThread thread) {
+  return thread.state().valueOr(ThreadState()).has(ThreadState::InObjectWait) &&
+         javalib::isInJoin(thread.stack());
+}
+
+bool suggestsVirtualThreads(JavaThread thread) {
+  return thread.mountedThread() || thread.name().starts_with("VirtualThread-");
+}
+
+std::string threadsThat(std::ptrdiff_t count, std::string_view verb) {
+  return count == 1 ? fmt::format("1 thread {}s", verb) : fmt::format("{} threads {}", count, verb);
+}
+
+}  // namespace
+
+std::vector<Problem> findHiddenWaits(std::span<const JavaThread> threads, const Listing& listing) {
+  using runtime::notRecorded;
+  std::vector<Problem> problems;
+  if (!listing.isSampled && std::ranges::any_of(threads, suggestsVirtualThreads))
+    problems.push_back(notRecorded("the thread dump lacks unmounted virtual threads",
+                                   "capture PID, or jcmd PID Thread.dump_to_file, has them"));
+  if (const auto count = std::ranges::count_if(threads, wantsLockOfUnknownOwner); count != 0)
+    problems.push_back(notRecorded(
+        fmt::format("{} a lock, and the thread dump does not show who holds it",
+                    threadsThat(count, "want")),
+        listing.listsSynchronizers || listing.isSampled ? kTakeCore : "jstack -l does"));
+
+  // A wait can be part of a cycle only if some thread may be waiting for this one.
+  std::unordered_set<JavaThread> awaited;
+  for (const JavaThread thread : threads) {
+    for (const Dependency& wait : thread.briefDependencies()) {
+      awaited.insert(wait.on);
+    }
+  }
+  const auto joiners = std::ranges::count_if(threads, joinsThread);
+  const auto count = std::ranges::count_if(threads, [&](JavaThread thread) {
+    const bool joins = joinsThread(thread);
+    if (!joins && !awaitsFuture(thread)) return false;
+    return awaited.contains(thread) || joiners > (joins ? 1 : 0) ||
+           hasFrameWith(thread, Trait::RunsTask);
+  });
+  if (count != 0)
+    problems.push_back(notRecorded(
+        fmt::format("{} for a task or a thread to end, and the thread dump does not show which",
+                    threadsThat(count, "wait")),
+        kTakeCore));
+  return problems;
+}
+
+}  // namespace jdump::hotspot::thread_dump

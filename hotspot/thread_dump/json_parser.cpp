@@ -1,0 +1,125 @@
+// It is read as a stream, since the VM leaves the file unfinished when a thread's name is not valid
+// UTF-16, and all that comes before is still of use.
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
+
+#include <charconv>
+
+#include "hotspot/thread_dump/listing.h"
+#include "util/text.h"
+
+namespace jdump::hotspot::thread_dump {
+namespace {
+
+template <typename Number>
+std::optional<Number> wholeNumber(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+// NOLINTBEGIN(readability-identifier-naming): RapidJSON calls these by name.
+class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents> {
+ public:
+  explicit JsonEvents(Listing& listing) : listing_(listing) {}
+
+  bool StartObject() {
+    if (!keys_.empty() && keys_.back() == "threads" && threadLevel_ == 0) {
+      listing_.entries.emplace_back();
+      threadLevel_ = keys_.size() + 1;
+    }
+    keys_.emplace_back();
+    return true;
+  }
+  bool EndObject(rapidjson::SizeType /*members*/) {
+    if (keys_.size() == threadLevel_) threadLevel_ = 0;
+    keys_.pop_back();
+    return true;
+  }
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    keys_.back().assign(text, size);
+    return true;
+  }
+  bool Bool(bool value) { return take(value ? "true" : "false"); }
+  /// Numbers come here too: some releases write them as strings.
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    return take({text, size});
+  }
+
+  bool isInThread() const { return threadLevel_ != 0; }
+
+ private:
+  bool take(std::string_view value) {
+    if (keys_.empty()) return false;
+    isInThread() ? takeOfThread(keys_.back(), value) : takeOfDump(keys_.back(), value);
+    return true;
+  }
+
+  void takeOfDump(const std::string& key, std::string_view value) {
+    if (key == "processId") listing_.processId = wholeNumber<std::int32_t>(value);
+    if (key == "time") listing_.time = util::fromModifiedUtf8(value);
+    if (key == "runtimeVersion") listing_.vm.version = util::fromModifiedUtf8(value);
+  }
+
+  void takeOfThread(const std::string& key, std::string_view value) {
+    Entry& entry = listing_.entries.back();
+    backend::ThreadFacts& facts = entry.record.facts;
+    Vocabulary& vocabulary = *listing_.vocabulary;
+    if (key == "stack") return addFrame(vocabulary.frame(value), entry.record.stack);
+    if (key == "tid") facts.id = wholeNumber<std::int64_t>(value).value_or(0);
+    if (key == "name") facts.name = util::fromModifiedUtf8(value);
+    if (key == "virtual") facts.isVirtual = value == "true";
+    if (key == "state") entry.stateName = value;
+    if (key == "carrier") entry.partnerId = wholeNumber<std::int64_t>(value);
+    if (key == "owner") entry.ownerId = wholeNumber<std::int64_t>(value);
+    if (key == "object" || key == "blockedOn" || key == "waitingOn")
+      entry.awaited = vocabulary.object(value);
+    if (key == "depth") depth_ = wholeNumber<std::size_t>(value).value_or(0);
+    // A monitor that JNI has entered belongs to no frame.
+    if (auto& frames = entry.record.stack.frames; key == "locks" && !frames.empty())
+      frames[std::min(depth_, frames.size() - 1)].locks.push_back(
+          {LockRelation::Locked, vocabulary.object(value)});
+  }
+
+  static void addFrame(std::optional<StackFrame> frame, JavaStack& stack) {
+    if (!frame) {
+      stack.end = StackEnd::Unreadable;
+      stack.problems = {runtime::notRecorded("a frame is in a layout that is not known")};
+    }
+    if (stack.end == StackEnd::Complete) stack.frames.push_back(std::move(*frame));
+  }
+
+  Listing& listing_;
+  /// The latest key of each open object.
+  std::vector<std::string> keys_;
+  /// How many objects are open inside a thread's own; 0 outside it.
+  std::size_t threadLevel_ = 0;
+  std::size_t depth_ = 0;
+};
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace
+
+Listing parseJson(std::string_view text) {
+  using namespace rapidjson;
+  Listing listing;
+  listing.isSampled = true;
+  JsonEvents events(listing);
+  MemoryStream stream(text.data(), text.size());
+  listing.isCutShort =
+      rapidjson::Reader()
+          .Parse<kParseIterativeFlag | kParseNumbersAsStringsFlag | kParseStopWhenDoneFlag>(stream,
+                                                                                            events)
+          .IsError();
+  if (events.isInThread()) listing.entries.pop_back();
+  // JDK 21 does not say which threads are virtual.
+  for (Entry& entry : listing.entries) {
+    const auto& frames = entry.record.stack.frames;
+    if (!frames.empty() &&
+        frames.back().location.method.declaringClass().name() == "java.lang.VirtualThread")
+      entry.record.facts.isVirtual = true;
+  }
+  return listing;
+}
+
+}  // namespace jdump::hotspot::thread_dump

@@ -1,0 +1,202 @@
+#include "hotspot/thread_dump/linked_threads.h"
+
+#include <unordered_set>
+
+#include "hotspot/thread_dump/hidden_waits.h"
+#include "hotspot/thread_dump/states.h"
+#include "javalib/jdk/concurrent/blocked_stacks.h"
+
+namespace jdump::hotspot::thread_dump {
+namespace {
+
+using runtime::notRecorded;
+
+std::vector<JavaObject> monitorsListedBy(const JavaStack& stack) {
+  std::vector<JavaObject> monitors;
+  std::unordered_set<Address> seen;
+  for (const StackFrame& frame : stack.frames) {
+    for (const FrameLock& lock : frame.locks) {
+      if (lock.relation == LockRelation::Locked && lock.object &&
+          seen.insert(lock.object->address()).second)
+        monitors.push_back(*lock.object);
+    }
+  }
+  return monitors;
+}
+
+// jstack cannot name the receiver of a compiled wait(), but it is one of the thread's monitors. And
+// it may call a monitor locked that the newest frame is still entering.
+void inferAwaitedMonitor(Entry& entry) {
+  const JavaStack& stack = entry.record.stack;
+  if (entry.awaited || stack.frames.empty()) return;
+  if (isInObjectWait(stack)) {
+    const std::vector<JavaObject> monitors = monitorsListedBy(stack);
+    if (monitors.size() == 1) entry.awaited = monitors.front();
+  } else if (entry.stateName.starts_with("BLOCKED") && !stack.frames.front().locks.empty()) {
+    entry.awaited = stack.frames.front().locks.front().object;
+  }
+}
+
+// JDK 21 names the thread that a carrier carries, and does not list it.
+void addUnlistedMounted(std::vector<Entry>& entries) {
+  std::unordered_set<std::int64_t> ids;
+  for (const Entry& entry : entries) {
+    ids.insert(entry.record.facts.id);
+  }
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const auto id = entries[i].partnerId;
+    if (!id || entries[i].record.facts.isVirtual || !ids.insert(*id).second) continue;
+    Entry mounted{.record = {}, .partnerId = entries[i].record.facts.id};
+    mounted.record.facts.id = *id;
+    mounted.record.facts.isVirtual = true;
+    mounted.record.stack.end = StackEnd::Unreadable;
+    mounted.record.stack.problems = {notRecorded("the thread dump has only its carrier's frames")};
+    entries.push_back(std::move(mounted));
+  }
+}
+
+}  // namespace
+
+Runtime::Runtime(Listing listing, backend::Dump& dump)
+    : RecordedRuntime(listing.vm), listing_(std::move(listing)) {
+  if (listing_.isCutShort)
+    noteMissingThreads(
+        notRecorded("the thread dump lacks its beginning or its end", "look for the whole file"),
+        dump);
+  notePassedOver(listing_.passedOver, dump);
+  addThreads(dump);
+  findOwners();
+  for (const Linked& each : linked_) {
+    if (awaitsClass(each.entry)) {
+      linkClassWait(each);
+    } else {
+      linkWait(each);
+    }
+  }
+  noteWhatMayHide(dump);
+}
+
+void Runtime::addThreads(backend::Dump& dump) {
+  std::vector<Entry>& entries = listing_.entries;
+  addUnlistedMounted(entries);
+  std::ranges::stable_sort(entries, {}, [](const Entry& each) {
+    return std::pair(each.record.facts.isVirtual,
+                     static_cast<std::uint64_t>(each.record.facts.id - 1));
+  });
+  for (Entry& entry : entries) {
+    inferAwaitedMonitor(entry);
+    runtime::ThreadRecord record = entry.record;
+    backend::ThreadFacts& facts = record.facts;
+    if (facts.id <= 0 || byId_.contains(facts.id)) facts.id = -1 - std::ssize(linked_);
+    if (!facts.isNative) facts.state = stateOf(entry);
+    record.blocker = facts.state || facts.isNative
+                         ? Result<std::optional<Blocker>>(std::nullopt)
+                         : notRecorded("the thread dump does not give their states",
+                                       "a core, or capture PID, does");
+    runtime::RecordedThread& thread = add(std::move(record), dump);
+    byId_.emplace(thread.facts().id, &thread);
+    linked_.push_back({entry, thread});
+  }
+  for (const auto& [entry, thread] : linked_) {
+    const auto partner = byId_.find(entry.partnerId.value_or(0));
+    if (partner == byId_.end() || partner->second->facts().isVirtual == thread.facts().isVirtual)
+      continue;
+    thread.record.facts.partner = JavaThread(*partner->second);
+    partner->second->record.facts.partner = JavaThread(thread);
+  }
+}
+
+void Runtime::findOwners() {
+  const auto claim = [&](const JavaObject& lock, JavaThread thread) {
+    auto& owner = owners_.try_emplace(lock.address(), thread).first->second;
+    if (owner != thread) owner.reset();
+  };
+  for (const auto& [entry, recorded] : linked_) {
+    const JavaThread thread(recorded);
+    const JavaStack& stack = entry.record.stack;
+    for (const JavaObject& lock : entry.synchronizers) {
+      claim(lock, thread);
+      synchronizers_.push_back({lock, thread});
+    }
+    for (const StackFrame& frame : stack.frames) {
+      if (frame.location.method.name() == "<clinit>")
+        initializers_.emplace(frame.location.method.declaringClass().name(), thread);
+    }
+    // wait() has released one of them, and it is not known which.
+    if (!entry.awaited && isInObjectWait(stack)) continue;
+    for (const JavaObject& monitor : monitorsListedBy(stack)) {
+      if (monitor != entry.awaited) claim(monitor, thread);
+    }
+  }
+}
+
+std::optional<JavaThread> Runtime::ownerOf(const Entry& waiter, const JavaObject& lock) const {
+  if (const auto named = byId_.find(waiter.ownerId.value_or(0)); named != byId_.end())
+    return JavaThread(*named->second);
+  const auto claimed = owners_.find(lock.address());
+  if (claimed != owners_.end() && claimed->second) return claimed->second;
+  const auto name = listing_.deadlockedOwners.find(lock.address());
+  const auto all = threads();
+  if (name == listing_.deadlockedOwners.end() ||
+      std::ranges::count(all, name->second, &JavaThread::name) != 1)
+    return std::nullopt;
+  return *std::ranges::find(all, name->second, &JavaThread::name);
+}
+
+void Runtime::linkWait(const Linked& linked) {
+  using enum Blocker::Kind;
+  runtime::ThreadRecord& record = linked.thread.record;
+  const JavaThread self(linked.thread);
+  const ThreadState state = record.facts.state.value_or(ThreadState());
+  const bool isEntering = state.has(ThreadState::BlockedOnMonitorEnter);
+  const bool isOnMonitor = isEntering || state.has(ThreadState::InObjectWait);
+  const auto& object = linked.entry.awaited;
+  if (!object && isOnMonitor)
+    record.blocker = notRecorded("the thread dump does not name the monitor");
+  if (!object || (!isOnMonitor && !state.has(ThreadState::Parked))) return;
+
+  const Blocker blocker{isEntering ? MonitorEnter : (isOnMonitor ? MonitorWait : Park), *object,
+                        ownerOf(linked.entry, *object)};
+  record.blocker = std::optional(blocker);
+  if (!record.stack.frames.empty()) javalib::showBlocker(record.stack, blocker);
+  if (!blocker.owner || (isOnMonitor && blocker.owner == self)) return;
+  const auto kind = isEntering    ? Dependency::Kind::Monitor
+                    : isOnMonitor ? Dependency::Kind::Reacquire
+                                  : Dependency::Kind::OwnableSynchronizer;
+  record.dependencies = {
+      {kind, *blocker.owner, *object, !isOnMonitor && state.has(ThreadState::WaitingWithTimeout)}};
+}
+
+// Two loaders may each have a class of that name, and a class's initialiser may not have begun.
+void Runtime::linkClassWait(const Linked& linked) {
+  runtime::ThreadRecord& record = linked.thread.record;
+  const std::string name = linked.entry.awaitedClass.value_or("");
+  const JavaObject type = listing_.vocabulary->classObject(name);
+  if (const std::string& known = type.representedClass()->name(); initializers_.count(known) == 1) {
+    record.dependencies = {
+        {Dependency::Kind::ClassInitialization, initializers_.find(known)->second, type}};
+  } else {
+    record.blocker = notRecorded(
+        "the thread dump shows a wait for a class's initialisation, but not for which thread",
+        "a core, or capture PID, does");
+  }
+}
+
+void Runtime::noteWhatMayHide(backend::Dump& dump) {
+  for (const Problem& problem : findHiddenWaits(threads(), listing_)) {
+    noteMissingThreads(problem, dump);
+  }
+  if (listing_.isSampled)
+    dump.problems.push_back(notRecorded(
+        "the VM looked at one thread after another, so two of them may not be of one instant"));
+  dump.problems.push_back(
+      notRecorded("a thread dump does not show pools and their queues, sockets' peers, or the heap",
+                  "a core does, and capture PID takes one"));
+}
+
+Result<std::vector<OwnedSynchronizer>> Runtime::ownedSynchronizers() const {
+  if (!listing_.listsSynchronizers) return notRecorded("the thread dump was not taken with -l");
+  return synchronizers_;
+}
+
+}  // namespace jdump::hotspot::thread_dump

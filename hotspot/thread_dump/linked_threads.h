@@ -1,0 +1,41 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "hotspot/thread_dump/listing.h"
+
+namespace jdump::hotspot::thread_dump {
+
+/// A thread dump's threads, linked to their carriers and to the threads for which they wait.
+class Runtime final : public runtime::RecordedRuntime {
+ public:
+  /// Gives the dump its native threads and its problems.
+  Runtime(Listing listing, backend::Dump& dump);
+
+  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override;
+  Health health() const override { return {.uptime = listing_.uptime}; }
+
+ private:
+  struct Linked {
+    const Entry& entry;
+    runtime::RecordedThread& thread;
+  };
+
+  void addThreads(backend::Dump& dump);
+  void findOwners();
+  void linkWait(const Linked& linked);
+  void linkClassWait(const Linked& linked);
+  std::optional<JavaThread> ownerOf(const Entry& waiter, const JavaObject& lock) const;
+  void noteWhatMayHide(backend::Dump& dump);
+
+  Listing listing_;
+  std::vector<Linked> linked_;
+  std::unordered_map<std::int64_t, runtime::RecordedThread*> byId_;
+  /// By the lock's address. None if several threads claim it.
+  std::unordered_map<Address, std::optional<JavaThread>> owners_;
+  /// By the name of a class, the threads that are in its static initialiser.
+  std::unordered_multimap<std::string, JavaThread> initializers_;
+  std::vector<OwnedSynchronizer> synchronizers_;
+};
+
+}  // namespace jdump::hotspot::thread_dump

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+
+#include "hotspot/thread_dump/vocabulary.h"
+#include "runtime/text/recorded_dump.h"
+
+namespace jdump::hotspot::thread_dump {
+
+/// What the text says of one thread, before that is linked to the others.
+struct Entry {
+  runtime::ThreadRecord record;
+  /// A name of java.lang.Thread.State, with any words after it; empty if the text has none.
+  std::string stateName = {};
+  /// The VM's own words for the state, such as "in Object.wait()".
+  std::string activity = {};
+  std::optional<bool> isInNative = {};
+  /// What it is blocked, waiting or parked on, and the id of that object's owner.
+  std::optional<JavaObject> awaited = {};
+  std::optional<std::int64_t> ownerId = {};
+  /// The name of the class whose initialisation it waits for.
+  std::optional<std::string> awaitedClass = {};
+  /// The java.util.concurrent locks that it holds.
+  std::vector<JavaObject> synchronizers = {};
+  /// The id of its carrier, or of the virtual thread that it carries.
+  std::optional<std::int64_t> partnerId = {};
+};
+
+/// One thread dump, in whichever layout it came.
+struct Listing {
+  std::unique_ptr<Vocabulary> vocabulary = std::make_unique<Vocabulary>();
+  RuntimeDescription vm{"hotspot", "HotSpot", {}, {}, {}, {}, {}};
+  std::optional<std::int32_t> processId;
+  std::optional<std::string> time;
+  std::optional<std::chrono::nanoseconds> uptime;
+  std::vector<Entry> entries;
+  /// How many entries stand for a thread, and were not understood.
+  std::size_t passedOver = 0;
+  bool isCutShort = false;
+  bool listsSynchronizers = false;
+  /// The threads were not stopped together, but looked at one after another.
+  bool isSampled = false;
+  /// The name of a lock's owner, by the lock's address, from the VM's own list of deadlocks.
+  std::map<Address, std::string> deadlockedOwners;
+};
+
+/// The layouts of jstack, jhsdb, Thread.dump_to_file and ThreadMXBean.
+Listing parseText(std::string_view text);
+/// That of Thread.dump_to_file -format=json.
+Listing parseJson(std::string_view text);
+
+}  // namespace jdump::hotspot::thread_dump

@@ -1,0 +1,163 @@
+// Finds the thread dumps in a file, which may be a long log that has several.
+#include <algorithm>
+
+#include "hotspot/thread_dump/headers.h"
+#include "hotspot/thread_dump/linked_threads.h"
+#include "runtime/text/log_lines.h"
+#include "spi/limits.h"
+#include "spi/text_format.h"
+
+namespace jdump::hotspot {
+namespace thread_dump {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kJsonKey = "\"threadDump\"";
+
+const runtime::Title& title() {
+  static const runtime::Title kTitle{"Full thread dump",
+                                     runtime::Pattern(R"(Full thread dump\b.*)")};
+  return kTitle;
+}
+
+/// Where the line begins that is `count` lines above that position.
+std::size_t linesAbove(std::string_view text, std::size_t at, int count) {
+  for (int i = 0; i <= count && at != kNowhere; ++i) {
+    at = at == 0 ? kNowhere : text.rfind('\n', at - 1);
+  }
+  return at + 1;
+}
+
+bool hasThreadNearTop(std::string_view text) {
+  const std::string plain = runtime::plainText(text.substr(0, spi::limits::kLogPreamble), title());
+  Vocabulary vocabulary;
+  return std::ranges::any_of(runtime::linesOf(plain), [&](std::string_view line) {
+    return parseHeader(line, vocabulary).has_value();
+  });
+}
+
+std::vector<std::string_view> piecesFrom(std::string_view text, std::vector<std::size_t> starts) {
+  std::vector<std::string_view> pieces;
+  starts.push_back(text.size());
+  for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+    pieces.push_back(text.substr(starts[i], starts[i + 1] - starts[i]));
+  }
+  return pieces;
+}
+
+/// The VM writes the time on the line above its title, and jcmd the pid above that.
+std::vector<std::size_t> startsOfTitled(std::string_view text) {
+  static const runtime::Pattern kTimeOrPid(R"((^|\d:\d\d:\d\d|\d:)\s*$)");
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0, floor = 0; (at = text.find(title().word, at)) != kNowhere;) {
+    const std::size_t line = floor + linesAbove(text.substr(floor), at - floor, 0);
+    std::size_t start = line;
+    for (const int count : {1, 2}) {
+      const std::size_t above = floor + linesAbove(text.substr(floor), at - floor, count);
+      if (!RE2::PartialMatch(text.substr(above, start - above), kTimeOrPid)) break;
+      start = above;
+    }
+    const std::size_t end = std::min(text.find('\n', at), text.size());
+    // A thread may have that name.
+    if (text.substr(line, end - line).find("tid=") == kNowhere || text.find('\r', at) < end - 1)
+      starts.push_back(start);
+    floor = at = end;
+  }
+  return starts;
+}
+
+/// Of jhsdb, and of Thread.dump_to_file.
+std::vector<std::size_t> startsOfUntitled(std::string_view text) {
+  static const runtime::Pattern kStart(
+      R"((?m)^(Attaching to (?:process|core) |\d+\r?\n\d{4}-\d\d-\d\dT[\d:.]+Z\r?$))");
+  std::vector<std::size_t> starts;
+  re2::StringPiece rest = text;
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, kStart, &found);) {
+    starts.push_back(static_cast<std::size_t>(found.data() - text.data()));
+  }
+  return starts;
+}
+
+// What follows the last thread is the VM's list of deadlocks, and then the rest of the log.
+std::string_view withoutRestOfLog(std::string_view piece) {
+  constexpr std::size_t kLongestDeadlockList = 4 << 20;
+  const std::size_t end = piece.find("JNI global ref");
+  return end != kNowhere ? piece.substr(0, end + kLongestDeadlockList) : piece;
+}
+
+std::vector<std::string_view> splitText(std::string_view text) {
+  std::vector<std::size_t> starts = startsOfTitled(text);
+  if (starts.empty() && hasThreadNearTop(text)) starts = startsOfUntitled(text);
+  if (starts.empty()) starts = {0};
+  std::vector<std::string_view> pieces = piecesFrom(text, std::move(starts));
+  std::ranges::transform(pieces, pieces.begin(), withoutRestOfLog);
+  std::erase_if(pieces, [](std::string_view piece) { return !hasThreadNearTop(piece); });
+  return pieces;
+}
+
+bool isText(std::string_view text) { return text.substr(0, 1024).find('\0') == kNowhere; }
+
+std::vector<std::string_view> splitJson(std::string_view text) {
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; (at = text.find(kJsonKey, at)) != kNowhere; ++at) {
+    const std::size_t before =
+        at == 0 ? kNowhere : text.find_last_not_of(" \t\r\n\xc2\xa0", at - 1);
+    if (before != kNowhere && text[before] == '{') starts.push_back(before);
+  }
+  return piecesFrom(text, std::move(starts));
+}
+
+backend::Dump dumpOf(Listing listing) {
+  backend::ImageFacts process;
+  process.processId = listing.processId;
+  process.isTruncated = listing.isCutShort;
+  // This leaves out the threads that have ended.
+  for (const Entry& entry : listing.entries) {
+    if (const auto time = entry.record.facts.cpuTime; time && !listing.isCutShort)
+      process.cpuTime = process.cpuTime.value_or(std::chrono::microseconds()) + *time;
+  }
+  backend::Dump dump;
+  dump.time = listing.time;
+  dump.image = std::make_unique<runtime::RecordedImage>(std::move(process));
+  dump.runtime = std::make_unique<Runtime>(std::move(listing), dump);
+  return dump;
+}
+
+DumpFormat formatNamed(std::string_view id, std::string_view name) {
+  return {
+      .kind = DumpKind::Other, .id = id, .name = name, .hasMemory = false, .hasAllStacks = true};
+}
+
+}  // namespace
+}  // namespace thread_dump
+
+spi::TextFormat threadDumpFormat() {
+  using namespace thread_dump;
+  return {
+      .format = formatNamed("jstack", "thread dump"),
+      .article = "a",
+      .recognizes = [](std::string_view text) { return isText(text) && !splitText(text).empty(); },
+      .read =
+          [](std::string_view text) {
+            return dumpOf(parseText(runtime::plainText(text, title())));
+          },
+      .split = splitText};
+}
+
+spi::TextFormat jsonThreadDumpFormat() {
+  using namespace thread_dump;
+  return {.format = formatNamed("thread_json", "JSON thread dump"),
+          .article = "a",
+          .recognizes =
+              [](std::string_view text) {
+                return isText(text) &&
+                       !splitJson(text.substr(0, spi::limits::kLogPreamble)).empty();
+              },
+          .read =
+              [](std::string_view text) {
+                return dumpOf(parseJson(runtime::plainText(text, title())));
+              },
+          .split = splitJson};
+}
+
+}  // namespace jdump::hotspot

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "hotspot/thread_dump/listing.h"
+
+namespace jdump::hotspot::thread_dump {
+
+/// JVMTI's bits, as far as the entry gives them. No text says that a thread is interrupted.
+std::optional<ThreadState> stateOf(const Entry& entry);
+
+/// Whether it is waiting for a class's initialisation, which HotSpot calls runnable.
+bool awaitsClass(const Entry& entry);
+bool isInObjectWait(const JavaStack& stack);
+
+}  // namespace jdump::hotspot::thread_dump

@@ -1,0 +1,244 @@
+// One parser serves all the layouts, since they differ in a line's words and not in its meaning.
+// Indentation and blank lines do not count, as tickets and chats do not keep them.
+#include <algorithm>
+
+#include "hotspot/thread_dump/headers.h"
+#include "runtime/text/log_lines.h"
+#include "util/text.h"
+
+namespace jdump::hotspot::thread_dump {
+namespace {
+
+using runtime::Pattern;
+
+class TextParser {
+ public:
+  Listing parse(runtime::Lines lines) {
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      if (!hasEnded_ && beginsThread(lines, i)) continue;
+      if (readOfDump(lines[i])) continue;
+      if (section_ == Section::Stack || section_ == Section::Synchronizers) readOfThread(lines[i]);
+      if (section_ == Section::Deadlocks) readOfDeadlock(lines[i]);
+    }
+    // The VM's own threads come after all of Java's.
+    const bool hasVmThread = std::ranges::any_of(listing_.entries, [](const Entry& each) {
+      return each.record.facts.isNative && each.record.facts.name == "VM Thread";
+    });
+    if (layout_ == Header::Layout::Jstack && !isOfJhsdb_)
+      listing_.isCutShort = !hasTitle_ || (!hasEnded_ && !hasVmThread);
+    listing_.isSampled = layout_ == Header::Layout::File;
+    return std::move(listing_);
+  }
+
+ private:
+  enum class Section { Outside, Stack, Synchronizers, Deadlocks };
+
+  Entry& current() { return listing_.entries.back(); }
+  Vocabulary& vocabulary() const { return *listing_.vocabulary; }
+
+  /// Moves `index` to the last line of the header.
+  bool beginsThread(runtime::Lines lines, std::size_t& index) {
+    constexpr std::size_t kMostLinesInName = 8;
+    const std::string_view first = lines[index];
+    if (!first.starts_with('"') && !first.starts_with('#') && !first.starts_with("Thread "))
+      return false;
+    if (first.ends_with("\":")) return false;
+    std::string text;
+    for (std::size_t i = index; i < std::min(lines.size(), index + kMostLinesInName); ++i) {
+      if (i != index && (!first.starts_with('"') && first.find(" \"") == std::string_view::npos))
+        break;
+      if (i != index && (lines[i].starts_with("at ") || parseHeader(lines[i], vocabulary()))) break;
+      text.append(i == index ? "" : "\n").append(lines[i]);
+      if (auto header = parseHeader(text, vocabulary())) {
+        begin(std::move(*header));
+        index = i;
+        return true;
+      }
+    }
+    // Its frames must not go to the thread before it.
+    if (first.starts_with('"') && index + 1 < lines.size() && isOfThread(lines[index + 1])) {
+      ++listing_.passedOver;
+      section_ = Section::Outside;
+    }
+    return false;
+  }
+
+  static bool isOfThread(std::string_view line) {
+    return line.starts_with("at ") || line.starts_with("java.lang.Thread.State");
+  }
+
+  void begin(Header header) {
+    if (!layout_) layout_ = header.layout;
+    listing_.uptime = std::max(listing_.uptime, header.age);
+    listing_.entries.push_back(std::move(header.entry));
+    section_ = Section::Stack;
+  }
+
+  /// Reads a line that is about the dump as a whole.
+  bool readOfDump(std::string_view line) {
+    if (line.starts_with("JNI global ref") || line.starts_with("Java stack information for")) {
+      hasEnded_ = hasEnded_ || !isOfJhsdb_;
+      section_ = Section::Outside;
+    } else if (line.starts_with("Found one Java-level deadlock")) {
+      section_ = Section::Deadlocks;
+    } else if (listing_.entries.empty() && section_ == Section::Outside) {
+      readOfPreamble(line);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void readOfPreamble(std::string_view line) {
+    static const Pattern kTitle(R"(^Full thread dump (.*?) ?\(([^ ()]+)(?: [^()]*)?\):?$)");
+    static const Pattern kLocalTime(R"((\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)$)");
+    static const Pattern kUniversalTime(R"(\d{4}-\d\d-\d\dT[\d:.]+Z)");
+    static const Pattern kProcess(R"(^(?:Attaching to process ID (\d+),|(\d+):$))");
+    static const Pattern kVersion(R"(^JVM version is (\S+))");
+    std::string first;
+    std::string second;
+    std::int32_t id = 0;
+    if (RE2::PartialMatch(line, kTitle, &first, &second)) {
+      listing_.vm.version = util::fromModifiedUtf8(second);
+      if (first.find("J9") != std::string::npos)
+        listing_.vm = {"openj9", "OpenJ9", listing_.vm.version, {}, {}, {}, {}};
+    } else if (RE2::PartialMatch(line, kLocalTime, &first, &second)) {
+      if (!hasTitle_) listing_.time = first + "T" + second;
+    } else if (RE2::PartialMatch(line, kProcess, &first, &second)) {
+      if (RE2::FullMatch(first + second, R"((\d+))", &id)) listing_.processId = id;
+    } else if (RE2::PartialMatch(line, kVersion, &first)) {
+      listing_.vm.version = util::fromModifiedUtf8(first);
+      isOfJhsdb_ = true;
+    } else if (RE2::FullMatch(line, kUniversalTime) && RE2::FullMatch(previous_, R"((\d+))", &id)) {
+      listing_.processId = id;
+      listing_.time = line;
+    } else if (listing_.time == previous_) {
+      listing_.vm.version = util::fromModifiedUtf8(line);
+    }
+    hasTitle_ = hasTitle_ || line.starts_with("Full thread dump");
+    previous_ = line;
+  }
+
+  void readOfDeadlock(std::string_view line) {
+    static const Pattern kLock(
+        R"(^waiting (?:for ownable synchronizer |.*\([Oo]bject[ @])0x([0-9a-f]+))");
+    static const Pattern kOwner(R"re(^which is held by "(.*)"$)re");
+    if (Address lock = 0; RE2::PartialMatch(line, kLock, RE2::Hex(&lock))) {
+      wantedLock_ = lock;
+    } else if (std::string name; wantedLock_ && RE2::PartialMatch(line, kOwner, &name)) {
+      listing_.deadlockedOwners.emplace(*wantedLock_, util::fromModifiedUtf8(name));
+    } else if (line.starts_with('"')) {
+      wantedLock_.reset();
+    }
+  }
+
+  void readOfThread(std::string_view line) {
+    static const Pattern kPartner(
+        R"(^(Carrying virtual|Mounted virtual|Mounted on carrier) thread (?:".*" )?#(\d+))");
+    constexpr std::string_view kState = "java.lang.Thread.State: ";
+    std::string relation;
+    if (line.starts_with("at ")) {
+      addFrame(vocabulary().frame(line.substr(3)));
+    } else if (line.starts_with('-')) {
+      readDashed(line.substr(std::min(line.find_first_not_of("- "), line.size())));
+    } else if (line.starts_with(kState)) {
+      current().record.facts.isNative = false;
+      current().stateName = line.substr(kState.size());
+      readAwaitedAndOwner(line, vocabulary(), current());
+    } else if (line.starts_with("JavaThread state: ")) {
+      isOfJhsdb_ = true;
+      current().isInNative = line.ends_with("_thread_in_native");
+    } else if (line.starts_with("Locked ownable synchronizers") ||
+               line.starts_with("Locked synchronizers") ||
+               line.starts_with("Number of locked synchronizers")) {
+      listing_.listsSynchronizers = true;
+      section_ = Section::Synchronizers;
+    } else if (std::int64_t id = 0; RE2::PartialMatch(line, kPartner, &relation, &id)) {
+      relation == "Mounted virtual" ? beginMounted(id) : void(current().partnerId = id);
+    } else if (const auto frame =
+                   layout_ == Header::Layout::File ? vocabulary().frame(line) : std::nullopt) {
+      addFrame(frame);
+    } else {
+      readForeign(line);
+    }
+  }
+
+  // Its frames follow those of its carrier.
+  void beginMounted(std::int64_t id) {
+    Entry mounted{.record = {}, .partnerId = current().record.facts.id};
+    mounted.record.facts.id = id;
+    mounted.record.facts.isVirtual = true;
+    listing_.entries.push_back(std::move(mounted));
+  }
+
+  // The program goes on logging while the VM prints. That does no harm, unless it logs a stack.
+  void readForeign(std::string_view line) {
+    static const Pattern kException(R"(\.\w*(Exception|Error|Throwable)\b)");
+    if (line.starts_with("...") || line.starts_with("Error occurred during stack walking")) {
+      breakOff("the thread dump leaves out the rest of the stack");
+    } else if (RE2::PartialMatch(line, kException)) {
+      threadWithException_ = listing_.entries.size();
+    }
+  }
+
+  void breakOff(const std::string& why) {
+    JavaStack& stack = current().record.stack;
+    if (stack.end != StackEnd::Complete) return;
+    stack.end = StackEnd::Unreadable;
+    stack.problems.push_back(runtime::notRecorded(why));
+  }
+
+  void addFrame(std::optional<StackFrame> frame) {
+    if (section_ != Section::Stack || current().record.facts.isNative) return;
+    if (threadWithException_ == listing_.entries.size())
+      breakOff("an exception was logged in the midst of the thread's frames");
+    if (!frame) breakOff("a frame is in a layout that is not known");
+    JavaStack& stack = current().record.stack;
+    if (stack.end == StackEnd::Complete) stack.frames.push_back(std::move(*frame));
+  }
+
+  void readDashed(std::string_view text) {
+    static const Pattern kLock(
+        R"(^(locked|eliminated|waiting on the Class initialization monitor for|waiting on|blocked on|)"
+        R"(waiting to lock|waiting to re-lock in wait\(\)|parking to wait for) +(.*))");
+    static const Pattern kScalarReplaced(R"(scalar replaced> \(a ([^ )]+))");
+    std::string verb;
+    std::string rest(text);
+    const bool isLock = RE2::PartialMatch(text, kLock, &verb, &rest);
+    const auto object = vocabulary().object(rest);
+    Entry& entry = current();
+    if (section_ == Section::Synchronizers) {
+      if (object) entry.synchronizers.push_back(*object);
+    } else if (!isLock) {
+      if (text.find("@bci=") != std::string_view::npos) addFrame(vocabulary().frame(text));
+    } else if (verb.ends_with("monitor for")) {
+      entry.awaitedClass = rest;
+    } else if (verb != "locked" && verb != "eliminated") {
+      if (object) entry.awaited = object;
+      if (entry.stateName.empty() && verb.starts_with("waiting to")) entry.stateName = "BLOCKED";
+      readAwaitedAndOwner(rest, vocabulary(), entry);
+    } else if (!entry.record.stack.frames.empty()) {
+      FrameLock lock{verb == "locked" ? LockRelation::Locked : LockRelation::Eliminated, object};
+      if (std::string type; RE2::PartialMatch(rest, kScalarReplaced, &type))
+        lock.scalarReplacedClass = JavaClass(vocabulary().classNamed(type));
+      entry.record.stack.frames.back().locks.push_back(lock);
+    }
+  }
+
+  Listing listing_;
+  Section section_ = Section::Outside;
+  std::optional<Header::Layout> layout_;
+  bool hasTitle_ = false;
+  bool hasEnded_ = false;
+  bool isOfJhsdb_ = false;
+  /// The number of the last thread among whose lines an exception was logged.
+  std::size_t threadWithException_ = 0;
+  std::string_view previous_;
+  std::optional<Address> wantedLock_;
+};
+
+}  // namespace
+
+Listing parseText(std::string_view text) { return TextParser().parse(runtime::linesOf(text)); }
+
+}  // namespace jdump::hotspot::thread_dump

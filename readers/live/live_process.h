@@ -1,0 +1,41 @@
+#pragma once
+
+#include "readers/elf/elf.h"
+#include "readers/live/thread_stop.h"
+
+namespace jdump::readers::live {
+
+/// A running JVM that we may trace.
+class LiveProcess {
+ public:
+  /// Throws, with the cause and the cure, unless it is one.
+  explicit LiveProcess(TaskId id);
+
+  TaskId id() const { return id_; }
+  const spi::Architecture& architecture() const { return *architecture_; }
+  std::vector<Mapping> readMappings() const;
+  /// Brings up to date the CPU times that coreHeaders() gives.
+  void readCpuTimes();
+
+  /// The beginning of a core: its headers and its notes. `segments` has one entry for each mapping,
+  /// whose offset counts from the end of the result. That is a multiple of the page size.
+  std::string coreHeaders(const StoppedThreads& stopped, std::span<const Mapping> mappings,
+                          std::span<const elf::Segment> segments) const;
+
+ private:
+  std::string notesOf(const StoppedThread& thread) const;
+  std::string processNote() const;
+
+  TaskId id_;
+  const spi::Architecture* architecture_;
+  std::string name_;
+  std::string commandLine_;
+  std::string auxiliaryVector_;
+  /// The first thread has the whole process's, as in the kernel's cores.
+  std::map<TaskId, std::chrono::microseconds> cpuTimes_;
+};
+
+/// A segment that has all of the mapping's bytes, unless it cannot be read.
+elf::Segment segmentFor(const Mapping& mapping);
+
+}  // namespace jdump::readers::live

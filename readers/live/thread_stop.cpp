@@ -1,0 +1,159 @@
+// The threads are never detached. Instead the thread that traces them ends, and Linux lets them go,
+// just as it does if jdump is killed. So there is only one way out, and every capture tests it.
+#include "readers/live/thread_stop.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+#include <thread>
+
+#include "readers/live/refusal.h"
+#include "util/unnamed_file.h"
+
+namespace jdump::readers::live {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Tracer {
+ public:
+  Tracer(TaskId process, const spi::Architecture& architecture)
+      : process_(process), architecture_(architecture) {}
+
+  /// Adds those threads to the result. `patience` is how long one may stay in the kernel.
+  void stop(std::vector<TaskId> threads, Clock::duration patience) {
+    std::erase_if(threads, [&](TaskId thread) { return !seize(thread); });
+    for (const TaskId thread : threads) {
+      ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
+    }
+    const Clock::time_point deadline = Clock::now() + patience;
+    for (const TaskId thread : threads) {
+      awaitStop(thread, deadline);
+    }
+  }
+
+  /// The threads that have not been tried yet.
+  std::vector<TaskId> newThreads() const {
+    std::vector<TaskId> threads = listThreads(process_);
+    std::erase_if(threads, [&](TaskId thread) { return tried_.contains(thread); });
+    return threads;
+  }
+
+  StoppedThreads take() { return std::move(stopped_); }
+
+ private:
+  // Unlike an attach, this sends no SIGSTOP, and leaves a stopped process stopped.
+  bool seize(TaskId thread) {
+    tried_.insert(thread);
+    if (ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0) return true;
+    if (errno == ESRCH || hasEnded(process_, thread)) return false;
+    throw spi::Failure(explainRefusal(TracingRights::toward(process_)));
+  }
+
+  // A thread may stop with a signal that it was about to take. WNOWAIT leaves that signal with the
+  // thread, whereas a plain wait would make it ours, to be lost with us.
+  void awaitStop(TaskId thread, Clock::time_point deadline) {
+    constexpr int kHow = WSTOPPED | WEXITED | WNOWAIT | WNOHANG | __WALL;
+    for (siginfo_t event{}; waitid(P_PID, static_cast<id_t>(thread), &event, kHow) == 0;) {
+      if (event.si_pid != 0) return readRegisters(thread);
+      // One that only waits for a processor is about to stop, however busy the machine is.
+      const Clock::time_point now = Clock::now();
+      if (now > deadline && (!isRunnable(thread) || now > deadline + kLongestWaitForProcessor))
+        return;
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
+  }
+
+  static bool isRunnable(TaskId thread) {
+    const std::string state =
+        statusField(readProcFile(pathInProc(thread, "status")).value_or(""), "State");
+    return state == "R" || state == "t";
+  }
+
+  void readRegisters(TaskId thread) {
+    StoppedThread stopped{thread, {}};
+    const auto read = [&](std::uint32_t type) {
+      std::array<char, 1024> buffer{};
+      iovec filled{buffer.data(), buffer.size()};
+      if (ptrace(PTRACE_GETREGSET, thread, std::uintptr_t{type}, &filled) != 0) return false;
+      stopped.registerSets[type].assign(buffer.data(), filled.iov_len);
+      return true;
+    };
+    if (!read(llvm::ELF::NT_PRSTATUS)) return;
+    read(llvm::ELF::NT_FPREGSET);
+    for (const auto& each : architecture_.noteRegisters) {
+      read(each.noteType);
+    }
+    const auto slots = architecture_.statusRegisters;
+    const auto general = std::as_bytes(std::span(stopped.registerSets[llvm::ELF::NT_PRSTATUS]));
+    if (general.size() < slots.size() * spi::kWordSize)
+      spi::unavailable("it is not a 64-bit process");
+    const auto sp =
+        std::ranges::find(slots, architecture_.sp, &spi::Architecture::RegisterSlot::dwarfNumber);
+    stopped.stackPointer = spi::littleEndian(general.subspan(
+        static_cast<std::size_t>(sp - slots.begin()) * spi::kWordSize, spi::kWordSize));
+    stopped_.push_back(std::move(stopped));
+  }
+
+  static constexpr auto kLongestWaitForProcessor = std::chrono::seconds(2);
+
+  TaskId process_;
+  const spi::Architecture& architecture_;
+  std::set<TaskId> tried_;
+  StoppedThreads stopped_;
+};
+
+/// Returns once that thread is gone, and its tracees with it.
+void onTracingThread(const std::function<void()>& trace) {
+  // Ctrl-Z would stop us while we hold the process.
+  const util::SignalBlock block{SIGTSTP, SIGTTIN, SIGTTOU};
+  TaskId tracer = 0;
+  std::packaged_task<void()> task([&] {
+    tracer = gettid();
+    trace();
+  });
+  std::future<void> outcome = task.get_future();
+  std::thread(std::move(task)).join();
+  while (tgkill(getpid(), tracer, 0) == 0) {
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+  outcome.get();
+}
+
+}  // namespace
+
+std::chrono::nanoseconds whileStopped(TaskId process, const spi::Architecture& architecture,
+                                      const std::function<void(StoppedThreads)>& work) {
+  constexpr auto kPatience = std::chrono::milliseconds(100);
+  Clock::time_point start;
+  Clock::time_point end;
+  onTracingThread([&] {
+    Tracer tracer(process, architecture);
+    std::vector<TaskId> threads = tracer.newThreads();
+    start = Clock::now();
+    // Until all have stopped, one may start another.
+    for (; !threads.empty(); threads = tracer.newThreads()) {
+      tracer.stop(std::move(threads), kPatience);
+    }
+    if (hasEnded(process, process)) spi::unavailable("it has ended");
+    work(tracer.take());
+    end = Clock::now();
+  });
+  return end - start;
+}
+
+StoppedThreads sampleThreads(TaskId process, const spi::Architecture& architecture) {
+  Tracer tracer(process, architecture);
+  for (const TaskId thread : tracer.newThreads()) {
+    onTracingThread([&] { tracer.stop({thread}, std::chrono::milliseconds(1)); });
+  }
+  return tracer.take();
+}
+
+}  // namespace jdump::readers::live

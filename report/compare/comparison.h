@@ -1,0 +1,18 @@
+#pragma once
+
+#include <ostream>
+
+#include "analysis/compare/comparison.h"
+
+namespace jdump::report {
+
+struct ComparisonReport {
+  const analysis::Comparison& comparison;
+  bool color = false;
+};
+
+void writeComparisonText(const ComparisonReport& report, std::ostream& out);
+void writeComparisonJson(const ComparisonReport& report, std::ostream& out);
+void writeComparisonHtml(const ComparisonReport& report, std::ostream& out);
+
+}  // namespace jdump::report

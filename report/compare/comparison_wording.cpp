@@ -1,0 +1,219 @@
+#include "report/compare/comparison_wording.h"
+
+#include <fmt/format.h>
+
+#include "analysis/findings/finding_kinds.h"
+#include "report/text/explanation.h"
+#include "report/text/verdict.h"
+#include "report/wording/escaping.h"
+#include "report/wording/groups.h"
+#include "report/wording/phrases.h"
+#include "util/unreachable.h"
+
+namespace jdump::report {
+namespace {
+
+using analysis::Comparison;
+using analysis::FindingHistory;
+using analysis::Growth;
+using analysis::Progress;
+using analysis::ProgressGroup;
+using ProgressReason = analysis::ThreadHistory::Reason;
+
+std::string periodOf(const Comparison& comparison) {
+  return comparison.elapsed ? "for " + durationText(*comparison.elapsed)
+                            : fmt::format("in all {} dumps", comparison.moments.size());
+}
+
+std::string summaryOf(const analysis::Finding& finding) {
+  return finding.explanation() != nullptr
+             ? textOf(finding.explanation()->summary)
+             : quoted(finding.threads, kMostNames) +
+                   (finding.threads.size() == 1 ? " waits for itself" : " wait for each other");
+}
+
+std::string cpuTextOf(const ProgressGroup& group, const Comparison& comparison) {
+  if (!group.cpuTime) return "";
+  const std::string time = durationText(*group.cpuTime) + " of CPU";
+  if (!comparison.elapsed || *group.cpuTime * 100 < *comparison.elapsed) return time;
+  return fmt::format("{} ({:.0f}% of a processor)", time,
+                     100 * std::chrono::duration<double>(*group.cpuTime) / *comparison.elapsed);
+}
+
+std::string comparisonHeadline(const Comparison& comparison, const TextStyler& styler) {
+  const std::string period = periodOf(comparison);
+  if (const FindingHistory* lasting = comparison.lastingFinding())
+    return styler.alarm(lasting->finding->kind->title) + "  " + period + ": " +
+           summaryOf(*lasting->finding);
+  const std::vector<ProgressGroup> moving = comparison.groupsOf(Progress::Moving);
+  if (!moving.empty() && moving.front().reason == ProgressReason::Spins)
+    return fmt::format("{}  {}: {} took {}, always {}", styler.alarm("SPINNING"), period,
+                       nameOfGroup(moving.front().place.threads),
+                       cpuTextOf(moving.front(), comparison),
+                       "in " + describe(moving.front().place.place->method));
+  if (const auto stuck = comparison.worstStuck())
+    return styler.alarm("STUCK") + "  " + period + ": " + describe(stuck->place);
+  if (!comparison.findings.empty() && comparison.findings.front().finding->isDeadlock() &&
+      comparison.findings.front().course == FindingHistory::Course::New)
+    return styler.alarm("DEADLOCK") +
+           "  in the last dump: " + summaryOf(*comparison.findings.front().finding);
+  if (const std::size_t unknown = comparison.count(Progress::Unknown); unknown != 0)
+    return fmt::format("{}  {} moved, and the dumps do not show whether {} more did",
+                       styler.alarm("INCOMPLETE"),
+                       counted(comparison.count(Progress::Moving), "thread"), unknown);
+  if (moving.empty())
+    return styler.strong("IDLE") + "  " + period + ": no thread had anything to do";
+  return fmt::format("{}  {} moved, and no task or lock held one up {}", styler.strong("MOVING"),
+                     counted(comparison.count(Progress::Moving), "thread"), period);
+}
+
+ComparisonText::Item itemOf(const ProgressGroup& group, const Comparison& comparison) {
+  std::vector<std::string> details{std::string(describe(group.reason))};
+  if (group.finishedTasks != 0) details = {"finished " + counted(group.finishedTasks, "task")};
+  if (group.reason == ProgressReason::UsedCpu) details.clear();
+  if (group.cpuTime >= std::chrono::milliseconds(1) || details.empty())
+    details.push_back("took " + cpuTextOf(group, comparison));
+  return {describe(group.place), fmt::to_string(fmt::join(details, "; ")),
+          group.place.threads.front()};
+}
+
+std::string_view wordsForCourse(FindingHistory::Course course) {
+  using enum FindingHistory::Course;
+  switch (course) {
+    case Persists: return "it persists";
+    case Recurs: return "it is in every dump, but its threads move";
+    case New: return "it is in the last dump, and was not always there";
+    case Passed: return "it has passed";
+    case Unknown: return "the last dump lacks it, and may be unable to show it";
+  }
+  util::unreachable();
+}
+
+ComparisonText::Item itemOf(const Growth& growth) {
+  using enum Growth::Kind;
+  const std::string name = printable(growth.name);
+  const auto bytes = [&](std::string subject) {
+    return ComparisonText::Item{std::move(subject),
+                                sizeText(growth.from) + " → " + sizeText(growth.to)};
+  };
+  const std::string counts = withCommas(growth.from) + " → " + withCommas(growth.to);
+  switch (growth.kind) {
+    case Threads: return {"the threads named \"" + name + '"', counts};
+    case Queue: return {"the queue of \"" + name + '"', counts + " tasks"};
+    case Heap: return bytes("the heap in use, garbage included");
+    case Metaspace: return bytes("Metaspace");
+    case DirectMemory: return bytes("direct memory");
+    case Class: return bytes("the instances of " + classText(growth.name, Names::Full));
+    case Holder: return bytes("what " + name + " holds");
+  }
+  util::unreachable();
+}
+
+}  // namespace
+
+ComparisonText::ComparisonText(const Comparison& comparison, std::size_t mostItems,
+                               const TextStyler& styler)
+    : headline(comparisonHeadline(comparison, styler)), process(processLine(comparison.last())) {
+  for (const Problem& problem : comparison.problems) {
+    warnings += styler.warning("Warning: " + describe(problem)) + '\n';
+  }
+  const auto addSection = [&](std::string heading, const auto& all, const auto& toItem) {
+    if (all.empty()) return;
+    Section& section = sections.emplace_back(Section{std::move(heading), {}});
+    for (const auto& each : analysis::firstFew(all, mostItems)) {
+      section.items.push_back(toItem(each));
+    }
+    if (all.size() > mostItems) section.more = fmt::format("and {} more", all.size() - mostItems);
+  };
+  addSection("Findings", comparison.findings, [&](const FindingHistory& each) {
+    return Item{std::string(each.finding->kind->title) + "  " + summaryOf(*each.finding),
+                fmt::format("{} ({} of {} dumps)", wordsForCourse(each.course), each.dumps.size(),
+                            comparison.moments.size())};
+  });
+  std::vector<std::string> counts;
+  using enum Progress;
+  for (const auto& [progress, heading] : {std::pair(Stuck, "Stuck"),
+                                          {Moving, "Moving"},
+                                          {Unknown, "Not known"},
+                                          {New, "New"},
+                                          {Ended, "Ended"},
+                                          {Idle, ""}}) {
+    const std::size_t count = comparison.count(progress);
+    if (count != 0) counts.push_back(fmt::format("{} {}", count, nameOf(progress)));
+    if (progress != Idle)
+      addSection(fmt::format("{}: {}", heading, counted(count, "thread")),
+                 comparison.groupsOf(progress),
+                 [&](const ProgressGroup& each) { return itemOf(each, comparison); });
+  }
+  addSection("Grew", comparison.growth, [](const Growth& each) { return itemOf(each); });
+  rows.push_back(
+      {"Threads", fmt::format("{}: {}", comparison.threads.size(), fmt::join(counts, ", "))});
+  std::string_view label = "Dumps";
+  for (const auto& [path, diagnosis] : comparison.moments) {
+    rows.push_back(
+        {std::exchange(label, ""), printable(diagnosis->dump.time().value_or("") + "  " + path)});
+  }
+}
+
+std::string_view nameOf(Progress progress) {
+  switch (progress) {
+    case Progress::Stuck: return "stuck";
+    case Progress::Moving: return "moving";
+    case Progress::Idle: return "idle";
+    case Progress::New: return "new";
+    case Progress::Ended: return "ended";
+    case Progress::Unknown: return "unknown";
+  }
+  util::unreachable();
+}
+
+std::string_view nameOf(FindingHistory::Course course) {
+  using enum FindingHistory::Course;
+  switch (course) {
+    case Persists: return "persists";
+    case Recurs: return "recurs";
+    case New: return "new";
+    case Passed: return "passed";
+    case Unknown: return "unknown";
+  }
+  util::unreachable();
+}
+
+std::string_view nameOf(Growth::Kind kind) {
+  using enum Growth::Kind;
+  switch (kind) {
+    case Threads: return "threads";
+    case Queue: return "queue";
+    case Heap: return "java_heap";
+    case Metaspace: return "metaspace";
+    case DirectMemory: return "direct";
+    case Class: return "class";
+    case Holder: return "holder";
+  }
+  util::unreachable();
+}
+
+std::string_view describe(ProgressReason reason) {
+  using enum ProgressReason;
+  switch (reason) {
+    case SameWait: return "on the same wait in every dump";
+    case SameWaitWithoutCpuTimes:
+      return "on the same wait in every dump, with no CPU times to confirm it";
+    case OtherPlace: return "at another place than before";
+    case OtherObject: return "at the same place, on another object";
+    case FinishedTasks: return "finished tasks";
+    case UsedCpu: return "took CPU time";
+    case Spins: return "running in the same call in every dump";
+    case AwaitsWork: return "waiting for work in every dump";
+    case Began: return "not in the first dump";
+    case Ended: return "not in the last dump";
+    case NoEvidence: return "at the same place, with nothing to show whether it left in between";
+    case MayHaveBeenMoved:
+      return "at the same place, on an object that is another, or that a collection moved";
+    case NotInEveryDump: return "missing from a dump that may not list it";
+    case StackUnknown: return "its stack is not whole in every dump";
+  }
+  util::unreachable();
+}
+
+}  // namespace jdump::report
