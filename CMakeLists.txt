@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jdump VERSION 0.1.0 LANGUAGES C CXX
+project(jdump VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Explains the core dump of a dead or hung JVM")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -9,6 +9,8 @@ option(BUILD_TESTING "Build the tests, scenarios and benchmarks, which need a JD
 option(CMAKE_UNITY_BUILD "Compile several files at a time, which is faster" ON)
 # Most of the time for a small batch goes to the headers that each one has.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 24 CACHE STRING "How many files to compile at a time; 0 for all")
+option(JDUMP_STATIC "Also build the command as one static file, and the target \"archive\"" OFF)
+set(JDUMP_ZYDIS_SOURCE "" CACHE PATH "For that, the source of Zydis, if there is no libZydis.a")
 option(JDUMP_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -13,7 +13,8 @@ const ThreadsAtPlace* leadingGroup(const Activity& activity) {
     const bool awaitsResult =
         action.dependency && (action.dependency->kind == Dependency::Kind::Join ||
                               action.dependency->kind == Dependency::Kind::Future);
-    return std::tuple(!action.awaitsWork() && !awaitsResult, action.isWaiting(), group.threads.size());
+    return std::tuple(!action.awaitsWork() && !awaitsResult, action.isWaiting(),
+                      group.threads.size());
   };
   const auto best = std::ranges::max_element(activity.busy, {}, rankOf);
   const bool isTelling = best != activity.busy.end() && std::get<0>(rankOf(*best));

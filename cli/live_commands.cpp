@@ -38,7 +38,7 @@ api::Pauses captureTo(std::ostream& out, const Options& options) {
 /// The file stays open, and so exists, until this process ends.
 std::filesystem::path captureToUnnamedFile(const Options& options, api::Pauses& pauses) {
   const std::filesystem::path folder = util::temporaryFolder();
-  const int file = util::openUnnamedFile(folder);
+  const int file = util::openTemporaryFile();
   std::filesystem::path path = fmt::format("/proc/self/fd/{}", file);
   std::ofstream out;
   if (file >= 0) out.open(path, std::ios::binary);

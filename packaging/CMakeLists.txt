@@ -2,10 +2,10 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 # Debian's static libraries cannot go into a shared one, but for LLVM's.
-pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET icu-uc re2 libarchive libzstd nettle)
-set(layers model util spi readers javalib runtime hotspot j9 api)
-list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:jdump_\\0>")
-add_library(jdump SHARED ${layers})
+pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET icu-uc re2 libarchive libzstd nettle pugixml)
+set(library_objects model util spi readers javalib runtime hotspot j9 api analysis report)
+list(TRANSFORM library_objects REPLACE ".+" "$<TARGET_OBJECTS:jdump_\\0>")
+add_library(jdump SHARED ${library_objects})
 add_library(jdump::jdump ALIAS jdump)
 target_link_libraries(jdump PRIVATE LLVMObject PkgConfig::LIBDW PkgConfig::SHARED Zydis::Zydis)
 target_link_options(jdump PRIVATE LINKER:--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
@@ -28,18 +28,33 @@ install(TARGETS jdump EXPORT jdump INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDED
 install(EXPORT jdump NAMESPACE jdump:: FILE jdumpConfig.cmake DESTINATION ${cmake_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/jdumpConfigVersion.cmake DESTINATION ${cmake_folder})
 install(DIRECTORY ../api/include/ ../model/include/ TYPE INCLUDE)
-install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME jdump-analyze)
-install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/jdump FILES_MATCHING PATTERN *.schema.json)
-install(FILES ../README.md TYPE DOC)
-install(DIRECTORY ../docs ../example TYPE DOC)
+install(DIRECTORY ../example TYPE DOC)
+
+# Their last arguments go to install().
+function(install_manuals)
+  install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 ${ARGN})
+  install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME jdump-analyze ${ARGN})
+  install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/jdump ${ARGN} FILES_MATCHING PATTERN *.schema.json)
+  install(FILES ../README.md TYPE DOC ${ARGN})
+  install(DIRECTORY ../docs TYPE DOC ${ARGN})
+endfunction()
 
 # The terms of what is linked or compiled in, where Debian keeps them.
-foreach(package llvm-14-dev libboost1.74-dev libicu-dev libre2-dev libpugixml-dev libarchive-dev nettle-dev libzstd-dev
-    liblz4-dev liblzma-dev libbz2-dev zlib1g-dev libncurses-dev libfmt-dev rapidjson-dev)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
-endforeach()
+function(install_notices packages)
+  foreach(package IN LISTS packages)
+    file(REAL_PATH ${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright notice)
+    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL ${ARGN})
+  endforeach()
+endfunction()
+
+set(linked_packages llvm-${LLVM_VERSION_MAJOR}-dev libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libicu-dev
+  libre2-dev libpugixml-dev libarchive-dev nettle-dev libzstd-dev liblz4-dev liblzma-dev libbz2-dev zlib1g-dev
+  libncurses-dev libfmt-dev rapidjson-dev)
+install_manuals()
+install_notices("${linked_packages}")
+if(JDUMP_STATIC)
+  include(Archive.cmake)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The jdump project")

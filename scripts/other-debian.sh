@@ -12,7 +12,7 @@ work_beside() {
   touch status
 }
 
-# use_debian SUITE ARCHITECTURE: from now on, that is what other_apt fetches from.
+# use_debian SUITE ARCHITECTURE [deb-src]: from now on, that is what other_apt fetches from.
 use_debian() {
   local mirror
   # shellcheck disable=SC2016  # apt expands it.
@@ -21,7 +21,7 @@ use_debian() {
     echo "${0##*/}: apt knows no mirror of Debian; run apt-get update" >&2
     exit 1
   fi
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >sources.list
+  echo "${3:-deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >sources.list
   cat >apt.conf <<TEXT
 Dir::State::Lists "$scratch/lists";
 Dir::State::Status "$scratch/status";

@@ -105,7 +105,8 @@ class Process : public backend::Image {
   /// The futex, operation, expected value and timeout, if the thread is in a call of futex().
   std::optional<std::array<std::uint64_t, 4>> futexCallOf(const ImageThread& thread) const {
     const auto call = systemCallOf(thread);
-    const bool isInCall = call && call->number == architecture().futexCall && call->arguments[0] != 0;
+    const bool isInCall =
+        call && call->number == architecture().futexCall && call->arguments[0] != 0;
     return isInCall ? std::optional(call->arguments) : std::nullopt;
   }
   /// See CodeWalk.

@@ -1,6 +1,7 @@
 #include "util/unnamed_file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -32,6 +33,13 @@ int openUnnamedFile(const std::filesystem::path& folder) {
 std::filesystem::path temporaryFolder() {
   const char* named = std::getenv("TMPDIR");
   return named != nullptr && *named != '\0' ? named : "/tmp";
+}
+
+int openTemporaryFile() {
+  const std::filesystem::path folder = temporaryFolder();
+  const int file = openUnnamedFile(folder);
+  const bool lacksFolder = file < 0 && folder == "/tmp" && (errno == ENOENT || errno == EROFS);
+  return lacksFolder ? memfd_create("jdump", MFD_CLOEXEC) : file;
 }
 
 }  // namespace jdump::util

@@ -24,5 +24,7 @@ int openUnnamedFile(const std::filesystem::path& folder);
 
 /// That of TMPDIR, or else /tmp.
 std::filesystem::path temporaryFolder();
+/// openUnnamedFile() in that folder. In a container that has no /tmp to write to, it is in memory.
+int openTemporaryFile();
 
 }  // namespace jdump::util

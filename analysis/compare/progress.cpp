@@ -28,7 +28,8 @@ struct Sample {
 
   bool isResting() const {
     using enum Classification::Category;
-    return classification.category == Idle || classification.category == System || classification.action.awaitsWork() ||
+    return classification.category == Idle || classification.category == System ||
+           classification.action.awaitsWork() ||
            (classification.category == Sleeping && !classification.isInTask);
   }
   bool isRunning() const {

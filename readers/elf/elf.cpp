@@ -46,7 +46,7 @@ void checkClass(const Layout::Ehdr& header) {
   const std::uint16_t machine = header.e_machine;
   spi::unavailable("it is a {} core of {}, and only x86-64 and AArch64 cores can be read",
                    isWide ? "big-endian" : "32-bit",
-                   nameOfMachine(isLittle ? machine : llvm::ByteSwap_16(machine)));
+                   nameOfMachine(isLittle ? machine : llvm::sys::getSwappedBytes(machine)));
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr std::size_t kPieceSize = 64 << 10;
 /// A temporary file that has no name, so that it disappears however the run ends.
 class SparseFile {
  public:
-  explicit SparseFile(const std::string& folder) : file_(util::openUnnamedFile(folder)) {}
+  SparseFile() : file_(util::openTemporaryFile()) {}
 
   std::uint64_t size() const { return size_; }
 
@@ -139,7 +139,7 @@ std::unique_ptr<MappedFile> Unpacker::unpack(std::uint64_t most,
                                              const std::function<void(std::uint64_t)>& onProgress) {
   const std::string folder = util::temporaryFolder();
   try {
-    SparseFile file(folder);
+    SparseFile file;
     for (std::string_view piece; file.size() <= most && !(piece = nextPiece()).empty();) {
       file.append(piece);
       if (onProgress) onProgress(file.size());
