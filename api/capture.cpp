@@ -1,154 +1,17 @@
-// A rehearsal on the running process shows which pages the reports read. The pause then only copies
-// those, and they are read afterwards. If that reading wants a page that was not foreseen, the
-// process is stopped once more, and this time its threads are read while it waits.
-#include "api/capture.h"
+#include <fstream>
 
-#include <fmt/chrono.h>
-
-#include <sstream>
-
-#include "api/dump_loader.h"
-#include "readers/live/snapshot.h"
+#include "api/slim_capture.h"
+#include "readers/files/mapped_file.h"
 #include "readers/live/whole_core.h"
+#include "util/unnamed_file.h"
 
-namespace jdump::api {
+namespace jdump {
 namespace {
 
 namespace live = readers::live;
-using Late = live::PageCopies::Late;
 
-std::string timeNow() {
-  using namespace std::chrono;
-  const auto now = system_clock::now();
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
-                     duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
-}
-
-class SlimCapture {
- public:
-  SlimCapture(std::int32_t processId, const OpenOptions& options, bool locals, bool secrets,
-              const std::function<void(const Dump&)>& use)
-      : process_(processId),
-        search_{withFilesOf(processId, options).sysroot, options.jdk},
-        locals_(locals),
-        secrets_(secrets),
-        use_(use) {}
-
-  Pauses write(std::ostream& out) {
-    rehearse();
-    std::optional<std::string> slim = take(Late::Copy);
-    if (!slim) slim = take(Late::Refuse);
-    if (live::hasEnded(process_.id(), process_.id()))
-      spi::unavailable("it ended during the capture");
-    out << *slim;
-    return pauses_;
-  }
-
- private:
-  struct Reading {
-    const readers::Core* core;
-    Dump dump;
-  };
-
-  Reading read(const live::Snapshot& snapshot) const {
-    auto core = readers::Core::open(snapshot.asCore(), search_, &lookups_);
-    const readers::Core* view = core.get();
-    return {view, Dump(readCore({}, std::move(core), {1, {}}))};
-  }
-
-  /// Keeps what a reading has found that will still be true in a moment.
-  void learnFrom(const Reading& reading) {
-    lookups_ = reading.core->lookups();
-    std::erase_if(lookups_.searches, [](const auto& search) {
-      return search.first != spi::kDirectMemorySearch &&
-             (search.first != spi::kVmSearch || !search.second || search.second->empty());
-    });
-  }
-
-  std::string slimOf(live::Snapshot& snapshot, const std::optional<std::string>& time) {
-    const Reading reading = read(snapshot);
-    use_(reading.dump);
-    std::ostringstream slim;
-    reading.core->writeSlim({.locals = locals_}, time, slim);
-    learnFrom(reading);
-    expected_ = snapshot.memory().changingPagesRead();
-    return std::move(slim).str();
-  }
-
-  void rehearse() {
-    const live::StoppedThreads threads =
-        live::sampleThreads(process_.id(), process_.architecture());
-    // These searches read much that the reports do not.
-    live::Snapshot searched(process_, {});
-    searched.fill(threads);
-    const Reading reading = read(searched);
-    if (const auto runtime = reading.dump.runtime()) static_cast<void>(runtime->health());
-    learnFrom(reading);
-
-    live::Snapshot running(process_, {});
-    running.fill(threads);
-    slimOf(running, std::nullopt);
-  }
-
-  /// Reads all that reports do of the threads. Their native frames need only stacks and code.
-  void readThreads(const Dump& dump) const {
-    const auto runtime = dump.runtime();
-    if (!runtime) return;
-    static_cast<void>(std::pair(runtime->health(), runtime->safepoint()));
-    for (const std::span<const JavaThread> threads : {runtime->threads(), dump.nativeThreads()}) {
-      for (const JavaThread thread : threads) {
-        const JavaStack stack = thread.stack({.locals = locals_});
-        static_cast<void>(std::tuple(thread.briefDependencies(), thread.poolWait(), thread.pool(),
-                                     thread.socketWait(), thread.waitSubject(stack),
-                                     thread.pinning(), thread.awaitsSignal(),
-                                     thread.completedTasks()));
-        if (secrets_) static_cast<void>(thread.waitSecret(stack));
-      }
-    }
-  }
-
-  /// None if pages were copied too late.
-  std::optional<std::string> take(Late policy) {
-    process_.readCpuTimes();
-    live::Snapshot snapshot(process_, expected_);
-    std::string time;
-    // It takes time to destroy, which is better spent after the pause.
-    std::optional<Reading> inPause;
-    pauses_.push_back(live::whileStopped(process_.id(), process_.architecture(), [&](auto stopped) {
-      time = timeNow();
-      snapshot.fill(std::move(stopped));
-      if (policy == Late::Refuse) readThreads(inPause.emplace(read(snapshot)).dump);
-    }));
-    snapshot.memory().endPause(policy);
-    process_.readCpuTimes();
-    std::string slim = slimOf(snapshot, time);
-    return snapshot.memory().isConsistent() ? std::optional(std::move(slim)) : std::nullopt;
-  }
-
-  live::LiveProcess process_;
-  readers::FileSearch search_;
-  bool locals_;
-  bool secrets_;
-  const std::function<void(const Dump&)>& use_;
-  readers::Lookups lookups_;
-  std::vector<Address> expected_;
-  Pauses pauses_;
-};
-
-}  // namespace
-
-Result<Pauses> captureSlim(std::int32_t processId, const OpenOptions& options, bool locals,
-                           bool secrets, const std::function<void(const Dump&)>& use,
-                           std::ostream& out) {
-  return spi::attempt(
-      [&] { return SlimCapture(processId, options, locals, secrets, use).write(out); });
-}
-
-Result<Pauses> captureWhole(std::int32_t processId, std::ostream& out) {
-  return spi::attempt([&] {
-    live::LiveProcess process(processId);
-    return Pauses{live::writeWholeCore(process, out)};
-  });
+bool needsHeap(const SlimOptions& content) {
+  return content.locks || content.heap == HeapTracing::Always;
 }
 
 OpenOptions withFilesOf(std::int32_t processId, OpenOptions options) {
@@ -156,4 +19,57 @@ OpenOptions withFilesOf(std::int32_t processId, OpenOptions options) {
   return options;
 }
 
-}  // namespace jdump::api
+/// A capture in a file that has no name.
+class TemporaryCapture {
+ public:
+  TemporaryCapture(std::int32_t processId, const CaptureOptions& wanted, const OpenOptions& options)
+      : file_(checked(util::openTemporaryFile())) {
+    std::ofstream out(path(), std::ios::binary);
+    pauses = spi::orThrow(capture(processId, out, wanted, options));
+    checked(out.flush() ? 0 : -1);
+  }
+
+  std::string path() const { return fmt::format("/proc/self/fd/{}", file_.number()); }
+
+  Pauses pauses;
+
+ private:
+  static int checked(int result) {
+    if (result >= 0) return result;
+    throw spi::Failure(
+        {ProblemKind::Unavailable,
+         fmt::format("its capture cannot be kept in {}: {}", util::temporaryFolder().string(),
+                     std::generic_category().message(errno)),
+         "name a folder with room for it in TMPDIR"});
+  }
+
+  readers::Descriptor file_;
+};
+
+}  // namespace
+
+Result<Pauses> capture(std::int32_t processId, std::ostream& out, const CaptureOptions& wanted,
+                       const OpenOptions& options) {
+  return spi::attempt([&] {
+    if (wanted.whole) {
+      live::LiveProcess process(processId);
+      return Pauses{live::writeWholeCore(process, out)};
+    }
+    const OpenOptions files = withFilesOf(processId, options);
+    if (!needsHeap(wanted.slim)) return api::captureSlim(processId, wanted.slim, files, out);
+    const TemporaryCapture whole(processId, {.whole = true}, options);
+    spi::orThrow(slim(whole.path(), out, wanted.slim, files));
+    return whole.pauses;
+  });
+}
+
+Result<Dump> openProcess(std::int32_t processId, CaptureOptions wanted,
+                         const OpenOptions& options) {
+  wanted.whole = wanted.whole || needsHeap(wanted.slim);
+  return spi::attempt([&] {
+    const TemporaryCapture taken(processId, wanted, options);
+    return Dump(spi::orThrow(open(taken.path(), withFilesOf(processId, options))));
+  });
+}
+
+}  // namespace jdump

@@ -35,33 +35,4 @@ std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOpt
   return outcome->whyNone;
 }
 
-// The core is read twice. The first reading does the searches, so that the second, whose reads are
-// recorded, touches only what they found.
-std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions& options,
-                            SlimDetail detail, const std::function<void(const Dump&)>& use,
-                            std::ostream& out) {
-  try {
-    const api::Input input = api::mainInput(path, options);
-    if (!input.format.hasMemory) spi::unavailable("it is a log, and only a core can be slimmed");
-    const auto read = [&](const readers::Lookups* lookups, const backend::Runtime* twin) {
-      auto core = readers::Core::open(input.file, {options.sysroot, options.jdk}, lookups);
-      const readers::Core* view = core.get();
-      runtime::TraceOptions tracing = api::tracingFor(options);
-      tracing.twin = twin;
-      return std::pair(view, api::readCore(input, std::move(core), tracing));
-    };
-    const auto [searched, first] = read(nullptr, nullptr);
-    const SlimDetail had = first->slimDetail.value_or(detail);
-    detail = {.locals = detail.locals && had.locals, .locks = detail.locks && had.locks};
-    if (first->runtime) static_cast<void>(first->runtime->health());
-    if (detail.locks && first->runtime) static_cast<void>(first->runtime->ownedSynchronizers());
-    const auto [recorded, second] = read(&searched->lookups(), first->runtime.get());
-    use(Dump(second));
-    recorded->writeSlim(detail, second->time, out);
-    return std::nullopt;
-  } catch (const spi::Failure& failure) {
-    return failure.problem();
-  }
-}
-
 }  // namespace jdump

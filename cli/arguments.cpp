@@ -97,12 +97,15 @@ po::options_description describeOptions() {
   add("interval", text("SECONDS"), "the time from one capture to the next (2)");
   add("mixed", "native frames between the Java ones, and the threads that are not Java's");
   add("locals", "each frame's this, arguments and locals, which may be secrets");
-  add("secrets", "the SQL, the whole URL or the child's command line for which a thread waits");
+  add("secrets",
+      "the SQL, whole URL or command line for which a thread waits; for info, the system "
+      "properties and the environment");
   add("locks", "also the held java.util.concurrent locks that nobody waits for; scans the heap");
   add("heap", text("WHEN"),
       "trace the heap for a report: auto (if a finding needs it, up to 1 GiB), always or never");
   add("thread", texts("GLOB"), "show only the threads whose names match");
   add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
+  add("frame", texts("GLOB"), "show only the threads with a frame of such a class or method");
   add("fail-on", texts("KIND,..."),
       ("exit with 1 on any of: " + findingChoices() + ", crash, incomplete").c_str());
   add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");

@@ -62,15 +62,25 @@ void refuseInput(const Options& options, const Problem& problem) {
 }
 
 Dump openInput(const Options& options) {
-  Dump dump = orRefuse(options, open(options.paths.front(), withProgress(options.open)));
+  const bool needsHeap =
+      options.command != Options::Command::Report && options.command != Options::Command::Compare;
+  const OpenOptions files = withProgress(options.open);
+  Dump dump = orRefuse(
+      options, options.processId ? openProcess(*options.processId,
+                                               {options.whole || needsHeap, options.slim()}, files)
+                                 : open(options.paths.front(), files));
   clearProgress();
   return dump;
 }
 
 void writeOutput(const Options& options, std::span<const std::filesystem::path> sources,
                  const std::function<void(std::ostream&)>& write) {
+  // What comes of a live process is, like its memory, for its owner alone.
+  const std::array<std::filesystem::path, 1> memory{
+      "/proc/" + std::to_string(options.processId.value_or(0)) + "/mem"};
   try {
-    if (options.output) return writeWholeFile(*options.output, sources, write);
+    if (options.output)
+      return writeWholeFile(*options.output, options.processId ? memory : sources, write);
     write(std::cout);
     if (!std::cout.flush()) throw std::system_error(errno, std::generic_category());
   } catch (const std::system_error& error) {

@@ -5,38 +5,39 @@
 #include <algorithm>
 
 #include "analysis/findings/finding_kinds.h"
+#include "cli/capture_command.h"
 #include "cli/progress.h"
 #include "report/wording/phrases.h"
 
 namespace jdump::cli {
 namespace {
 
-std::vector<analysis::Moment> readMoments(const Options& options) {
+std::vector<NamedDump> openAll(const Options& options) {
   constexpr std::size_t kMostDumps = 200;
-  std::vector<analysis::Moment> moments;
+  std::vector<NamedDump> dumps;
+  if (options.processId)
+    takeSeries(options, [&](std::size_t index) {
+      dumps.push_back({fmt::format("capture {}", index + 1), openInput(options)});
+    });
   for (const std::filesystem::path& path : options.paths) {
-    const std::string name =
-        options.processId ? fmt::format("capture {}", moments.size() + 1) : path.string();
     const auto add = [&](const std::string& member, const Result<Dump>& dump) {
-      const std::string whole = pathOfMember(name, member);
-      if (!dump) throw std::runtime_error(whole + ": " + report::describe(dump.problem()));
-      if (moments.size() == kMostDumps)
+      const std::string name = pathOfMember(path, member);
+      if (!dump) throw std::runtime_error(name + ": " + report::describe(dump.problem()));
+      if (dumps.size() == kMostDumps)
         throw std::runtime_error(fmt::format("at most {} dumps can be compared", kMostDumps));
-      moments.push_back(
-          {whole, std::make_unique<analysis::Diagnosis>(
-                      *dump, analysis::Diagnosis::Effort{.tracing = options.tracing})});
+      dumps.push_back({name, *dump});
     };
     if (const auto whyNone = openEach(path, withProgress(options.open), add))
-      throw std::runtime_error(name + ": " + report::describe(*whyNone));
+      throw std::runtime_error(path.string() + ": " + report::describe(*whyNone));
   }
-  clearProgress();
-  return moments;
+  return dumps;
 }
 
 }  // namespace
 
 ExitStatus runCompare(const Options& options) {
-  const analysis::Comparison comparison(readMoments(options), options.tracing);
+  const analysis::Comparison comparison(openAll(options), options.tracing);
+  clearProgress();
   if (!reportShowsWarnings(options, options.writeComparison == report::writeComparisonText))
     warnOf(comparison.problems);
   writeOutput(options, options.paths, [&](std::ostream& out) {

@@ -4,9 +4,9 @@
 #include <iostream>
 
 #include "cli/arguments.h"
+#include "cli/capture_command.h"
 #include "cli/compare_command.h"
 #include "cli/heap_commands.h"
-#include "cli/live_commands.h"
 #include "cli/progress.h"
 #include "cli/triage_inputs.h"
 #include "report/slim_prefetch.h"
@@ -22,17 +22,6 @@ bool failsOnIncomplete(const Options& options) {
   return options.failOn.contains(std::string(kIncomplete));
 }
 
-/// Turns off what a slim core was made without.
-void dropWhatSlimLacks(const Dump& dump, Options& options) {
-  const SlimDetail has = dump.slimDetail().value_or(SlimDetail{true, true});
-  const auto limit = [](bool& wanted, bool isThere, const std::string& option) {
-    if (wanted && !isThere) complain("warning: the slim core was made without " + option);
-    wanted = wanted && isThere;
-  };
-  limit(options.detail.locals, has.locals, "--locals");
-  limit(options.locks, has.locks, "--locks");
-}
-
 /// Destroying a large dump takes a fifth of the run's time, and the process is about to end.
 template <typename T>
 const T& neverDestroyed(T* made) {
@@ -42,7 +31,7 @@ const T& neverDestroyed(T* made) {
 
 ExitStatus analyse(Options options, const ShrinkWatch& watch) {
   const Dump dump = openInput(options);
-  dropWhatSlimLacks(dump, options);
+  warnOf(report::dropWhatSlimLacks(dump, options.detail.locals, options.locks));
   const report::ReportFormat& format = *options.format;
   const bool needsVerdict =
       format.showsVerdict || !options.failOn.empty() || options.view == analysis::View::Deadlocks;
@@ -67,18 +56,11 @@ ExitStatus analyse(Options options, const ShrinkWatch& watch) {
   return found || (failsOnIncomplete(options) && diagnosis.isIncomplete()) ? Found : Analysed;
 }
 
-ExitStatus writeSlim(Options options, const ShrinkWatch& watch) {
+ExitStatus writeSlim(const Options& options, const ShrinkWatch& watch) {
   writeFromDump(options, watch, [&](std::ostream& out) {
-    const auto use = [&](const Dump& dump) {
-      clearProgress();
-      dropWhatSlimLacks(dump, options);
-      warnOf(dump.problems());
-      report::prefetchForSlim(dump, {options.detail.locals, options.locks}, options.tracing,
-                              options.secrets);
-    };
-    const auto problem = slim(options.paths.front(), withProgress(options.open),
-                              {options.detail.locals, options.locks}, use, out);
-    if (problem) refuseInput(options, *problem);
+    warnOf(orRefuse(options,
+                    slim(options.paths.front(), out, options.slim(), withProgress(options.open))));
+    clearProgress();
   });
   return Analysed;
 }
@@ -100,12 +82,11 @@ ExitStatus triage(const Options& options) {
   return found || (failsOnIncomplete(options) && result.isIncomplete()) ? Found : Analysed;
 }
 
-ExitStatus runCommand(Options options) {
+ExitStatus runCommand(const Options& options) {
   if (options.command == Options::Command::Capture) return runCapture(options);
-  if (options.processId) options = withCapturesAsInputs(options);
   if (options.command == Options::Command::Triage) return triage(options);
   if (options.command == Options::Command::Compare) return runCompare(options);
-  const std::filesystem::path& path = options.paths.front();
+  const std::filesystem::path path = options.processId ? "" : options.paths.front();
   const ShrinkWatch watch(path, ShrinkWatch::Exit{complaint(path.string() + ": "), NotAnalysed});
   switch (options.command) {
     case Options::Command::Slim: return writeSlim(options, watch);

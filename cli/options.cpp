@@ -10,7 +10,6 @@
 
 #include "analysis/findings/finding_kinds.h"
 #include "cli/arguments.h"
-#include "report/triage/triage.h"
 
 namespace jdump::cli {
 namespace {
@@ -134,14 +133,10 @@ void readOperands(Strings operands, Options& options) {
 }
 
 void readTriageOptions(const Arguments& given, Options& options) {
-  given.refuse({"mixed", "locals", "locks", "secrets", "thread", "state"},
+  given.refuse({"mixed", "locals", "locks", "secrets", "thread", "state", "frame"},
                "for one dump, and not for triage");
-  options.writeTriage = choose<decltype(options.writeTriage)>(
-      "format for triage", given.text("format").value_or("text"),
-      {{"text", report::writeTriageText},
-       {"json", report::writeTriageJson},
-       {"junit", report::writeTriageJunit},
-       {"markdown", report::writeTriageMarkdown}});
+  options.writeTriage =
+      choose("format for triage", given.text("format").value_or("text"), report::triageFormats());
 }
 
 std::size_t numericOption(const Arguments& given, const std::string& name, std::size_t byDefault,
@@ -154,13 +149,10 @@ std::size_t numericOption(const Arguments& given, const std::string& name, std::
 }
 
 void readCompareOptions(const Arguments& given, Options& options) {
-  given.refuse({"mixed", "locals", "locks", "secrets", "thread", "state"},
+  given.refuse({"mixed", "locals", "locks", "secrets", "thread", "state", "frame"},
                "for one dump, and not for compare");
-  options.writeComparison = choose<decltype(options.writeComparison)>(
-      "format for compare", given.text("format").value_or("text"),
-      {{"text", report::writeComparisonText},
-       {"json", report::writeComparisonJson},
-       {"html", report::writeComparisonHtml}});
+  options.writeComparison = choose("format for compare", given.text("format").value_or("text"),
+                                   report::comparisonFormats());
 }
 
 void readCaptureOptions(const Arguments& given, Options& options) {
@@ -201,7 +193,7 @@ void readOutputOptions(const Arguments& given, Options& options) {
   if (given.text("output") != "-") options.output = given.text("output");
   if (options.command == Command::Slim || options.command == Command::Capture) {
     const bool slims = options.command == Command::Slim;
-    given.refuse({"format", "thread", "state", "fail-on", "known"},
+    given.refuse({"format", "thread", "state", "frame", "fail-on", "known"},
                  slims ? "for a report, and not for slim" : "for a report, and not for capture");
     if (!given.has("output") || (!options.output && options.count > 1))
       throw UsageError(slims ? "name the slim core with -o FILE" : "name the core with -o FILE");
@@ -214,9 +206,9 @@ void readOutputOptions(const Arguments& given, Options& options) {
 
 void readHeapOptions(const Arguments& given, Options& options) {
   using analysis::Inspection;
-  given.refuse(
-      {"mixed", "locals", "locks", "secrets", "thread", "state", "fail-on", "known", "heap"},
-      "for a report on threads, and not for a command on the heap");
+  given.refuse({"mixed", "locals", "locks", "secrets", "thread", "state", "frame", "fail-on",
+                "known", "heap"},
+               "for a report on threads, and not for a command on the heap");
   if (options.command == Command::Hprof) {
     given.refuse({"format"}, "not for hprof");
     if (!given.has("output")) throw UsageError("name the HPROF file with -o FILE");
@@ -242,6 +234,7 @@ void readReportOptions(const Arguments& given, Options& options) {
   options.secrets = given.has("secrets");
   options.detail = {.locals = given.has("locals"), .nativeFrames = given.has("mixed")};
   options.filter.nameGlobs = given.all("thread");
+  options.filter.frameGlobs = given.all("frame");
   for (const std::string& state : given.commaSeparated("state")) {
     options.filter.states.push_back(stateName(state));
   }

@@ -14,6 +14,7 @@
 #include "jdump/jdump.h"
 #include "report/compare/comparison.h"
 #include "report/formats.h"
+#include "report/triage/triage.h"
 
 namespace jdump::cli {
 
@@ -33,6 +34,7 @@ struct Options {
     Compare
   };
 
+  SlimOptions slim() const { return {detail.locals, locks, secrets, tracing}; }
   /// The file of -o, with a number in its name if there are several.
   std::filesystem::path outputOfSeries(std::size_t index) const;
 
@@ -50,8 +52,8 @@ struct Options {
   /// The signatures that --fail-on passes over.
   std::set<std::string> known;
 
-  void (*writeTriage)(const analysis::Triage&, std::ostream&) = nullptr;
-  void (*writeComparison)(const report::ComparisonReport&, std::ostream&) = nullptr;
+  report::TriageWriter writeTriage = nullptr;
+  report::ComparisonWriter writeComparison = nullptr;
 
   analysis::View view = analysis::View::Threads;
   const report::ReportFormat* format = nullptr;

@@ -20,6 +20,19 @@ class NonCopyable {
   virtual ~NonCopyable() = default;
 };
 
+/// Keeps the values that Result's arrow has lent out of a temporary.
+class ResultKeeper : public NonCopyable {
+ public:
+  template <typename T>
+  Result<T> keep(Result<T> result) const {
+    result.keeper_ = kept_;
+    return result;
+  }
+
+ private:
+  std::shared_ptr<KeptValues> kept_ = std::make_shared<KeptValues>();
+};
+
 struct Class {
   std::string name;
   std::optional<JavaModule> module;
@@ -96,7 +109,7 @@ class Thread : public NonCopyable {
 };
 
 /// As JavaHeap.
-class Heap : public NonCopyable {
+class Heap : public ResultKeeper {
  public:
   virtual Result<std::vector<ClassDefinition>> classes() const = 0;
   virtual Result<HeapRoots> roots() const = 0;
@@ -111,13 +124,17 @@ class Heap : public NonCopyable {
   virtual Result<std::vector<Problem>> writeHprof(std::ostream& out) const = 0;
 };
 
-class Runtime : public NonCopyable {
+class Runtime : public ResultKeeper {
  public:
   virtual const RuntimeDescription& description() const = 0;
   virtual std::span<const JavaThread> threads() const = 0;
   virtual Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const = 0;
   virtual Result<std::optional<Safepoint>> safepoint() const = 0;
   virtual Health health() const = 0;
+  virtual Settings settings() const {
+    return {.problems = {{ProblemKind::Unavailable,
+                          "system properties and the environment are read only from a core", ""}}};
+  }
   virtual Result<Histogram> histogram() const = 0;
   virtual Result<JavaHeap> heap() const = 0;
   virtual Result<MemoryUse> memoryUse() const = 0;

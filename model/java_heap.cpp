@@ -5,7 +5,7 @@
 namespace jdump {
 
 Result<std::vector<ClassDefinition>> JavaHeap::classes() const { return heap_->classes(); }
-Result<HeapRoots> JavaHeap::roots() const { return heap_->roots(); }
+Result<HeapRoots> JavaHeap::roots() const { return heap_->keep(heap_->roots()); }
 
 Result<std::vector<JavaClassLoader>> JavaHeap::classLoaders() const {
   const auto all = classes();
@@ -44,7 +44,7 @@ Result<std::vector<Problem>> JavaHeap::forEachObject(
 
 Result<Instances> JavaHeap::instances(const std::function<bool(JavaClass)>& isWanted,
                                       std::size_t most) const {
-  return heap_->instances(isWanted, most);
+  return heap_->keep(heap_->instances(isWanted, most));
 }
 
 Result<std::vector<Problem>> JavaHeap::writeHprof(std::ostream& out) const {

@@ -31,9 +31,10 @@ std::span<const JavaThread> JavaRuntime::threads() const { return runtime_->thre
 Result<std::optional<Safepoint>> JavaRuntime::safepoint() const { return runtime_->safepoint(); }
 
 Health JavaRuntime::health() const { return runtime_->health(); }
-Result<Histogram> JavaRuntime::histogram() const { return runtime_->histogram(); }
+Settings JavaRuntime::settings() const { return runtime_->settings(); }
+Result<Histogram> JavaRuntime::histogram() const { return runtime_->keep(runtime_->histogram()); }
 Result<JavaHeap> JavaRuntime::heap() const { return runtime_->heap(); }
-Result<MemoryUse> JavaRuntime::memoryUse() const { return runtime_->memoryUse(); }
+Result<MemoryUse> JavaRuntime::memoryUse() const { return runtime_->keep(runtime_->memoryUse()); }
 
 Result<std::vector<WaitOutlook>> JavaRuntime::waitOutlooks() const {
   return runtime_->waitOutlooks();
@@ -45,7 +46,7 @@ Result<std::vector<std::vector<Referrer>>> JavaRuntime::referrersOf(
 }
 
 Result<ObjectContents> JavaRuntime::inspect(Address object, std::size_t mostElements) const {
-  return runtime_->inspect(object, mostElements);
+  return runtime_->keep(runtime_->inspect(object, mostElements));
 }
 
 Result<std::vector<OwnedSynchronizer>> JavaRuntime::ownedSynchronizers() const {

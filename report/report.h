@@ -9,6 +9,13 @@ namespace jdump::report {
 
 /// What to write of one dump.
 struct Report {
+  /// None unless it is info, with --secrets.
+  std::optional<Settings> settings() const {
+    const bool isShown =
+        view == analysis::View::Info && diagnosis.showsSecrets && diagnosis.runtime;
+    return isShown ? std::optional(diagnosis.runtime->settings()) : std::nullopt;
+  }
+
   const analysis::Diagnosis& diagnosis;
   analysis::View view;
   std::vector<JavaThread> threads;

@@ -18,13 +18,28 @@ void prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing 
     }
   };
   writeAll(false);
-  // Only a comparison reads these.
+  // Only info and compare read these.
   if (const auto runtime = dump.runtime()) {
+    if (secrets) static_cast<void>(runtime->settings());
     for (const JavaThread thread : runtime->threads()) {
       if (!thread.isVirtual()) static_cast<void>(thread.completedTasks());
     }
   }
   if (detail.locks) writeAll(true);
+}
+
+std::vector<Problem> dropWhatSlimLacks(const Dump& dump, bool& locals, bool& locks) {
+  const SlimDetail has = dump.slimDetail().value_or(SlimDetail{true, true});
+  std::vector<Problem> warnings;
+  const auto limit = [&](bool& wanted, bool isThere, const std::string& option) {
+    if (wanted && !isThere)
+      warnings.push_back(
+          {ProblemKind::Unavailable, "the slim core was made without " + option, ""});
+    wanted = wanted && isThere;
+  };
+  limit(locals, has.locals, "--locals");
+  limit(locks, has.locks, "--locks");
+  return warnings;
 }
 
 }  // namespace jdump::report

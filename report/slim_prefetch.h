@@ -10,4 +10,7 @@ void prefetchForSlim(const Dump& dump, SlimDetail detail,
                      analysis::HeapTracing tracing = analysis::HeapTracing::Auto,
                      bool secrets = false);
 
+/// Turns off what a slim core was made without, and returns a warning for each.
+std::vector<Problem> dropWhatSlimLacks(const Dump& dump, bool& locals, bool& locks);
+
 }  // namespace jdump::report

@@ -11,6 +11,7 @@
 #include "runtime/heap/thread_surroundings.h"
 #include "runtime/heap/wait_outlooks.h"
 #include "runtime/native/crash_finder.h"
+#include "runtime/settings.h"
 #include "runtime/threads/thread_registry.h"
 
 namespace jdump::runtime {
@@ -45,6 +46,8 @@ class CoreRuntime final : public backend::Runtime {
     if (direct && direct->size() == 2) health.directMemory = {direct->front(), direct->back()};
     return health;
   }
+
+  Settings settings() const override { return readSettings(process_, jvm_->heap()); }
 
   std::vector<Problem> problems() const override {
     std::vector<Problem> all = threads_.problems();

@@ -135,8 +135,11 @@ std::vector<Problem> problemsOf(const Comparison& comparison) {
 
 }  // namespace
 
-Comparison::Comparison(std::vector<Moment> unordered, HeapTracing tracing)
-    : moments(std::move(unordered)) {
+Comparison::Comparison(std::span<const NamedDump> dumps, HeapTracing tracing) {
+  for (const auto& [name, dump] : dumps) {
+    moments.push_back(
+        {name, std::make_unique<Diagnosis>(dump, Diagnosis::Effort{.tracing = tracing})});
+  }
   requireOneJvm(moments);
   sortByAge(moments);
   requireDifferentMoments(moments);

@@ -34,7 +34,7 @@ struct ProgressGroup {
 /// What several dumps of one process show together.
 struct Comparison {
   /// Throws std::runtime_error, with the reason, unless there are several, all of one JVM.
-  Comparison(std::vector<Moment> unordered, HeapTracing tracing);
+  Comparison(std::span<const NamedDump> dumps, HeapTracing tracing);
 
   const Diagnosis& last() const { return *moments.back().diagnosis; }
   std::size_t count(Progress progress) const;

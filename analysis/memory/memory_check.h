@@ -6,8 +6,7 @@
 
 namespace jdump::analysis {
 
-/// Whether a report may trace the heap. Auto does if memory looks short, and the heap is small.
-enum class HeapTracing { Auto, Always, Never };
+using jdump::HeapTracing;
 
 constexpr std::string_view kMemoryHint = "To see who holds the memory: jdump-analyze memory CORE";
 

@@ -4,7 +4,32 @@
 
 #include <algorithm>
 
+#include "util/class_names.h"
+
 namespace jdump::analysis {
+namespace {
+
+bool hasFrameLike(JavaThread thread, const std::string& glob) {
+  const auto fits = [&](const std::string& name) {
+    return fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  };
+  const JavaStack stack = thread.stack({.nativeFrames = thread.isNative()});
+  const auto isJavaMatch = [&](const StackFrame& frame) {
+    const std::string& method = frame.location.method.name();
+    const std::string& whole = frame.location.method.declaringClass().name();
+    const std::string brief = util::shortClassName(whole);
+    return fits(method) || fits(whole) || fits(brief) || fits(whole + "." + method) ||
+           fits(brief + "." + method);
+  };
+  const auto isNativeMatch = [&](const NativeFrame& frame) {
+    const auto& function = frame.location.function;
+    return function && fits(function->substr(0, function->find('(')));
+  };
+  return std::ranges::any_of(stack.frames, isJavaMatch) ||
+         std::ranges::any_of(stack.nativeFrames, isNativeMatch);
+}
+
+}  // namespace
 
 std::vector<std::string_view> ThreadFilter::stateNames() {
   auto names = ThreadState(UINT32_MAX).names();
@@ -26,7 +51,9 @@ bool ThreadFilter::matches(JavaThread thread) const {
     const auto bits = state->names();
     return name == state->javaName() || std::find(bits.begin(), bits.end(), name) != bits.end();
   };
-  return anyOrEmpty(nameGlobs, hasName) && anyOrEmpty(states, hasState);
+  const auto hasFrame = [&](const std::string& glob) { return hasFrameLike(thread, glob); };
+  return anyOrEmpty(nameGlobs, hasName) && anyOrEmpty(states, hasState) &&
+         anyOrEmpty(frameGlobs, hasFrame);
 }
 
 }  // namespace jdump::analysis

@@ -13,11 +13,13 @@ struct ThreadFilter {
   /// The names of JVMTI's bits and of Thread.State.
   static std::vector<std::string_view> stateNames();
 
-  bool isEmpty() const { return nameGlobs.empty() && states.empty(); }
+  bool isEmpty() const { return nameGlobs.empty() && states.empty() && frameGlobs.empty(); }
   bool matches(JavaThread thread) const;
 
   std::vector<std::string> nameGlobs;
   std::vector<std::string> states;
+  /// Each is for a class, a method, or both with a dot between them.
+  std::vector<std::string> frameGlobs = {};
 };
 
 }  // namespace jdump::analysis

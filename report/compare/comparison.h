@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <ostream>
 
 #include "analysis/compare/comparison.h"
@@ -14,5 +15,12 @@ struct ComparisonReport {
 void writeComparisonText(const ComparisonReport& report, std::ostream& out);
 void writeComparisonJson(const ComparisonReport& report, std::ostream& out);
 void writeComparisonHtml(const ComparisonReport& report, std::ostream& out);
+
+using ComparisonWriter = void (*)(const ComparisonReport&, std::ostream&);
+
+inline std::map<std::string, ComparisonWriter> comparisonFormats() {
+  return {
+      {"text", writeComparisonText}, {"json", writeComparisonJson}, {"html", writeComparisonHtml}};
+}
 
 }  // namespace jdump::report

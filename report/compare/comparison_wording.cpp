@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "analysis/findings/finding_kinds.h"
-#include "report/text/explanation.h"
 #include "report/text/verdict.h"
 #include "report/wording/escaping.h"
 #include "report/wording/groups.h"
@@ -23,13 +22,6 @@ using ProgressReason = analysis::ThreadHistory::Reason;
 std::string periodOf(const Comparison& comparison) {
   return comparison.elapsed ? "for " + durationText(*comparison.elapsed)
                             : fmt::format("in all {} dumps", comparison.moments.size());
-}
-
-std::string summaryOf(const analysis::Finding& finding) {
-  return finding.explanation() != nullptr
-             ? textOf(finding.explanation()->summary)
-             : quoted(finding.threads, kMostNames) +
-                   (finding.threads.size() == 1 ? " waits for itself" : " wait for each other");
 }
 
 std::string cpuTextOf(const ProgressGroup& group, const Comparison& comparison) {

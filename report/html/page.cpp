@@ -86,7 +86,7 @@ void writeHtml(const Report& report, std::ostream& out) {
   if (hasThreads) writeThreadList(report, styler, out);
   if (hasLocks) writeLocks(report, styler, out);
   out << "<section id=\"process\"><h2>Process</h2>\n";
-  writeRowTable(infoRows(report.diagnosis), out);
+  writeRowTable(infoRows(report), out);
   out << "</section>\n</main>\n";
   if (hasThreads) out << "<script>\n" << kScript << "</script>\n";
   out << "</body></html>\n";

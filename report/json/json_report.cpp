@@ -40,6 +40,7 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
     key("marks", std::vector(marks.begin(), marks.end()));
     key("image", diagnosis_.dump.image());
     key("runtime", diagnosis_.runtime);
+    if (const auto settings = report.settings()) key("settings", *settings);
     key("crash", diagnosis_.crash);
     key("complete", !diagnosis_.isIncomplete());
     key("incomplete", diagnosis_.isIncomplete());
@@ -56,6 +57,17 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
     }
     key("threads", threads);
     key("problems", diagnosis_.problems);
+  }
+
+  void members(const Settings& settings) {
+    key("properties", settings.properties);
+    key("environment", settings.environment);
+    key("problems", settings.problems);
+  }
+
+  void members(const Setting& setting) {
+    key("name", setting.name);
+    key("value", setting.value);
   }
 
   void members(const Image& image) {

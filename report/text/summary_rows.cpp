@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "analysis/report_selection.h"
@@ -210,6 +211,25 @@ void addThreadCounts(const Diagnosis& diagnosis, Rows& out) {
   addVirtualThreads(diagnosis, out);
 }
 
+void addSettings(const Settings& settings, Rows& out) {
+  const auto path = std::ranges::find(settings.properties, "java.class.path", &Setting::name);
+  std::istringstream entries(path != settings.properties.end() ? path->value : "");
+  std::string_view label = "Class path";
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    addRow(std::exchange(label, ""), printable(entry), out);
+  }
+  for (const auto& [title, list] : {std::pair("Properties", &settings.properties),
+                                    std::pair("Variables", &settings.environment)}) {
+    label = title;
+    for (const Setting& each : *list) {
+      addRow(std::exchange(label, ""), printable(each.name + "=" + each.value), out);
+    }
+  }
+  for (const Problem& problem : settings.problems) {
+    addRow("Unknown", describe(problem), out);
+  }
+}
+
 void addTestsAndSignatures(const Diagnosis& diagnosis, const TextStyler& styler, Rows& out) {
   std::string_view label = diagnosis.test ? "Test" : "Tests";
   for (const std::string& test : diagnosis.test ? std::span(&*diagnosis.test, 1)
@@ -248,7 +268,8 @@ Rows verdictRows(const Diagnosis& diagnosis, bool wholeHealth, const TextStyler&
   return out;
 }
 
-Rows infoRows(const Diagnosis& diagnosis) {
+Rows infoRows(const Report& report) {
+  const Diagnosis& diagnosis = report.diagnosis;
   Rows out;
   if (diagnosis.runtime) {
     const RuntimeDescription& vm = diagnosis.runtime->description();
@@ -262,6 +283,7 @@ Rows infoRows(const Diagnosis& diagnosis) {
       addRow(std::exchange(label, ""), printable(option), out);
     }
   }
+  if (const auto settings = report.settings()) addSettings(*settings, out);
   if (const auto image = diagnosis.dump.image()) {
     const std::size_t threads = image->threads().size();
     addRow("Process",

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diagnosis.h"
+#include "report/report.h"
 #include "report/wording/text_style.h"
 
 namespace jdump::report {
@@ -21,7 +21,7 @@ using Rows = std::vector<LabelledRow>;
 Rows verdictRows(const analysis::Diagnosis& diagnosis, bool wholeHealth, const TextStyler& styler);
 
 /// The VM's options and the process's modules.
-Rows infoRows(const analysis::Diagnosis& diagnosis);
+Rows infoRows(const Report& report);
 /// As a paragraph for a terminal.
 void writeRows(const Rows& rows, std::ostream& out);
 

@@ -26,7 +26,7 @@ void writeWith(const TextStyler& styler, const Report& report, std::ostream& out
     verdict.rows.push_back(
         {"Shown", counted(report.threads.size(), "thread") + ", by the filters"});
   writeRows(verdict.rows, out);
-  if (report.view == analysis::View::Info) return writeRows(infoRows(diagnosis), out);
+  if (report.view == analysis::View::Info) return writeRows(infoRows(report), out);
   for (const analysis::ThreadGroup& group :
        analysis::foldInReportOrder(diagnosis, report.threads, report.detail)) {
     out << '\n';

@@ -152,6 +152,13 @@ std::string headlinesOf(const Diagnosis& diagnosis, const TextStyler& styler) {
          (hasOwnLine ? findingHeadline(diagnosis, styler) + '\n' : "");
 }
 
+std::string summaryOf(const analysis::Finding& finding) {
+  return finding.explanation() != nullptr
+             ? textOf(finding.explanation()->summary)
+             : quoted(finding.threads, kMostNames) +
+                   (finding.threads.size() == 1 ? " waits for itself" : " wait for each other");
+}
+
 std::string processLine(const Diagnosis& diagnosis) {
   std::vector<std::string> parts;
   const RuntimeDescription* vm = diagnosis.runtime ? &diagnosis.runtime->description() : nullptr;

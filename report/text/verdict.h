@@ -35,6 +35,8 @@ struct VerdictText {
 };
 
 std::string headlinesOf(const analysis::Diagnosis& diagnosis, const TextStyler& styler);
+/// What is wrong, to follow the title of its kind.
+std::string summaryOf(const analysis::Finding& finding);
 std::string processLine(const analysis::Diagnosis& diagnosis);
 
 /// Who holds the lock, and what that thread is doing.

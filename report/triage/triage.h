@@ -1,6 +1,7 @@
 #pragma once
 
 #include <istream>
+#include <map>
 #include <ostream>
 #include <string_view>
 
@@ -12,6 +13,15 @@ void writeTriageText(const analysis::Triage& triage, std::ostream& out);
 void writeTriageMarkdown(const analysis::Triage& triage, std::ostream& out);
 void writeTriageJunit(const analysis::Triage& triage, std::ostream& out);
 void writeTriageJson(const analysis::Triage& triage, std::ostream& out);
+
+using TriageWriter = void (*)(const analysis::Triage&, std::ostream&);
+
+inline std::map<std::string, TriageWriter> triageFormats() {
+  return {{"text", writeTriageText},
+          {"json", writeTriageJson},
+          {"junit", writeTriageJunit},
+          {"markdown", writeTriageMarkdown}};
+}
 
 /// Whether a file that begins so is one of our JSON reports.
 bool isSavedReport(std::string_view beginning);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <ostream>
 
+#include "jdump/analysis.h"
 #include "jdump/dump.h"
 #include "jdump/result.h"
 
@@ -45,10 +47,40 @@ using DumpVisitor = std::function<void(const std::string&, const Result<Dump>&)>
 std::optional<Problem> openEach(const std::filesystem::path& path, const OpenOptions& options,
                                 const DumpVisitor& visit);
 
+/// What a slim core is to hold besides threads, stacks and monitors, as the command's options.
+struct SlimOptions final {
+  bool locals = false;
+  bool locks = false;
+  bool secrets = false;
+  HeapTracing heap = HeapTracing::Auto;
+};
+
+/// Writes a core that holds only what the reports read. Returns what the dump lacks.
+Result<std::vector<Problem>> slim(const std::filesystem::path& path, std::ostream& out,
+                                  const SlimOptions& content = {}, const OpenOptions& options = {});
+
 /// Writes a core that holds only what `use` reads of the dump, and so gives the same answers to the
 /// same questions. Returns why it could not.
 std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions& options,
                             SlimDetail detail, const std::function<void(const Dump&)>& use,
                             std::ostream& out);
+
+struct CaptureOptions final {
+  /// An ordinary core, for which the stream must be able to seek. Its pause grows with the heap, as
+  /// does that for `slim.locks` or HeapTracing::Always.
+  bool whole = false;
+  SlimOptions slim = {};
+};
+
+/// For how long each stop of all threads lasted. A busy JVM may be stopped twice.
+using Pauses = std::vector<std::chrono::nanoseconds>;
+
+/// Writes a core of a live JVM, which is stopped for a moment and comes to no harm. The calling
+/// process gets SIGCHLD for its threads, and must not wait for any child meanwhile.
+Result<Pauses> capture(std::int32_t processId, std::ostream& out, const CaptureOptions& wanted = {},
+                       const OpenOptions& options = {});
+/// Opens such a capture, and leaves no file.
+Result<Dump> openProcess(std::int32_t processId, CaptureOptions wanted = {},
+                         const OpenOptions& options = {});
 
 }  // namespace jdump

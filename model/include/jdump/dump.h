@@ -54,6 +54,9 @@ struct Gap final {
   bool isNewerThanDump = false;
 };
 
+/// Whether a report may trace the heap. Auto does if a finding needs it, and the heap is small.
+enum class HeapTracing { Auto, Always, Never };
+
 /// What a slim core holds besides threads, stacks and monitors.
 struct SlimDetail final {
   bool locals = false;
@@ -86,6 +89,12 @@ class Dump final {
 
  private:
   std::shared_ptr<const backend::Dump> dump_;
+};
+
+/// A dump, with the name by which a report is to call it.
+struct NamedDump final {
+  std::string name;
+  Dump dump;
 };
 
 }  // namespace jdump

@@ -19,6 +19,8 @@ struct ClassCount final {
 };
 
 struct Histogram final {
+  static constexpr bool kHasLists = true;
+
   enum class Scope {
     All,        ///< Every object in the heap, with garbage that has yet to be collected.
     Reachable,  ///< The objects that a root leads to.
@@ -61,6 +63,8 @@ struct JavaEntry final {
 };
 
 struct ObjectContents final {
+  static constexpr bool kHasLists = true;
+
   JavaObject object;
   /// For a String.
   std::optional<std::string> text = {};

@@ -92,6 +92,8 @@ struct JavaRoot final {
 };
 
 struct HeapRoots final {
+  static constexpr bool kHasLists = true;
+
   std::vector<JavaRoot> roots;
   /// Why some may be missing.
   std::vector<Problem> problems;
@@ -106,6 +108,8 @@ struct RetainedObject final {
 };
 
 struct Instances final {
+  static constexpr bool kHasLists = true;
+
   /// Those that retain the most, the largest first.
   std::vector<RetainedObject> largest = {};
   /// Of all that can be reached.

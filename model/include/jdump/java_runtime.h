@@ -69,6 +69,20 @@ struct RuntimeDescription final {
   std::vector<std::string> options;
 };
 
+struct Setting final {
+  /// Those of the environment are bytes, which need not be UTF-8.
+  std::string name;
+  std::string value;
+};
+
+/// These often hold secrets. Each list is sorted by name.
+struct Settings final {
+  std::vector<Setting> properties = {};
+  std::vector<Setting> environment = {};
+  /// Why a list is empty.
+  std::vector<Problem> problems = {};
+};
+
 /// Valid, with all that it returns, while its Dump lives.
 class JavaRuntime final {
  public:
@@ -84,6 +98,8 @@ class JavaRuntime final {
   /// None if the VM was running freely.
   Result<std::optional<Safepoint>> safepoint() const;
   Health health() const;
+  /// The system properties and the environment. A slim core has them only if it has its secrets.
+  Settings settings() const;
   /// Scans the heap, at each call.
   Result<Histogram> histogram() const;
   /// Fails for a log and for a slim core, and while a collection moves the objects.

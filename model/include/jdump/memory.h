@@ -130,6 +130,8 @@ struct ReachableHeap final {
 };
 
 struct MemoryUse final {
+  static constexpr bool kHasLists = true;
+
   /// None if the heap could not be traced. The first of the problems then says why.
   std::optional<ReachableHeap> reachable = {};
   /// Each list has the largest first. No holder in a list keeps another of them alive.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace jdump {
 
@@ -26,6 +28,14 @@ struct Problem final {
   friend bool operator==(const Problem&, const Problem&) = default;
 };
 
+namespace backend {
+class ResultKeeper;
+using KeptValues = std::vector<std::shared_ptr<const void>>;
+/// A struct with lists, through which a loop may want to go, says so with this constant.
+template <typename T>
+concept HasLists = T::kHasLists;
+}  // namespace backend
+
 /// A value, or the problem that stood in its way. Asking for the wrong one throws
 /// std::bad_variant_access.
 template <typename T>
@@ -39,13 +49,28 @@ class [[nodiscard]] Result final {
 
   const T& operator*() const& { return std::get<0>(content_); }
   T operator*() && { return std::get<0>(std::move(content_)); }
-  const T* operator->() const { return &std::get<0>(content_); }
+  const T* operator->() const& { return &std::get<0>(content_); }
+  /// In "for (auto& each : runtime.histogram()->classes)" the Result ends before the loop begins,
+  /// so the Dump keeps a copy of the value for as long as it lives. A named Result costs no such
+  /// copy.
+  const T* operator->() && {
+    if constexpr (backend::HasLists<T>) {
+      if (const auto kept = keeper_.lock())
+        return static_cast<const T*>(kept->emplace_back(std::make_shared<const T>(**this)).get());
+    }
+    return &**this;
+  }
   T valueOr(T fallback) const { return ok() ? **this : std::move(fallback); }
 
   const Problem& problem() const { return std::get<1>(content_); }
 
  private:
+  friend backend::ResultKeeper;
+
   std::variant<T, Problem> content_;
+  [[no_unique_address]] std::conditional_t<backend::HasLists<T>, std::weak_ptr<backend::KeptValues>,
+                                           std::monostate>
+      keeper_;
 };
 
 }  // namespace jdump

@@ -1,0 +1,139 @@
+// A rehearsal on the running process shows which pages the reports read. The pause then only copies
+// those, and they are read afterwards. If that reading wants a page that was not foreseen, the
+// process is stopped once more, and this time its threads are read while it waits.
+#include "api/slim_capture.h"
+
+#include <fmt/chrono.h>
+
+#include <sstream>
+
+#include "api/dump_loader.h"
+#include "readers/live/snapshot.h"
+#include "report/slim_prefetch.h"
+
+namespace jdump::api {
+namespace {
+
+namespace live = readers::live;
+using Late = live::PageCopies::Late;
+
+std::string timeNow() {
+  using namespace std::chrono;
+  const auto now = system_clock::now();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
+                     duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
+}
+
+class SlimCapture {
+ public:
+  SlimCapture(std::int32_t processId, const SlimOptions& content, const OpenOptions& options)
+      : process_(processId), search_{options.sysroot, options.jdk}, content_(content) {}
+
+  Pauses write(std::ostream& out) {
+    rehearse();
+    std::optional<std::string> slim = take(Late::Copy);
+    if (!slim) slim = take(Late::Refuse);
+    if (live::hasEnded(process_.id(), process_.id()))
+      spi::unavailable("it ended during the capture");
+    out << *slim;
+    return pauses_;
+  }
+
+ private:
+  struct Reading {
+    const readers::Core* core;
+    Dump dump;
+  };
+
+  Reading read(const live::Snapshot& snapshot) const {
+    auto core = readers::Core::open(snapshot.asCore(), search_, &lookups_);
+    const readers::Core* view = core.get();
+    return {view, Dump(readCore({}, std::move(core), {1, {}}))};
+  }
+
+  /// Keeps what a reading has found that will still be true in a moment.
+  void learnFrom(const Reading& reading) {
+    lookups_ = reading.core->lookups();
+    std::erase_if(lookups_.searches, [](const auto& search) {
+      return search.first != spi::kDirectMemorySearch &&
+             (search.first != spi::kVmSearch || !search.second || search.second->empty());
+    });
+  }
+
+  std::string slimOf(live::Snapshot& snapshot, const std::optional<std::string>& time) {
+    const Reading reading = read(snapshot);
+    report::prefetchForSlim(reading.dump, {content_.locals}, content_.heap, content_.secrets);
+    std::ostringstream slim;
+    reading.core->writeSlim({.locals = content_.locals}, time, slim);
+    learnFrom(reading);
+    expected_ = snapshot.memory().changingPagesRead();
+    return std::move(slim).str();
+  }
+
+  void rehearse() {
+    const live::StoppedThreads threads =
+        live::sampleThreads(process_.id(), process_.architecture());
+    // These searches read much that the reports do not.
+    live::Snapshot searched(process_, {});
+    searched.fill(threads);
+    const Reading reading = read(searched);
+    if (const auto runtime = reading.dump.runtime()) static_cast<void>(runtime->health());
+    learnFrom(reading);
+
+    live::Snapshot running(process_, {});
+    running.fill(threads);
+    slimOf(running, std::nullopt);
+  }
+
+  /// Reads all that reports do of the threads. Their native frames need only stacks and code.
+  void readThreads(const Dump& dump) const {
+    const auto runtime = dump.runtime();
+    if (!runtime) return;
+    static_cast<void>(std::pair(runtime->health(), runtime->safepoint()));
+    if (content_.secrets) static_cast<void>(runtime->settings());
+    for (const std::span<const JavaThread> threads : {runtime->threads(), dump.nativeThreads()}) {
+      for (const JavaThread thread : threads) {
+        const JavaStack stack = thread.stack({.locals = content_.locals});
+        static_cast<void>(std::tuple(thread.briefDependencies(), thread.poolWait(), thread.pool(),
+                                     thread.socketWait(), thread.waitSubject(stack),
+                                     thread.pinning(), thread.awaitsSignal(),
+                                     thread.completedTasks()));
+        if (content_.secrets) static_cast<void>(thread.waitSecret(stack));
+      }
+    }
+  }
+
+  /// None if pages were copied too late.
+  std::optional<std::string> take(Late policy) {
+    process_.readCpuTimes();
+    live::Snapshot snapshot(process_, expected_);
+    std::string time;
+    // It takes time to destroy, which is better spent after the pause.
+    std::optional<Reading> inPause;
+    pauses_.push_back(live::whileStopped(process_.id(), process_.architecture(), [&](auto stopped) {
+      time = timeNow();
+      snapshot.fill(std::move(stopped));
+      if (policy == Late::Refuse) readThreads(inPause.emplace(read(snapshot)).dump);
+    }));
+    snapshot.memory().endPause(policy);
+    process_.readCpuTimes();
+    std::string slim = slimOf(snapshot, time);
+    return snapshot.memory().isConsistent() ? std::optional(std::move(slim)) : std::nullopt;
+  }
+
+  live::LiveProcess process_;
+  readers::FileSearch search_;
+  SlimOptions content_;
+  readers::Lookups lookups_;
+  std::vector<Address> expected_;
+  Pauses pauses_;
+};
+
+}  // namespace
+
+Pauses captureSlim(std::int32_t processId, const SlimOptions& content, const OpenOptions& options,
+                   std::ostream& out) {
+  return SlimCapture(processId, content, options).write(out);
+}
+
+}  // namespace jdump::api
