@@ -38,7 +38,12 @@ bool canCall(const JavaLocation& caller, const JavaMethod& callee, BytecodeListi
   if (!instruction->starts_with("invoke")) return false;
   if (instruction->starts_with("invokedynamic") ||
       instruction->find("Handle.") != std::string::npos) {
-    return callee.isHidden() || caller.method.isHidden();
+    // JDK 11 does not hide the guards through which a VarHandle is called.
+    const auto isGlue = [](JavaMethod method) {
+      return method.isHidden() ||
+             method.declaringClass().name() == "java.lang.invoke.VarHandleGuards";
+    };
+    return isGlue(callee) || isGlue(caller.method);
   }
   const std::string name = callee.name() == "<init>" ? "\"<init>\"" : callee.name();
   return instruction->ends_with("." + name + ":" + callee.descriptor()) ||

@@ -1,165 +1,118 @@
+// The rows are text in boxes, and not a picture, so that they fit any screen, name or number.
 #include "report/html/graph.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <complex>
-#include <numbers>
-#include <set>
+#include <unordered_map>
 
 #include "analysis/report_selection.h"
+#include "report/text/cycle.h"
 #include "report/wording/phrases.h"
 #include "report/wording/wait_words.h"
 
 namespace jdump::report {
 namespace {
 
-using Point = std::complex<double>;
+using analysis::Edge;
 
-constexpr Point kBox{224, 48};
-
-class CycleGraph {
- public:
-  CycleGraph(const analysis::Finding& finding, const PageStyler& styler) : styler_(styler) {
-    const std::vector<JavaThread> shown = analysis::threadsToShow(finding);
-    const auto isShown = [&](JavaThread thread) { return std::ranges::count(shown, thread) != 0; };
-    // Each thread is followed by what it waits for, so a plain cycle becomes a ring.
-    for (const JavaThread thread : shown) {
-      const std::size_t from = nodeOf(thread);
-      for (const analysis::Edge& edge : finding.edges) {
-        if (edge.from == thread) addWait(thread, edge.dependency, isShown(edge.dependency.on));
-      }
-      for (const analysis::FullPool& pool : finding.pools()) {
-        const bool waits = std::ranges::count(pool.waiters, thread) != 0;
-        if (waits)
-          connect(from, nodeOf(pool.object, typeOf(pool.object, Names::Short)), "needs", true);
-      }
-    }
-    for (const analysis::FullPool& pool : finding.pools()) {
-      for (const JavaThread thread : shown) {
-        if (std::ranges::count(pool.occupants, thread) != 0)
-          connect(nodeOf(pool.object, typeOf(pool.object, Names::Short)), nodeOf(thread),
-                  "taken up by", false);
-      }
+/// Each wait is followed by one of the thread that it waits for, as long as there is one.
+std::vector<const Edge*> inOrderOfWaiting(const std::vector<Edge>& edges) {
+  std::unordered_map<JavaThread, std::vector<const Edge*>> unused;
+  for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge) {
+    unused[edge->from].push_back(&*edge);
+  }
+  std::vector<const Edge*> ordered;
+  for (const Edge& start : edges) {
+    for (auto* left = &unused[start.from]; !left->empty();
+         left = &unused[ordered.back()->dependency.on]) {
+      ordered.push_back(left->back());
+      left->pop_back();
     }
   }
+  return ordered;
+}
 
-  void write(std::ostream& out) const {
-    const Point size = 2.0 * radii() + kBox + Point(8, 8) + Point(0, nodes_.size() == 2 ? 70 : 0);
-    out << fmt::format(
-        R"(<svg class="graph" role="group" aria-label="Who waits for whom" viewBox="{:.0f} {:.0f} {:.0f} {:.0f}" width="{:.0f}">)",
-        -size.real() / 2, -size.imag() / 2, size.real(), size.imag(), size.real());
-    for (const auto& [from, to, label, isWait] : arrows_) {
-      writeArrow(centreOf(from), centreOf(to), label, isWait, out);
-    }
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-      writeNode(nodes_[i], centreOf(i), out);
-    }
-    out << "</svg>\n";
+class GraphWriter {
+ public:
+  GraphWriter(const PageStyler& styler, std::ostream& out) : styler_(styler), out_(out) {}
+
+  void writeWait(const Edge& edge) {
+    const Dependency& wait = edge.dependency;
+    const WaitWords words = wordsFor(wait.kind);
+    const std::string lock = wait.kind == Dependency::Kind::NativeMutex
+                                 ? fmt::format("pthread mutex {:#x}", wait.object.address())
+                             : wait.kind == Dependency::Kind::ClassInitialization
+                                 ? typeOf(wait.object, Names::Short)
+                                 : describe(wait.object, Names::Short);
+    std::string places = whereItWaits(edge);
+    if (const std::string taken = whereItWasTaken(edge); !taken.empty())
+      places += (places.empty() ? "" : "; ") + quoted(wait.on) + ": " + taken;
+    writeRow(box(edge.from) + arrow("wait", words.arrowToObject) +
+                 box("lock", styler_.link(wait.object, lock)) + arrow("hold", words.arrowToThread) +
+                 box(wait.on),
+             places);
+  }
+
+  void writePool(const analysis::FullPool& pool) {
+    constexpr std::size_t kMostBoxes = 3;
+    const auto boxes = [&](const std::vector<JavaThread>& threads) {
+      std::string all;
+      for (const JavaThread thread : analysis::firstFew(threads, kMostBoxes)) {
+        all += box(thread);
+      }
+      return threads.size() > kMostBoxes
+                 ? all + box("faint", fmt::format("and {} more", threads.size() - kMostBoxes))
+                 : all;
+    };
+    writeRow(boxes(pool.waiters) + arrow("wait", "needs") +
+                 box("lock", describe(pool.object, Names::Short)) + arrow("hold", "taken up by") +
+                 boxes(pool.occupants),
+             "");
+  }
+
+  void writeGap(std::size_t waits) {
+    writeRow(box("faint", "⋮ " + counted(waits, "more wait")), "");
   }
 
  private:
-  struct Node {
-    std::optional<JavaThread> thread;
-    std::optional<JavaObject> object;
-    std::string name;
-    std::string detail;
-  };
-
-  std::size_t add(Node node) {
-    const auto known = std::find_if(nodes_.begin(), nodes_.end(), [&](const Node& other) {
-      return other.thread == node.thread && other.object == node.object;
-    });
-    const auto index = static_cast<std::size_t>(known - nodes_.begin());
-    if (known == nodes_.end()) nodes_.push_back(std::move(node));
-    return index;
+  static std::string box(std::string_view kind, const std::string& marked) {
+    return fmt::format(R"(<span class="{}">{}</span> )", kind, toHtml(marked));
+  }
+  std::string box(JavaThread thread) const {
+    return box("thread", styler_.link(thread, quoted(thread)));
+  }
+  static std::string arrow(std::string_view kind, std::string_view label) {
+    return box(kind, std::string(label));
   }
 
-  std::size_t nodeOf(JavaThread thread) {
-    const char* kind = thread.isVirtual() ? "virtual thread" : "thread";
-    return add({thread,
-                {},
-                quoted(thread),
-                thread.isNative() ? "native thread" : fmt::format("{} #{}", kind, thread.id())});
-  }
-
-  std::size_t nodeOf(const JavaObject& object, std::string name) {
-    return add({{}, object, std::move(name), fmt::format("{:#x}", object.address())});
-  }
-
-  void connect(std::size_t from, std::size_t to, std::string_view label, bool isWait) {
-    arrows_.emplace(from, to, label, isWait);
-  }
-
-  void addWait(JavaThread thread, const Dependency& wait, bool showsOther) {
-    const WaitWords words = wordsFor(wait.kind);
-    const std::size_t object = nodeOf(wait.object, wait.kind == Dependency::Kind::NativeMutex
-                                                       ? "pthread mutex"
-                                                       : typeOf(wait.object, Names::Short));
-    connect(nodeOf(thread), object, words.arrowToObject, true);
-    if (showsOther) connect(object, nodeOf(wait.on), words.arrowToThread, false);
-  }
-
-  Point radii() const {
-    const auto count = static_cast<double>(nodes_.size());
-    return count <= 2 ? Point(190, 0) : Point(130 + 30 * count, 20 + 20 * count);
-  }
-
-  Point centreOf(std::size_t node) const {
-    const double turn =
-        2 * std::numbers::pi * static_cast<double>(node) / static_cast<double>(nodes_.size());
-    return {-radii().real() * std::cos(turn), -radii().imag() * std::sin(turn)};
-  }
-
-  /// Where a line from a box's centre towards a point leaves the box.
-  static Point borderOf(Point centre, Point towards) {
-    const Point way = towards - centre;
-    const Point half = kBox / 2.0 + Point(3, 3);
-    return centre +
-           way / std::max(std::abs(way.real()) / half.real(), std::abs(way.imag()) / half.imag());
-  }
-
-  // An arrow bends to its left, so that the two arrows between one pair of boxes lie apart.
-  static void writeArrow(Point from, Point to, std::string_view label, bool isWait,
-                         std::ostream& out) {
-    const Point bend = (from + to) / 2.0 + (to - from) / std::abs(to - from) * Point(0, -36);
-    const Point start = borderOf(from, bend);
-    const Point end = borderOf(to, bend);
-    const Point middle = (start + end) / 4.0 + bend / 2.0;
-    const Point back = (bend - end) / std::abs(bend - end);
-    const auto at = [](Point point) {
-      return fmt::format("{:.0f},{:.0f}", point.real(), point.imag());
-    };
-    out << fmt::format(
-        R"(<g class="{}"><path d="M{}Q{} {}"/><polygon points="{} {} {}"/><text x="{:.0f}" y="{:.0f}">{}</text></g>)",
-        isWait ? "wait" : "hold", at(start), at(bend), at(end + 8.0 * back), at(end),
-        at(end + back * Point(11, 5)), at(end + back * Point(11, -5)), middle.real(),
-        middle.imag() + 4, label);
-  }
-
-  void writeNode(const Node& node, Point centre, std::ostream& out) const {
-    const std::string cut = fmt::format("{:.25}", node.name);
-    const std::string name = cut == node.name ? cut : cut + "…";
-    out << fmt::format(
-        R"svg(<g class="{}" transform="translate({:.0f} {:.0f})"><title>{}</title>)svg"
-        R"(<rect x="{}" y="{}" width="{}" height="{}" rx="{}"/><text y="-3">{}</text>)"
-        R"(<text y="14" class="faint">{}</text></g>)",
-        node.thread ? "thread" : "lock", centre.real(), centre.imag(), toHtml(node.name),
-        -kBox.real() / 2, -kBox.imag() / 2, kBox.real(), kBox.imag(), node.thread ? 24 : 3,
-        toHtml(node.thread ? styler_.link(*node.thread, name) : styler_.link(*node.object, name)),
-        node.detail);
+  void writeRow(const std::string& boxes, const std::string& places) {
+    out_ << "<li>" << boxes << (places.empty() ? "" : box("places", places)) << "</li>\n";
   }
 
   const PageStyler& styler_;
-  std::vector<Node> nodes_;
-  std::set<std::tuple<std::size_t, std::size_t, std::string_view, bool>> arrows_;
+  std::ostream& out_;
 };
 
 }  // namespace
 
 void writeGraph(const analysis::Finding& finding, const PageStyler& styler, std::ostream& out) {
-  CycleGraph(finding, styler).write(out);
+  const std::size_t most = finding.pools().empty() ? 16 : 3;
+  const std::vector<const Edge*> waits = inOrderOfWaiting(finding.edges);
+  GraphWriter writer(styler, out);
+  out << "<ol class=\"graph\" aria-label=\"Who waits for whom\">\n";
+  for (std::size_t i = 0; i < waits.size(); ++i) {
+    // The last wait closes the loop.
+    if (i < most - 1 || i + 1 == waits.size()) {
+      writer.writeWait(*waits[i]);
+    } else if (i == most - 1) {
+      writer.writeGap(waits.size() - most);
+    }
+  }
+  for (const analysis::FullPool& pool : finding.pools()) {
+    writer.writePool(pool);
+  }
+  out << "</ol>\n";
 }
 
 }  // namespace jdump::report

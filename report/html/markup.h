@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "report/report.h"
@@ -21,11 +22,15 @@ class PageStyler final : public TextStyler {
 
   std::string link(JavaThread thread, std::string text) const override;
   std::string link(const JavaObject& lock, std::string text) const override;
+  /// Makes a link of each name in quotes that only one thread has.
+  std::string withNamesLinked(std::string_view marked) const;
 
  private:
   std::string paint(Style style, std::string_view text) const override;
 
   std::unordered_set<JavaThread> threads_;
+  /// By the name in quotes. None if several threads have it.
+  std::unordered_map<std::string, std::optional<JavaThread>> byName_;
   std::unordered_set<Address> locks_;
 };
 

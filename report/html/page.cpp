@@ -5,6 +5,7 @@
 #include "report/html/memory.h"
 #include "report/html/page_parts.h"
 #include "report/html/thread_list.h"
+#include "report/text/cycle.h"
 #include "report/text/verdict.h"
 #include "report/wording/phrases.h"
 
@@ -19,22 +20,30 @@ constexpr std::string_view kScript =
 void writeVerdictSection(const Report& report, const PageStyler& styler, std::ostream& out) {
   constexpr std::size_t kMostDrawn = 100;
   const VerdictText verdict(report, kMostDrawn, styler);
+  const auto write = [&](std::string_view opening, const std::string& marked) {
+    writeElement(opening, styler.withNamesLinked(marked), out);
+  };
   out << "<section id=\"verdict\">\n";
-  writeElement("h1", verdict.headlines, out);
-  writeElement("p class=\"process\"", verdict.process, out);
-  writeElement("p class=\"warnings\"", verdict.warnings, out);
-  writeElement("pre class=\"card cause\"", verdict.cause, out);
-  writeElement("pre class=\"card\"", verdict.crash, out);
-  for (const VerdictText::OfFinding& each : verdict.findings) {
+  write("h1", verdict.headlines);
+  write("p class=\"process\"", verdict.process);
+  write("p class=\"warnings\"", verdict.warnings);
+  write("pre class=\"card\"", verdict.cause);
+  write("pre class=\"card\"", verdict.crash);
+  for (const auto& [finding, heading, body] : verdict.findings) {
     out << "<article class=\"card\">\n";
-    writeElement("h3", each.heading, out);
-    if (each.finding->cycle() != nullptr) writeGraph(*each.finding, styler, out);
-    writeElement("pre", each.body, out);
+    write("h3", heading);
+    if (finding->cycle() != nullptr) writeGraph(*finding, styler, out);
+    const bool isAllInGraph = finding->cycle() != nullptr && finding->pools().empty();
+    write("pre", isAllInGraph ? listedBesides("Stuck behind", finding->blocked, {}) : body);
     out << "</article>\n";
   }
-  writeElement("p", verdict.moreFindings, out);
-  writeElement("pre class=\"card\"", verdict.contention, out);
-  writeRowTable(verdict.rows, out);
+  write("p", verdict.moreFindings);
+  write("pre class=\"card\"", verdict.contention);
+  Rows rows = verdict.rows;
+  for (auto& [label, text] : rows) {
+    text = styler.withNamesLinked(text);
+  }
+  writeRowTable(rows, out);
   out << "</section>\n";
 }
 

@@ -45,10 +45,10 @@ void writeStates(const Report& report, std::ostream& out) {
         kStates.at(i), counts.at(i), label);
   }
   out << R"(<div class="bar" aria-hidden="true">)" << bar << R"(</div>
-<form id="filters" role="search" autocomplete="off">
+<form id="filters" role="search" autocomplete="off" hidden>
 <fieldset><legend>By state</legend>)"
       << boxes << R"(</fieldset>
-<input id="search" type="search" aria-label="Search the threads" placeholder="Press / to search for a thread, method or lock">
+<input id="search" type="search" aria-label="Search the threads" placeholder="Press / to search for a thread, state, method or lock">
 <select id="kind" aria-label="Kind of thread"><option value="">All kinds</option><option value="platform">Platform</option>
 <option value="virtual">Virtual</option><option value="native">Native</option></select>
 <label><input id="busy" type="checkbox"> Only busy</label>
@@ -89,6 +89,7 @@ class GroupData : public JsonWriter<GroupData> {
       for (const JavaThread waiter : lock.waiters) {
         wanted_.emplace(waiter, Hex{lock.object.address()});
       }
+      if (lock.owner) held_[*lock.owner].push_back(Hex{lock.object.address()});
     }
   }
 
@@ -104,20 +105,40 @@ class GroupData : public JsonWriter<GroupData> {
       const auto lock = wanted_.find(thread);
       ids.push_back(std::to_string(thread.id()));
       names.push_back(printable(thread.name()));
-      locks.push_back(lock != wanted_.end() ? std::optional(lock->second) : std::nullopt);
+      const auto awaited = thread.blockingObject().valueOr(std::nullopt);
+      locks.push_back(lock != wanted_.end() ? std::optional(lock->second)
+                      : awaited             ? std::optional(Hex{awaited->address()})
+                                            : std::nullopt);
     }
     const std::string_view platform = threads.front().isNative() ? "native" : "platform";
     key("state", kStates.at(stateIndexOf(threads.front())));
+    const auto state = threads.front().state();
+    std::vector<std::string_view> stateNames = state.valueOr(ThreadState()).names();
+    if (state) stateNames.push_back(state->javaName());
+    key("stateNames", stateNames);
     key("kind", threads.front().isVirtual() ? "virtual" : platform);
     key("busy", busy_.contains(threads.front()));
     key("ids", ids);
     key("names", names);
     key("locks", locks);
+    key("held", HeldLocks{threads});
     key("html", listed.html);
+  }
+
+  /// By the id of each thread that has any, the contended locks that it holds.
+  struct HeldLocks {
+    std::span<const JavaThread> threads;
+  };
+
+  void members(const HeldLocks& all) {
+    for (const JavaThread thread : all.threads) {
+      if (held_.contains(thread)) key(std::to_string(thread.id()), held_.at(thread));
+    }
   }
 
   std::unordered_set<JavaThread> busy_;
   std::unordered_map<JavaThread, Hex> wanted_;
+  std::unordered_map<JavaThread, std::vector<Hex>> held_;
 };
 
 }  // namespace

@@ -43,12 +43,6 @@ std::string fillIn(std::string_view pattern, const Dependency& dependency) {
       representedClassName(dependency.object, Names::Short), dependency.object.address());
 }
 
-std::string takenAt(const Edge& edge) {
-  if (edge.dependency.kind == Dependency::Kind::ClassInitialization)
-    return placeText("at", edge.takenAt);
-  return placeText(edge.takenAt && edge.takenAt->line ? "taken at" : "taken in", edge.takenAt);
-}
-
 void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) {
   const std::size_t first = rows.size();
   const auto add = [&](const std::string& what, const std::string& where) {
@@ -59,16 +53,12 @@ void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) 
   };
   for (const Edge& edge : finding.edges) {
     if (edge.dependency.on == thread)
-      add(fillIn(wordsFor(edge.dependency.kind).has, edge.dependency), takenAt(edge));
+      add(fillIn(wordsFor(edge.dependency.kind).has, edge.dependency), whereItWasTaken(edge));
   }
   std::size_t waits = 0;
   for (const Edge& edge : finding.edges) {
     if (edge.from != thread || ++waits > analysis::kMostInFinding) continue;
-    std::string where = edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short)
-                                     : placeText("at", edge.waitsAt);
-    if (edge.calledAt) where += placeText(", under", edge.calledAt);
-    if (edge.dependency.timed) where += ", with a timeout";
-    add(fillIn(wordsFor(edge.dependency.kind).wants, edge.dependency), where);
+    add(fillIn(wordsFor(edge.dependency.kind).wants, edge.dependency), whereItWaits(edge));
   }
   if (waits > analysis::kMostInFinding)
     add("and waits for " + counted(waits - analysis::kMostInFinding, "more thread"), "");
@@ -91,6 +81,20 @@ std::string summaryOf(const FullPool& pool) {
 
 }  // namespace
 
+std::string whereItWasTaken(const Edge& edge) {
+  if (edge.dependency.kind == Dependency::Kind::ClassInitialization)
+    return placeText("at", edge.takenAt);
+  return placeText(edge.takenAt && edge.takenAt->line ? "taken at" : "taken in", edge.takenAt);
+}
+
+std::string whereItWaits(const Edge& edge) {
+  std::string where =
+      edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short) : placeText("at", edge.waitsAt);
+  if (edge.calledAt) where += placeText(", under", edge.calledAt);
+  if (edge.dependency.timed) where += ", with a timeout";
+  return where;
+}
+
 void writeCycle(const Finding& finding, std::ostream& out) {
   for (const FullPool& pool : finding.pools()) {
     out << "  " << summaryOf(pool) << '\n';
@@ -101,14 +105,14 @@ void writeCycle(const Finding& finding, std::ostream& out) {
     addRows(finding, thread, rows);
   }
   writeTable(rows, out);
-  const auto writeRest = [&](std::string_view label, std::vector<JavaThread> threads) {
-    std::erase_if(threads, [&](JavaThread thread) {
-      return std::count(shown.begin(), shown.end(), thread) != 0;
-    });
-    if (!threads.empty()) out << "  " << label << ": " << quoted(threads, kMostNames) << '\n';
-  };
-  writeRest("Also in it", finding.threads);
-  writeRest("Stuck behind", finding.blocked);
+  out << listedBesides("Also in it", finding.threads, shown)
+      << listedBesides("Stuck behind", finding.blocked, shown);
+}
+
+std::string listedBesides(std::string_view label, std::vector<JavaThread> threads,
+                          std::span<const JavaThread> shown) {
+  std::erase_if(threads, [&](JavaThread thread) { return std::ranges::count(shown, thread) != 0; });
+  return threads.empty() ? "" : fmt::format("  {}: {}\n", label, quoted(threads, kMostNames));
 }
 
 }  // namespace jdump::report

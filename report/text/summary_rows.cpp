@@ -202,7 +202,8 @@ void addThreadCounts(const Diagnosis& diagnosis, Rows& out) {
     if (count != 0) parts.push_back(fmt::format("{} {}", count, label));
   };
   add(counts["BLOCKED"], "blocked");
-  add(counts["WAITING"] + counts["TIMED_WAITING"], "waiting");
+  add(counts["WAITING"], "waiting");
+  add(counts["TIMED_WAITING"], "timed waiting");
   add(counts["RUNNABLE"], "runnable");
   add(counts["NEW"], "new");
   add(counts["TERMINATED"], "ending");

@@ -80,7 +80,10 @@ class GroupWriter {
       out_ << styler_.strong(counted(group_.threads.size(), noun()));
     }
     out_ << (first_.isNative() ? "" : "  " + describe(first_.state())) << cpuTime() << '\n';
-    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, quotedWithMount) << '\n';
+    const auto nameOfOne = [&](JavaThread thread) {
+      return styler_.link(thread, quotedWithMount(thread));
+    };
+    if (!isSingle()) out_ << "  " << quoted(group_.threads, kMostFolded, nameOfOne) << '\n';
     writeCircumstances(isCrashed);
     for (const Problem& problem : first_.problems()) {
       out_ << "    " << styler_.warning("! " + describe(problem)) << '\n';
@@ -190,6 +193,23 @@ class GroupWriter {
     }
   }
 
+  /// Lines that lead from the first few threads to their locks, and to the owners of those.
+  std::string ownedLocksWanted() const {
+    constexpr std::size_t kMostLines = 4;
+    std::string lines;
+    std::size_t count = 0;
+    for (const JavaThread thread : group_.threads) {
+      const auto blocker = thread.blocker().valueOr(std::nullopt);
+      if (!blocker || !blocker->owner || ++count > kMostLines) continue;
+      lines += fmt::format(
+          "\n          {}: {}, held by {}", linked(thread),
+          styler_.link(blocker->object, fmt::format("{:#x}", blocker->object.address())),
+          linked(*blocker->owner));
+    }
+    return count > kMostLines ? lines + fmt::format("\n          and {} more", count - kMostLines)
+                              : lines;
+  }
+
   std::string describeLock(const FrameLock& lock, bool isShared) {
     std::string verb(verbFor(lock.relation));
     if (lock.scalarReplacedClass)
@@ -202,7 +222,8 @@ class GroupWriter {
     if (isBlocker && isHeld && blocker_->kind != Blocker::Kind::Park)
       verb = "has released, for wait(),";
     if (!isShared)
-      return fmt::format("{} a {}, not the same in all", verb, typeOf(*lock.object, Names::Full));
+      return fmt::format("{} a {}, not the same in all", verb, typeOf(*lock.object, Names::Full)) +
+             (isBlocker && !isHeld ? ownedLocksWanted() : "");
     std::string text = verb + " " + styler_.link(*lock.object, describe(*lock.object, Names::Full));
     if (isBlocker && !isHeld && blocker_->owner) text += ", held by " + linked(*blocker_->owner);
     if (isBlocker && !isHeld && blocker_->endedOwner)

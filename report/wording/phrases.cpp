@@ -50,12 +50,12 @@ std::string dateText(std::chrono::system_clock::time_point time) {
 }
 
 std::string quoted(JavaThread thread) {
-  return thread.name().empty() ? fmt::format("#{}", thread.id())
-                               : '"' + printable(thread.name()) + '"';
+  return thread.name().empty() && thread.id() > 0 ? fmt::format("#{}", thread.id())
+                                                  : '"' + printable(thread.name()) + '"';
 }
 
 std::string quoted(std::span<const JavaThread> threads, std::size_t most,
-                   std::string (*name)(JavaThread)) {
+                   const std::function<std::string(JavaThread)>& name) {
   std::string list;
   for (const JavaThread thread : threads.first(std::min(most, threads.size()))) {
     list += (list.empty() ? "" : ", ") + name(thread);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,11 +28,14 @@ std::string durationText(std::chrono::nanoseconds time);
 /// In ISO 8601, to the second.
 std::string dateText(std::chrono::system_clock::time_point time);
 
-/// Its name in quotes, or "#31" if it has none.
+/// Its name in quotes, or "#31" if it has none but an id of Java's.
 std::string quoted(JavaThread thread);
 /// The first few, and how many more there are.
-std::string quoted(std::span<const JavaThread> threads, std::size_t most,
-                   std::string (*name)(JavaThread) = quoted);
+std::string quoted(
+    std::span<const JavaThread> threads, std::size_t most,
+    const std::function<std::string(JavaThread)>& name = [](JavaThread thread) {
+      return quoted(thread);
+    });
 /// As the source has it: "byte[]", and not "[B".
 std::string nameOf(JavaClass type, Names names);
 std::string classText(std::string_view name, Names names);
