@@ -6,6 +6,25 @@ export MALLOC_ARENA_MAX=1
 # shellcheck disable=SC2034
 SMALL_JVM=(-Xmx96m -Xss512k -XX:ReservedCodeCacheSize=24m -XX:CompressedClassSpaceSize=24m)
 
+# choose_vm_options JDK JVM_OPTION...: sets vm_options for running scenarios, and openj9 if the JDK is one.
+# Without compilation in the background, the tier of a frame follows from the number of calls.
+choose_vm_options() {
+  openj9=$(find -L "$1" -name 'libj9vm*.so' -print -quit 2>/dev/null || true)
+  if [[ -z $openj9 ]]; then
+    vm_options=("${SMALL_JVM[@]}" -Xbatch -XX:+UnlockDiagnosticVMOptions -XX:+UnlockExperimentalVMOptions
+      -XX:+DisplayVMOutputToStderr -XX:MaxJavaStackTraceDepth=5000 -XX:ErrorFile=hs_err.log
+      -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,scenarios.Gate::run')
+    return
+  fi
+  local out_of_memory='events=systhrow,filter=java/lang/OutOfMemoryError,range=1..1,request=exclusive+preempt'
+  vm_options=(-Xmx64m -Xshareclasses:none -Dcom.ibm.tools.attach.enable=no -Xdump:none
+    '-Xdump:java:events=user,request=exclusive+preempt,file=javacore.txt'
+    '-Xdump:java:events=gpf+abort,file=javacore.txt' '-Xdump:system:events=gpf+abort,file=core.j9'
+    "-Xdump:java:$out_of_memory,file=javacore.txt" "-Xdump:system:$out_of_memory,file=core.j9")
+  [[ " $* " == *' -Xint '* ]] || vm_options+=(-Xcodecachetotal32m -XcompilationThreads1
+    '-Xjit:disableAsyncCompilation,limit={scenarios/*},dontInline={scenarios/Gate.run*}')
+}
+
 # True where the kernel writes a core into the process's own folder.
 kernel_writes_cores() {
   [[ $(</proc/sys/kernel/core_pattern) =~ ^[^/|@]+$ && $(ulimit -H -c) == unlimited ]]

@@ -2,6 +2,7 @@
 #include <jvmti.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <span>
@@ -136,6 +137,16 @@ JNIEXPORT jlong Java_scenarios_Natives_address(JNIEnv* /*env*/, jclass /*self*/,
 
 JNIEXPORT void Java_scenarios_Natives_keep(JNIEnv* env, jclass /*self*/, jobject object) {
   env->NewGlobalRef(object);
+}
+
+JNIEXPORT jboolean Java_scenarios_Natives_takesOwnSignal(JNIEnv* /*env*/, jclass /*self*/) {
+  static volatile std::sig_atomic_t wasTaken = 0;
+  // Neither VM uses this one.
+  const int number = SIGRTMIN + 7;
+  static_cast<void>(std::signal(number, [](int /*number*/) { wasTaken = 1; }));
+  wasTaken = 0;
+  static_cast<void>(std::raise(number));
+  return static_cast<jboolean>(wasTaken);
 }
 
 JNIEXPORT void Java_scenarios_Natives_stayInNative(JNIEnv* /*env*/, jclass /*self*/) {

@@ -3,7 +3,7 @@
 
 _jdump_analyze() {
   local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
-  local commands='threads deadlocks info memory objects histogram inspect hprof triage slim'
+  local commands='threads deadlocks info memory objects histogram inspect hprof capture compare triage slim'
   # Bash makes three words of --format=json.
   if [[ $word == = ]]; then
     word=''
@@ -18,6 +18,7 @@ _jdump_analyze() {
   case $option in
     --format)
       case $command in
+        compare) choices='text json html' ;;
         triage) choices='text json junit markdown' ;;
         memory | objects | histogram | inspect) choices='text json' ;;
         *) choices='text json jstack html' ;;
@@ -27,11 +28,12 @@ _jdump_analyze() {
     --state)
       choices='RUNNABLE BLOCKED WAITING TIMED_WAITING PARKED SLEEPING IN_OBJECT_WAIT IN_NATIVE INTERRUPTED SUSPENDED' ;;
     --jdk | --sysroot) mapfile -t COMPREPLY < <(compgen -d -- "$word") ;;
-    --thread | --top | --depth | --elements) ;;
+    --pid) choices=$(pgrep -x java 2>/dev/null) ;;
+    --thread | --frame | --count | --interval | --top | --depth | --elements) ;;
     *)
       if [[ $word == -* ]]; then
-        choices='--format --output --mixed --locals --secrets --locks --heap --thread --state --fail-on --known
-          --top --depth --elements --jdk --sysroot --help --version'
+        choices='--format --output --mixed --locals --secrets --locks --heap --thread --state --frame --fail-on --known
+          --pid --whole --count --interval --top --depth --elements --jdk --sysroot --help --version'
       else
         mapfile -t COMPREPLY < <(compgen -f -- "$word")
         [[ $COMP_CWORD -ne 1 ]] || choices=$commands

@@ -96,6 +96,7 @@ struct Architecture {
   std::span<const std::size_t> calleeSaved;
   SignalFrame signalFrame;
   std::uint64_t futexCall;
+  std::uint64_t restartCall;
   /// Whether the C library's record of a thread ends at the thread pointer, or begins there.
   bool threadRecordIsBelowPointer;
   /// The system call that the thread was in, if any.

@@ -1,5 +1,7 @@
 #include "spi/process.h"
 
+#include <linux/futex.h>
+
 namespace jdump::spi {
 
 MachineState Process::topFrame(const ImageThread& thread) const {
@@ -9,6 +11,21 @@ MachineState Process::topFrame(const ImageThread& thread) const {
     if (slots[i].dwarfNumber) frame.registers.at(*slots[i].dwarfNumber) = thread.registers[i].value;
   }
   return frame;
+}
+
+// A timed wait that was ever stopped, as by a debugger or a capture, goes on as restart_syscall.
+// Its arguments remain, and tell a futex from a sleep or a poll.
+std::optional<std::array<std::uint64_t, 4>> Process::futexCallOf(const ImageThread& thread) const {
+  const auto call = systemCallOf(thread);
+  if (!call || call->arguments[0] == 0) return std::nullopt;
+  const auto [futex, operation, expected, timeout] = call->arguments;
+  const std::uint64_t command = operation & ~std::uint64_t{FUTEX_CLOCK_REALTIME};
+  const bool isRestarted =
+      call->number == architecture().restartCall && timeout != 0 &&
+      (command == FUTEX_WAIT_PRIVATE || command == FUTEX_WAIT_BITSET_PRIVATE) &&
+      memory().tryUnsigned(futex, 4);
+  return call->number == architecture().futexCall || isRestarted ? std::optional(call->arguments)
+                                                                 : std::nullopt;
 }
 
 }  // namespace jdump::spi

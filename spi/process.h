@@ -103,12 +103,7 @@ class Process : public backend::Image {
     return architecture().systemCall(memory(), thread);
   }
   /// The futex, operation, expected value and timeout, if the thread is in a call of futex().
-  std::optional<std::array<std::uint64_t, 4>> futexCallOf(const ImageThread& thread) const {
-    const auto call = systemCallOf(thread);
-    const bool isInCall =
-        call && call->number == architecture().futexCall && call->arguments[0] != 0;
-    return isInCall ? std::optional(call->arguments) : std::nullopt;
-  }
+  std::optional<std::array<std::uint64_t, 4>> futexCallOf(const ImageThread& thread) const;
   /// See CodeWalk.
   bool followCode(const Registers& start, AddressRange code,
                   std::function<bool(const CodeExit&)> visit) const {

@@ -13,6 +13,16 @@ constexpr UChar32 kReplacement = 0xFFFD;
 
 std::int32_t length(const auto& text) { return static_cast<std::int32_t>(text.size()); }
 
+std::string decodeWith(decltype(&u_strFromUTF8WithSub) decoder, std::string_view text) {
+  std::u16string wide(text.size(), u'\0');
+  std::int32_t written = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  decoder(wide.data(), length(wide), &written, text.data(), length(text), kReplacement, nullptr,
+          &status);
+  wide.resize(static_cast<std::size_t>(written));
+  return fromUtf16(wide);
+}
+
 }  // namespace
 
 std::string fromUtf16(std::u16string_view text) {
@@ -24,14 +34,10 @@ std::string fromUtf16(std::u16string_view text) {
   return out.substr(0, static_cast<std::size_t>(written));
 }
 
+std::string fromUtf8(std::string_view text) { return decodeWith(u_strFromUTF8WithSub, text); }
+
 std::string fromModifiedUtf8(std::string_view text) {
-  std::u16string wide(text.size(), u'\0');
-  std::int32_t written = 0;
-  UErrorCode status = U_ZERO_ERROR;
-  u_strFromJavaModifiedUTF8WithSub(wide.data(), length(wide), &written, text.data(), length(text),
-                                   kReplacement, nullptr, &status);
-  wide.resize(static_cast<std::size_t>(written));
-  return fromUtf16(wide);
+  return decodeWith(u_strFromJavaModifiedUTF8WithSub, text);
 }
 
 std::string demangle(const std::string& symbol) {

@@ -7,6 +7,8 @@
 namespace jdump::util {
 
 std::string fromUtf16(std::u16string_view text);
+/// Replaces what is not valid.
+std::string fromUtf8(std::string_view text);
 /// The form in which class files hold text.
 std::string fromModifiedUtf8(std::string_view text);
 /// Gives a C++ symbol as it is written in source. Any other symbol is returned unchanged.

@@ -36,7 +36,12 @@ std::vector<Clock> clocks() {
   };
   return {
       [=](const Diagnosis& each) { return isRecorded(each) ? timeOf(each, true) : std::nullopt; },
-      [](const Diagnosis& each) { return each.health.uptime; },
+      [=](const Diagnosis& each) {
+        // JDK 25 does not record its uptime, but does record its start.
+        const auto now = isRecorded(each) ? timeOf(each, true) : std::nullopt;
+        const auto& start = each.health.startTime;
+        return now && start ? std::optional(*now - start->time_since_epoch()) : each.health.uptime;
+      },
       [](const Diagnosis& each) { return timeOf(each, false); },
       [](const Diagnosis& each) { return timeOf(each, true); }};
 }

@@ -24,6 +24,9 @@ final class Natives {
     /** Makes a global reference, and never deletes it. */
     static native void keep(Object object);
 
+    /** Sends this thread a signal, and tells whether its handler ran. */
+    static native boolean takesOwnSignal();
+
     static native void stayInNative();
 
     static native void callBack(Runnable action);

@@ -115,4 +115,13 @@ final class States {
     private static void größe𐐀() {
         Stage.parkForever();
     }
+
+    /** The JDK's own writer of JSON fails on them. */
+    static void dropControlCharacters() {
+        for (Stage.Actor actor : Stage.ACTORS) {
+            if (actor.thread.getName().startsWith("quote")) {
+                actor.thread.setName("quote\"");
+            }
+        }
+    }
 }

@@ -28,7 +28,7 @@ std::optional<std::chrono::nanoseconds> timeAfter(std::string_view text, const P
 
 Header headerOf(Header::Layout layout, const std::string& name, std::int64_t id) {
   Header header{layout, {}};
-  header.entry.record.facts.name = util::fromModifiedUtf8(name);
+  header.entry.record.facts.name = name;
   header.entry.record.facts.id = id;
   return header;
 }
@@ -89,7 +89,7 @@ std::optional<Header> parseHeader(std::string_view text, Vocabulary& vocabulary)
   std::string state;
   std::int64_t id = 0;
   if (RE2::FullMatch(text, kOfBean, &name, &rest, &id, &state)) {
-    Header header = headerOf(Bean, name, id);
+    Header header = headerOf(Bean, util::fromUtf8(name), id);
     readPriorityAndDaemon(rest, header.entry.record.facts);
     header.entry.stateName = state;
     if (state.find("in native)") != std::string::npos) header.entry.isInNative = true;
@@ -97,9 +97,9 @@ std::optional<Header> parseHeader(std::string_view text, Vocabulary& vocabulary)
     return header;
   }
   if (RE2::FullMatch(text, kOfJstack, &name, &rest) && rest.find("tid=") != std::string::npos)
-    return jstackHeader(name, rest);
+    return jstackHeader(vocabulary.decode(name), rest);
   if (RE2::FullMatch(text, kOfFile, &id, &name, &rest, &state)) {
-    Header header = headerOf(File, name, id);
+    Header header = headerOf(File, util::fromUtf8(name), id);
     header.entry.record.facts.isVirtual = !rest.empty();
     header.entry.stateName = state;
     return header;

@@ -57,8 +57,8 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
 
   void takeOfDump(const std::string& key, std::string_view value) {
     if (key == "processId") listing_.processId = wholeNumber<std::int32_t>(value);
-    if (key == "time") listing_.time = util::fromModifiedUtf8(value);
-    if (key == "runtimeVersion") listing_.vm.version = util::fromModifiedUtf8(value);
+    if (key == "time") listing_.time = util::fromUtf8(value);
+    if (key == "runtimeVersion") listing_.vm.version = util::fromUtf8(value);
   }
 
   void takeOfThread(const std::string& key, std::string_view value) {
@@ -67,7 +67,7 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
     Vocabulary& vocabulary = *listing_.vocabulary;
     if (key == "stack") return addFrame(vocabulary.frame(value), entry.record.stack);
     if (key == "tid") facts.id = wholeNumber<std::int64_t>(value).value_or(0);
-    if (key == "name") facts.name = util::fromModifiedUtf8(value);
+    if (key == "name") facts.name = util::fromUtf8(value);
     if (key == "virtual") facts.isVirtual = value == "true";
     if (key == "state") entry.stateName = value;
     if (key == "carrier") entry.partnerId = wholeNumber<std::int64_t>(value);

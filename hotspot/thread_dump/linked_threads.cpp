@@ -107,15 +107,15 @@ void Runtime::addThreads(backend::Dump& dump) {
 }
 
 void Runtime::findOwners() {
-  const auto claim = [&](const JavaObject& lock, JavaThread thread) {
-    auto& owner = owners_.try_emplace(lock.address(), thread).first->second;
+  const auto claim = [](Owners& owners, const JavaObject& lock, JavaThread thread) {
+    auto& owner = owners.try_emplace(lock.address(), thread).first->second;
     if (owner != thread) owner.reset();
   };
   for (const auto& [entry, recorded] : linked_) {
     const JavaThread thread(recorded);
     const JavaStack& stack = entry.record.stack;
     for (const JavaObject& lock : entry.synchronizers) {
-      claim(lock, thread);
+      claim(synchronizerOwners_, lock, thread);
       synchronizers_.push_back({lock, thread});
     }
     for (const StackFrame& frame : stack.frames) {
@@ -125,16 +125,19 @@ void Runtime::findOwners() {
     // wait() has released one of them, and it is not known which.
     if (!entry.awaited && isInObjectWait(stack)) continue;
     for (const JavaObject& monitor : monitorsListedBy(stack)) {
-      if (monitor != entry.awaited) claim(monitor, thread);
+      if (monitor != entry.awaited) claim(monitorOwners_, monitor, thread);
     }
   }
 }
 
-std::optional<JavaThread> Runtime::ownerOf(const Entry& waiter, const JavaObject& lock) const {
+std::optional<JavaThread> Runtime::ownerOf(const Entry& waiter, const JavaObject& lock,
+                                           bool isMonitor) const {
   if (const auto named = byId_.find(waiter.ownerId.value_or(0)); named != byId_.end())
     return JavaThread(*named->second);
-  const auto claimed = owners_.find(lock.address());
-  if (claimed != owners_.end() && claimed->second) return claimed->second;
+  // To park for an object is not to want its monitor.
+  const Owners& owners = isMonitor ? monitorOwners_ : synchronizerOwners_;
+  const auto claimed = owners.find(lock.address());
+  if (claimed != owners.end() && claimed->second) return claimed->second;
   const auto name = listing_.deadlockedOwners.find(lock.address());
   const auto all = threads();
   if (name == listing_.deadlockedOwners.end() ||
@@ -156,7 +159,7 @@ void Runtime::linkWait(const Linked& linked) {
   if (!object || (!isOnMonitor && !state.has(ThreadState::Parked))) return;
 
   const Blocker blocker{isEntering ? MonitorEnter : (isOnMonitor ? MonitorWait : Park), *object,
-                        ownerOf(linked.entry, *object)};
+                        ownerOf(linked.entry, *object, isOnMonitor)};
   record.blocker = std::optional(blocker);
   if (!record.stack.frames.empty()) javalib::showBlocker(record.stack, blocker);
   if (!blocker.owner || (isOnMonitor && blocker.owner == self)) return;

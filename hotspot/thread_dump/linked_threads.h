@@ -25,14 +25,17 @@ class Runtime final : public runtime::RecordedRuntime {
   void findOwners();
   void linkWait(const Linked& linked);
   void linkClassWait(const Linked& linked);
-  std::optional<JavaThread> ownerOf(const Entry& waiter, const JavaObject& lock) const;
+  std::optional<JavaThread> ownerOf(const Entry& waiter, const JavaObject& lock,
+                                    bool isMonitor) const;
   void noteWhatMayHide(backend::Dump& dump);
 
   Listing listing_;
   std::vector<Linked> linked_;
   std::unordered_map<std::int64_t, runtime::RecordedThread*> byId_;
   /// By the lock's address. None if several threads claim it.
-  std::unordered_map<Address, std::optional<JavaThread>> owners_;
+  using Owners = std::unordered_map<Address, std::optional<JavaThread>>;
+  Owners monitorOwners_;
+  Owners synchronizerOwners_;
   /// By the name of a class, the threads that are in its static initialiser.
   std::unordered_multimap<std::string, JavaThread> initializers_;
   std::vector<OwnedSynchronizer> synchronizers_;

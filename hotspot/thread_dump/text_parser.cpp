@@ -69,6 +69,7 @@ class TextParser {
 
   void begin(Header header) {
     if (!layout_) layout_ = header.layout;
+    if (layout_ != Header::Layout::Jstack) vocabulary().isWrittenByVm = false;
     listing_.uptime = std::max(listing_.uptime, header.age);
     listing_.entries.push_back(std::move(header.entry));
     section_ = Section::Stack;
@@ -99,7 +100,7 @@ class TextParser {
     std::string second;
     std::int32_t id = 0;
     if (RE2::PartialMatch(line, kTitle, &first, &second)) {
-      listing_.vm.version = util::fromModifiedUtf8(second);
+      listing_.vm.version = util::fromUtf8(second);
       if (first.find("J9") != std::string::npos)
         listing_.vm = {"openj9", "OpenJ9", listing_.vm.version, {}, {}, {}, {}};
     } else if (RE2::PartialMatch(line, kLocalTime, &first, &second)) {
@@ -107,15 +108,16 @@ class TextParser {
     } else if (RE2::PartialMatch(line, kProcess, &first, &second)) {
       if (RE2::FullMatch(first + second, R"((\d+))", &id)) listing_.processId = id;
     } else if (RE2::PartialMatch(line, kVersion, &first)) {
-      listing_.vm.version = util::fromModifiedUtf8(first);
+      listing_.vm.version = util::fromUtf8(first);
       isOfJhsdb_ = true;
     } else if (RE2::FullMatch(line, kUniversalTime) && RE2::FullMatch(previous_, R"((\d+))", &id)) {
       listing_.processId = id;
       listing_.time = line;
     } else if (listing_.time == previous_) {
-      listing_.vm.version = util::fromModifiedUtf8(line);
+      listing_.vm.version = util::fromUtf8(line);
     }
     hasTitle_ = hasTitle_ || line.starts_with("Full thread dump");
+    vocabulary().isWrittenByVm = hasTitle_;
     previous_ = line;
   }
 
@@ -126,7 +128,7 @@ class TextParser {
     if (Address lock = 0; RE2::PartialMatch(line, kLock, RE2::Hex(&lock))) {
       wantedLock_ = lock;
     } else if (std::string name; wantedLock_ && RE2::PartialMatch(line, kOwner, &name)) {
-      listing_.deadlockedOwners.emplace(*wantedLock_, util::fromModifiedUtf8(name));
+      listing_.deadlockedOwners.emplace(*wantedLock_, vocabulary().decode(name));
     } else if (line.starts_with('"')) {
       wantedLock_.reset();
     }

@@ -20,13 +20,17 @@ bool looksHidden(const std::string& method) {
 
 }  // namespace
 
+std::string Vocabulary::decode(std::string_view text) const {
+  return isWrittenByVm ? util::fromModifiedUtf8(text) : util::fromUtf8(text);
+}
+
 // jhsdb writes some names with slashes, and a hidden class's number after a plus.
 const backend::Class& Vocabulary::classNamed(std::string name) {
   static const Pattern kSeparator(R"(/(\D))");
   static const Pattern kHiddenNumber(R"(\+0x)");
   RE2::GlobalReplace(&name, kSeparator, R"(.\1)");
   RE2::Replace(&name, kHiddenNumber, "/0x");
-  return methods_.classNamed(util::fromModifiedUtf8(name));
+  return methods_.classNamed(decode(name));
 }
 
 JavaMethod Vocabulary::method(std::string_view qualifiedName, std::optional<std::string> file,
@@ -36,7 +40,7 @@ JavaMethod Vocabulary::method(std::string_view qualifiedName, std::optional<std:
   RE2::Replace(&name, kLoaderAndModule, R"(\1)");
   const std::size_t dot = name.rfind('.');
   const backend::Class& holder = classNamed(name.substr(0, dot));
-  name = util::fromModifiedUtf8(name.substr(dot + 1));
+  name = decode(name.substr(dot + 1));
   return methods_.intern({.declaringClass = &holder,
                           .name = name,
                           .descriptor = "",
@@ -68,7 +72,7 @@ std::optional<StackFrame> Vocabulary::readFrame(std::string_view text) {
   if (!RE2::FullMatch(text, kUsual, &name, &place, &number)) return std::nullopt;
   const bool isNative = place == "Native Method";
   const bool hasFile = !isNative && !place.empty() && place != "Unknown Source";
-  const auto file = hasFile ? std::optional(util::fromModifiedUtf8(place)) : std::nullopt;
+  const auto file = hasFile ? std::optional(decode(place)) : std::nullopt;
   return StackFrame{.location = {method(name, file, isNative), {}, lineNumber()},
                     .kind = isNative ? FrameKind::NativeMethod : FrameKind::Interpreted,
                     .isKindKnown = false};

@@ -16,6 +16,10 @@ class Vocabulary {
   /// The Class object of a class. Its address is not known, so it gets a small number.
   JavaObject classObject(const std::string& name);
   const backend::Class& classNamed(std::string name);
+  std::string decode(std::string_view text) const;
+
+  /// The VM writes modified UTF-8, and tools that are written in Java the usual kind.
+  bool isWrittenByVm = false;
 
  private:
   std::optional<StackFrame> readFrame(std::string_view text);

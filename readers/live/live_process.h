@@ -27,7 +27,7 @@ class LiveProcess {
   std::string processNote() const;
 
   TaskId id_;
-  const spi::Architecture* architecture_;
+  const spi::Architecture* architecture_ = nullptr;
   std::string name_;
   std::string commandLine_;
   std::string auxiliaryVector_;

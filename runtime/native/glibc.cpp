@@ -54,7 +54,8 @@ std::optional<MutexWait> mutexWaitOf(const spi::Process& process, const ImageThr
 std::optional<std::chrono::nanoseconds> deadlineOf(const spi::Process& process,
                                                    const ImageThread& thread) {
   const auto call = process.systemCallOf(thread);
-  if (!call || !call->wasAsleep || call->number != process.architecture().futexCall)
+  if (!call || !call->wasAsleep ||
+      (call->number != process.architecture().futexCall && !process.futexCallOf(thread)))
     return std::nullopt;
   const auto [futex, operation, expected, time] = call->arguments;
   if (static_cast<std::uint32_t>(operation) != FUTEX_WAIT_BITSET_PRIVATE || time == 0)

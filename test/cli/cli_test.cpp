@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "test/support/both_vms.h"
 #include "test/support/core_file.h"
-#include "test/support/cores.h"
+#include "test/support/slim.h"
 
 namespace jdump::test {
 namespace {
@@ -87,10 +88,44 @@ TEST(Cli, FiltersChooseThreadsButChangeNoFinding) {
               ElementsAre("main", "teller-1", "teller-3"));
   EXPECT_THAT(namesShown(core, {"--thread", "*r", "--state", "blocked"}),
               ElementsAre("transfer", "auditor"));
+  EXPECT_THAT(namesShown(core, {"--frame", "Deadlock.flush"}), ElementsAre("auditor"));
+  EXPECT_THAT(namesShown(core, {"--frame", "scenarios.*.total", "--thread", "*-2"}),
+              ElementsAre("teller-2"));
   EXPECT_EQ(namesShown(core, {"--state", "BLOCKED_ON_MONITOR_ENTER"}).size(), 5U);
   EXPECT_EQ(jsonReport(core, {"--thread", "none"})["findings"].items().size(), 1U);
   EXPECT_EQ(analyze({core, "--thread", "none", "--fail-on", "deadlock"}).status, 1);
 }
+
+class InfoSecrets : public OnBothVms {};
+
+TEST_P(InfoSecrets, AreThePropertiesTheClassPathAndTheEnvironment) {
+  const ScratchFolder folder;
+  const Json settings = jsonReport(core(), {"info", "--secrets"})["settings"];
+  const auto valueOf = [&](std::string_view list, std::string_view name) {
+    return settings[list].itemWith("name", name)["value"].text();
+  };
+  EXPECT_EQ(valueOf("properties", "password"), "swordfish");
+  EXPECT_THAT(valueOf("properties", "java.class.path"), HasSubstr("scenarios.jar:"));
+  EXPECT_EQ(valueOf("environment", "MALLOC_ARENA_MAX"), "1");
+  EXPECT_THAT(analyze({"info", core(), "--secrets"}).out, HasSubstr("swordfish"));
+  for (const std::string format : {"text", "json", "html"}) {
+    EXPECT_THAT(analyze({"info", core(), "--format", format}).out,
+                testing::Not(HasSubstr("swordfish")));
+  }
+  EXPECT_EQ(jsonReport(makeSlim(core(), folder / "with", {"--secrets"}),
+                       {"info", "--secrets"})["settings"]
+                .text(),
+            settings.text());
+  const Json without =
+      jsonReport(makeSlim(core(), folder / "without"), {"info", "--secrets"})["settings"];
+  EXPECT_EQ(without.texts({"properties", "environment"}), "[] []");
+  EXPECT_THAT(without["problems"].text(), HasSubstr("--secrets"));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , InfoSecrets,
+    testing::ValuesIn(onBothVms({"settings", {}, {"Deadlock"}, {"-Dpassword=swordfish"}}, {8, 25})),
+    kByName);
 
 TEST(Cli, FailsOnlyOnWhatWasAskedAndFound) {
   const fs::path core = Core::deadlocked().path();

@@ -11,36 +11,30 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-std::string succeed(const Strings& command) {
-  const Outcome outcome = run(command);
-  if (outcome.status != 0) throw std::runtime_error(command[0] + ": " + outcome.out + outcome.err);
-  return outcome.out;
-}
-
 /// What bash offers for the last of the words.
 Strings completionsOf(const Strings& words) {
   return linesOf(
-      succeed(Strings{"bash", "-c",
-                      R"(source "$0"; cd /proc/sys; COMP_WORDS=(jdump-analyze "$@") COMP_CWORD=$#
+      outputOf(Strings{"bash", "-c",
+                       R"(source "$0"; cd /proc/sys; COMP_WORDS=(jdump-analyze "$@") COMP_CWORD=$#
                                     _jdump_analyze; printf '%s\n' "${COMPREPLY[@]}")",
-                      sourceFolder() / "packaging/completion.bash"} +
-              words));
+                       sourceFolder() / "packaging/completion.bash"} +
+               words));
 }
 
 TEST(Package, AnalysesACoreAndBuildsTheExample) {
   const ScratchFolder folder;
-  succeed({"cpack", "--config", buildFolder() / "CPackConfig.cmake", "-B", folder / "made"});
+  outputOf({"cpack", "--config", buildFolder() / "CPackConfig.cmake", "-B", folder / "made"});
   std::filesystem::path deb;
   for (const auto& entry : std::filesystem::directory_iterator(folder / "made")) {
     if (entry.path().extension() == ".deb") deb = entry.path();
   }
-  EXPECT_THAT(succeed({"dpkg-deb", "--field", deb, "Depends"}),
+  EXPECT_THAT(outputOf({"dpkg-deb", "--field", deb, "Depends"}),
               AllOf(HasSubstr("libc6 (>="), HasSubstr("libdw1"), HasSubstr("libarchive13"),
                     HasSubstr("libzydis"), Not(HasSubstr("llvm")), Not(HasSubstr("jdk"))));
-  succeed({"dpkg-deb", "--extract", deb, folder / "root"});
+  outputOf({"dpkg-deb", "--extract", deb, folder / "root"});
   const auto prefix = folder / "root/usr";
   const auto core = Core::deadlocked().path();
-  EXPECT_THAT(succeed({prefix / "bin/jdump-analyze", core}), testing::StartsWith("DEADLOCK"));
+  EXPECT_THAT(outputOf({prefix / "bin/jdump-analyze", core}), testing::StartsWith("DEADLOCK"));
   for (const char* file : {"lib/libjdump.so", "share/jdump/report.schema.json",
                            "share/bash-completion/completions/jdump-analyze"}) {
     EXPECT_TRUE(is_regular_file(prefix / file)) << file;
@@ -50,11 +44,11 @@ TEST(Package, AnalysesACoreAndBuildsTheExample) {
   EXPECT_EQ(manual.err, "");
   EXPECT_THAT(manual.out, HasSubstr("EXIT STATUS"));
 
-  succeed({"cmake", "-G", "Ninja", "-S", prefix / "share/doc/jdump/example", "-B",
-           folder / "example", "-DCMAKE_PREFIX_PATH=" + prefix.string()});
-  succeed({"cmake", "--build", folder / "example"});
+  outputOf({"cmake", "-G", "Ninja", "-S", prefix / "share/doc/jdump/example", "-B",
+            folder / "example", "-DCMAKE_PREFIX_PATH=" + prefix.string()});
+  outputOf({"cmake", "--build", folder / "example"});
   EXPECT_THAT(
-      succeed({folder / "example/thread-states", core}),
+      outputOf({folder / "example/thread-states", core}),
       testing::ContainsRegex("\ntransfer: BLOCKED on scenarios.Deadlock.Audit 0x[0-9a-f]+\n"));
   EXPECT_THAT(run({folder / "example/thread-states", folder / "absent"}).err,
               HasSubstr("No such file"));

@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "test/support/browser.h"
+#include "test/support/core_file.h"
 #include "test/support/crashes.h"
+#include "test/support/fake_dump.h"
 
 namespace jdump::test {
 namespace {
@@ -17,6 +19,18 @@ class Page : public testing::Test {
     const Outcome outcome = analyze(Strings{dump, "--format", "html", "-o", page} + options);
     if (outcome.status != 0) throw std::runtime_error(outcome.err);
     browser.open(page);
+  }
+
+  void show(const FakeDump& fake) {
+    browser.open(
+        writeFile(folder_ / ("page" + std::to_string(++pages_) + ".html"), fake.report("html")));
+  }
+
+  /// Returns the heading of the first stack that is found.
+  std::string search(const std::string& text) {
+    browser.click("#clear");
+    browser.type("#search", text);
+    return browser.evaluate("$('#groups summary')?.textContent");
   }
 
   std::string shown() { return browser.evaluate("$('#shown').textContent"); }
@@ -35,9 +49,10 @@ TEST_F(Page, OfADeadlockHasItsGraphAndCanBeSearchedFilteredAndFollowed) {
   show(core.path());
   EXPECT_THAT(browser.evaluate("$('main').innerText"),
               StartsWith("DEADLOCK  2 threads, and 3 more stuck behind them"));
-  EXPECT_EQ(browser.evaluate("$$('.graph title').map(t => t.textContent)"),
-            R"("transfer",Deadlock$Audit,"auditor",Deadlock$Ledger)");
-  EXPECT_EQ(browser.evaluate("$$('.graph :is(.wait, .hold) text').map(t => t.textContent)"),
+  EXPECT_EQ(
+      browser.evaluate("$$('.graph :is(.thread, .lock)').map(t => t.textContent.split(' ')[0])"),
+      R"("transfer",Deadlock$Audit,"auditor","auditor",Deadlock$Ledger,"transfer")");
+  EXPECT_EQ(browser.evaluate("$$('.graph :is(.wait, .hold)').map(t => t.textContent)"),
             "wants,held by,wants,held by");
   EXPECT_THAT(shown(), StartsWith(all + " of " + all + " threads"));
 
@@ -70,6 +85,105 @@ TEST_F(Page, OfADeadlockHasItsGraphAndCanBeSearchedFilteredAndFollowed) {
   EXPECT_THAT(shown(), StartsWith("4 of " + all + " threads wait for 0x"));
   EXPECT_EQ(browser.evaluate("$$('a').every(a => a.getAttribute('href').startsWith('#'))"), "true");
   EXPECT_EQ(browser.evaluate("performance.getEntriesByType('resource').length"), "0");
+}
+
+TEST_F(Page, RestoresTheViewOnBackAndHasALinkToEachThread) {
+  const Core core = Core::deadlocked();
+  const auto hashOf = [report = jsonReport(core.path())](const std::string& name) {
+    return "#thread-" + report["threads"].itemWith("name", name)["id"].text();
+  };
+  show(core.path());
+  const std::string all = shown();
+  search("teller-2");
+  const std::string found = shown();
+  browser.click("#groups pre a[href='" + hashOf("transfer") + "']");
+  EXPECT_THAT(focused(), StartsWith("\"transfer\" #"));
+  EXPECT_EQ(browser.evaluate("location.hash"), hashOf("transfer"));
+  browser.goBack();
+  EXPECT_EQ(shown() + browser.evaluate("$('#search').value"), found + "teller-2");
+
+  browser.click("#clear");
+  browser.click("a[href^='#waiters']");
+  EXPECT_NE(shown(), all);
+  browser.goBack();
+  EXPECT_EQ(shown(), all);
+
+  browser.click("#groups details:not([open]) summary");
+  EXPECT_EQ(browser.evaluate("$(location.hash).open"), "true");
+  browser.evaluate(
+      "addEventListener('copy', (e) => { window.copied = e.clipboardData.getData('text/plain'); "
+      "})");
+  browser.click(hashOf("auditor") + " .copy");
+  EXPECT_THAT(browser.evaluate("window.copied"),
+              testing::AllOf(StartsWith("\"auditor\""), HasSubstr("Deadlock.flush(")));
+
+  // As in a link that was sent: this thread is folded with others.
+  browser.evaluate("(history.replaceState(null, '', '" + hashOf("teller-3") +
+                   "'), setTimeout(() => location.reload()))");
+  await("the page", [&] { return browser.evaluate("window.copied") == "undefined"; });
+  EXPECT_THAT(browser.evaluate("$('.found .matches').textContent"), HasSubstr("\"teller-3\""));
+}
+
+TEST_F(Page, FindsWhatPeoplePasteAndPutsAnExactMatchFirst) {
+  FakeDump fake;
+  FakeThread& owner = fake.thread("owner").in({"shop.Shelf.fill:5"});
+  for (int i = 0; i < 2; ++i) {
+    fake.thread("exec-1" + std::to_string(i))
+        .in({"shop.Shelf.take:9"})
+        .blockedOn(fake.object("shop.Shelf"), owner);
+  }
+  for (int i = 0; i < 40; ++i) {
+    fake.thread("other").in({"shop.Till.add:3"});
+  }
+  fake.thread("exec-1").in({"shop.Till.wait:7"}).parked();
+  show(fake);
+  EXPECT_THAT(search("exec-1"), StartsWith("\"exec-1\" #"));
+  EXPECT_THAT(search("\"owner\""), StartsWith("\"owner\" #"));
+  EXPECT_THAT(search("parked"), StartsWith("\"exec-1\" #"));
+  search("BLOCKED");
+  EXPECT_THAT(shown(), StartsWith("2 of 44"));
+  search("#3");
+  EXPECT_THAT(shown(), StartsWith("1 of 44"));
+  search("<0x0000000000001010>");
+  EXPECT_THAT(browser.evaluate("$('.matches').textContent"), StartsWith("1 of them: \"exec-11\""));
+}
+
+TEST_F(Page, DrawsALongCycleWholeOnAPhoneAndOnPaper) {
+  constexpr std::size_t kThreads = 12;
+  const std::string method =
+      "shop.settlement.reconciliation.internal.LedgerReconciliationCoordinator."
+      "reconcileOutstandingEntries";
+  FakeDump fake;
+  std::vector<FakeThread*> threads;
+  for (std::size_t i = 0; i < kThreads; ++i) {
+    threads.push_back(
+        &fake.thread("a-long-name-that-differs-only-at-its-very-end-" + std::to_string(i))
+             .in({method + ":" + std::to_string(7000 + i),
+                  method + ":" + std::to_string(8000 + i)}));
+  }
+  for (std::size_t i = 0; i < kThreads; ++i) {
+    threads[i]->blockedOn(fake.object("shop.Ledger"), *threads[(i + 1) % kThreads]);
+  }
+  show(fake);
+  EXPECT_EQ(browser.evaluate("new Set($$('.graph .thread').map(t => t.innerText)).size"), "12");
+  EXPECT_EQ(browser.evaluate("$$('.graph .thread').at(-1).innerText"),
+            browser.evaluate("$('.graph .thread').innerText"));
+  std::string printed = browser.printedText();
+  std::erase(printed, '\n');
+  for (std::size_t i = 0; i < kThreads; ++i) {
+    EXPECT_THAT(printed, HasSubstr(".java:" + std::to_string(8000 + i) + ")"));
+  }
+  browser.setWidth(390);
+  EXPECT_EQ(
+      browser.evaluate(
+          "$$('.graph span').every(s => s.getBoundingClientRect().right <= 390 && "
+          "s.getBoundingClientRect().height >= 13) && document.documentElement.scrollWidth <= 390"),
+      "true");
+  EXPECT_TRUE(browser.isDisplayed("#search"));
+  browser.forbidScripts();
+  show(fake);
+  EXPECT_FALSE(browser.isDisplayed("#search"));
+  EXPECT_TRUE(browser.isDisplayed("#groups summary"));
 }
 
 TEST_F(Page, WorksByKeyboardAndHasContrastInLightAndDark) {
@@ -107,7 +221,7 @@ TEST_F(Page, ShowsEveryNameAsText) {
   const std::string name = "</script><img src=x onerror=\"document.title='run'\">";
   show(core.path());
   EXPECT_THAT(browser.evaluate("$('summary').textContent"), StartsWith('"' + name + "\" #"));
-  EXPECT_EQ(browser.evaluate("$('.graph title').textContent"), '"' + name + '"');
+  EXPECT_EQ(browser.evaluate("$('.graph .thread').textContent"), '"' + name + '"');
   EXPECT_THAT(browser.evaluate("$('.locks').textContent"),
               HasSubstr(R"("<!--<script>\u0002x\u0003</svg></pre>&amp;")"));
   // The other thread's stack has the name too, as that of a lock's owner.

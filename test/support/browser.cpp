@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
-#include <thread>
 
 namespace jdump::test {
 namespace {
@@ -25,13 +25,9 @@ std::string jsonString(std::string_view text) {
 Browser::Browser() : driver_(start({"chromedriver", "--port=0"}, folder_)) {
   try {
     std::string port;
-    for (int tries = 0;
-         !RE2::PartialMatch(readFile(folder_ / "out"), R"(successfully on port (\d+)\.)", &port);
-         ++tries) {
-      if (tries == 1200)
-        throw std::runtime_error("chromedriver did not start: " + readFile(folder_ / "err"));
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
+    await("chromedriver", [&] {
+      return RE2::PartialMatch(readFile(folder_ / "out"), R"(successfully on port (\d+)\.)", &port);
+    });
     address_ = "http://127.0.0.1:" + port + "/session";
     const Json session = ask(
         "POST", "",
@@ -109,11 +105,34 @@ void Browser::press(std::initializer_list<std::string_view> keys) {
                   fmt::join(actions, ",")));
 }
 
-void Browser::prefer(const std::string& colorScheme) {
+void Browser::goBack() { ask("POST", "/back"); }
+
+void Browser::emulate(const std::string& what, const std::string& parameters) {
   ask("POST", "/goog/cdp/execute",
-      R"({"cmd": "Emulation.setEmulatedMedia", "params": {"features": [
-      {"name": "prefers-color-scheme", "value": )" +
-          jsonString(colorScheme) + "}]}}");
+      fmt::format(R"({{"cmd": "Emulation.{}", "params": {}}})", what, parameters));
+}
+
+void Browser::prefer(const std::string& colorScheme) {
+  emulate("setEmulatedMedia", R"({"features": [{"name": "prefers-color-scheme", "value": )" +
+                                  jsonString(colorScheme) + "}]}");
+}
+
+void Browser::setWidth(int pixels) {
+  emulate("setDeviceMetricsOverride",
+          fmt::format(R"({{"width": {}, "height": 800, "deviceScaleFactor": 1, "mobile": false}})",
+                      pixels));
+}
+
+void Browser::forbidScripts() { emulate("setScriptExecutionDisabled", R"({"value": true})"); }
+
+bool Browser::isDisplayed(const std::string& selector) {
+  return ask("GET", elementPath(selector) + "/displayed", "").isTrue();
+}
+
+std::string Browser::printedText() {
+  std::ofstream(folder_ / "printed") << ask("POST", "/print", R"({"shrinkToFit": false})").text();
+  return outputOf(
+      {"sh", "-c", R"(base64 --decode "$0" | pdftotext -raw - -)", folder_ / "printed"});
 }
 
 }  // namespace jdump::test

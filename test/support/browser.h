@@ -23,11 +23,18 @@ class Browser {
   /// Types into whatever has the focus.
   void press(std::initializer_list<std::string_view> keys);
   void type(const std::string& selector, const std::string& text);
+  void goBack();
   void prefer(const std::string& colorScheme);
+  void setWidth(int pixels);
+  void forbidScripts();
+  bool isDisplayed(const std::string& selector);
+  /// The text that is on the paper.
+  std::string printedText();
 
  private:
   Json ask(const std::string& method, const std::string& path, const std::string& body = "{}");
   std::string elementPath(const std::string& selector);
+  void emulate(const std::string& what, const std::string& parameters);
   void stop() const;
 
   ScratchFolder folder_;

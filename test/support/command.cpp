@@ -7,13 +7,15 @@
 
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 namespace jdump::test {
 
-pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams) {
+pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams, int input) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (input >= 0) posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (streams / "out").c_str(),
                                    O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams / "err").c_str(),
@@ -37,6 +39,23 @@ Outcome run(const std::vector<std::string>& command) {
   waitpid(child, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           readFile(streams / "out"), readFile(streams / "err")};
+}
+
+std::string outputOf(const std::vector<std::string>& command) {
+  const Outcome outcome = run(command);
+  if (outcome.status != 0)
+    throw std::runtime_error(command[0] + " ended with " + std::to_string(outcome.status) + ": " +
+                             outcome.err + outcome.out.substr(0, 4000));
+  return outcome.out;
+}
+
+void await(const std::string& what, const std::function<bool()>& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline)
+      throw std::runtime_error("gave up waiting for " + what);
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
 }
 
 std::string readFile(const std::filesystem::path& path) {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,10 @@ struct Outcome {
 };
 
 Outcome run(const std::vector<std::string>& command);
+/// Throws unless the command succeeds.
+std::string outputOf(const std::vector<std::string>& command);
+/// Throws after two minutes.
+void await(const std::string& what, const std::function<bool()>& condition);
 std::string readFile(const std::filesystem::path& path);
 std::vector<std::string> linesOf(const std::string& text);
 
@@ -35,6 +40,6 @@ class ScratchFolder {
 };
 
 /// Leaves the command running, with its output going to the files "out" and "err".
-pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams);
+pid_t start(const std::vector<std::string>& command, const ScratchFolder& streams, int input = -1);
 
 }  // namespace jdump::test

@@ -6,20 +6,8 @@
 #include <map>
 
 namespace jdump::test {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::string outputOf(const Strings& command) {
-  const Outcome outcome = run(command);
-  if (outcome.status != 0) {
-    throw std::runtime_error(command[0] + " ended with " + std::to_string(outcome.status) + ": " +
-                             outcome.err);
-  }
-  return outcome.out;
-}
-
-}  // namespace
 
 Strings operator+(Strings first, const Strings& second) {
   first.insert(first.end(), second.begin(), second.end());

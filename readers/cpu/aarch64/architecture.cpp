@@ -94,6 +94,7 @@ const spi::Architecture& aarch64Architecture() {
       // mov x8, #139; svc #0
       .signalFrame = {"\x68\x11\x80\xd2\x01\x00\x00\xd4"sv, 0, 312, kInSignalFrame},
       .futexCall = 98,
+      .restartCall = 128,
       .threadRecordIsBelowPointer = true,
       .systemCall = aarch64::systemCall,
       .threadPointer = aarch64::threadPointer,

@@ -75,6 +75,7 @@ const spi::Architecture& x8664Architecture() {
       // mov rax, 15; syscall
       .signalFrame = {"\x48\xc7\xc0\x0f\0\0\0\x0f\x05"sv, 304, 40, kInSignalFrame},
       .futexCall = 202,
+      .restartCall = 219,
       .threadRecordIsBelowPointer = false,
       .systemCall = systemCall,
       .threadPointer = threadPointer,

@@ -1,0 +1,120 @@
+// Several dumps of one live JVM.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <thread>
+
+#include "test/support/both_vms.h"
+#include "test/support/running_jvm.h"
+
+namespace jdump::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+Json jsonComparison(const Strings& dumps) {
+  return validJson(Strings{"compare"} + dumps, "compare.schema.json");
+}
+
+std::string progressOf(const Json& comparison, const std::string& thread) {
+  return comparison["threads"].itemWith("name", thread).texts({"progress", "spinning"});
+}
+
+/// Takes one dump of each kind that is named, with `command` and a rest between them.
+Strings takeDumps(RunningJvm& jvm, const Strings& kinds, const std::string& command = "") {
+  static int taken = 0;
+  Strings dumps;
+  for (const std::string& kind : kinds) {
+    if (!dumps.empty() && !command.empty()) jvm.tell(command);
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    const std::string name = kind + std::to_string(++taken);
+    dumps.push_back(kind == "jstack" ? jvm.runTool(name, {"jstack", "PID"}) : jvm.capture(name));
+  }
+  return dumps;
+}
+
+class Compare : public WithOpenJ9 {
+ protected:
+  /// Only from JDK 11 has jstack the CPU times.
+  static std::vector<Strings> mixes() {
+    if (!GetParam().name.starts_with("jdk") || GetParam().jdk.release < 11)
+      return {{"capture", "capture"}};
+    return {{"capture", "capture"}, {"jstack", "jstack"}, {"jstack", "capture"}};
+  }
+  static Recipe running(const Strings& scenarios) { return {"", GetParam().jdk, scenarios}; }
+};
+
+TEST_P(Compare, TellsAStuckPoolFromOneThatWorksThroughABatch) {
+  RunningJvm jvm(running({"Workloads$StuckPool", "Workloads$BatchPool"}));
+  for (const Strings& kinds : mixes()) {
+    SCOPED_TRACE(kinds.front() + " " + kinds.back());
+    const Strings dumps = takeDumps(jvm, kinds, "Workloads$StuckPool.submitMore");
+    const Json comparison = jsonComparison(dumps);
+    for (const std::string number : {"0", "1", "2"}) {
+      EXPECT_EQ(progressOf(comparison, "stuck-" + number), "stuck false");
+      EXPECT_EQ(progressOf(comparison, "batch-" + number), "moving false");
+    }
+    EXPECT_THAT(linesOf(analyze(Strings{"compare"} + dumps).out).at(0), HasSubstr("stuck-"));
+    EXPECT_EQ(jsonComparison({dumps.back(), dumps.front()}).text(), comparison.text());
+    if (kinds.front() == "jstack") continue;
+    const Json queue = comparison["growth"].itemWith("kind", "queue");
+    EXPECT_EQ(queue.texts({"name", "from", "to"}), "stuck-* 197 397");
+  }
+}
+
+TEST_P(Compare, TellsASpinningThreadFromABusyOne) {
+  RunningJvm jvm(running({"Workloads$Spinner", "Workloads$Worker"}));
+  for (const Strings& kinds : mixes()) {
+    SCOPED_TRACE(kinds.front() + " " + kinds.back());
+    const Strings dumps = takeDumps(jvm, kinds, "Workloads$Worker.advance");
+    const Json comparison = jsonComparison(dumps);
+    EXPECT_EQ(progressOf(comparison, "spinner"), "moving true");
+    EXPECT_EQ(progressOf(comparison, "worker"), "moving false");
+    EXPECT_GT(comparison["threads"].itemWith("name", "worker")["cpu_ms"].integer(), 20);
+    EXPECT_THAT(analyze(Strings{"compare"} + dumps).out,
+                testing::ContainsRegex("^SPINNING[^\n]*\"spinner\""));
+  }
+}
+
+TEST_P(Compare, RaisesNoAlarmForAFullPoolThatGetsOn) {
+  const RunningJvm jvm(running({"Workloads$BatchPool"}));
+  const Outcome outcome = analyze(
+      {"compare", "--pid", jvm.pid(), "--interval", "0.3", "--fail-on", "saturation,bottleneck"});
+  EXPECT_THAT(outcome.out, StartsWith("MOVING"));
+  EXPECT_EQ(outcome.status, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Compare, testing::ValuesIn(onBothVms({"compare"}, {8, 17, 25})),
+                         kByName);
+
+TEST(Comparison, FollowsADeadlockThroughOneFileAndRefusesOtherProcesses) {
+  const Recipe recipe{"", findJdk(17).value(), {"Deadlock"}};
+  RunningJvm jvm(recipe);
+  RunningJvm other(recipe);
+  const Strings ours = takeDumps(jvm, {"jstack", "jstack", "capture"});
+  std::ofstream(jvm.file("both")) << readFile(ours[0]) << "a line of the log\n"
+                                  << readFile(ours[1]);
+  const Json comparison = jsonComparison({jvm.file("both")});
+  EXPECT_EQ(comparison["findings"].items().at(0).texts({"kind", "course", "dumps"}),
+            "deadlock persists [0,1]");
+  EXPECT_EQ(progressOf(comparison, "teller-1"), "stuck false");
+  EXPECT_EQ(analyze({"compare", jvm.file("both"), "--fail-on", "deadlock"}).status, 1);
+  EXPECT_THAT(analyze({"compare", jvm.file("both"), "--format", "html"}).out,
+              HasSubstr("<title>DEADLOCK"));
+
+  const auto refusalOf = [](const Strings& dumps) {
+    const Outcome outcome = analyze(Strings{"compare"} + dumps);
+    EXPECT_EQ(outcome.status, 3);
+    return outcome.err;
+  };
+  for (const std::string& theirs : takeDumps(other, {"jstack", "capture"})) {
+    EXPECT_THAT(refusalOf({ours[0], theirs}), HasSubstr("different processes: "));
+    EXPECT_THAT(refusalOf({ours[2], theirs}), HasSubstr("different processes: "));
+  }
+  EXPECT_THAT(refusalOf({ours[0]}), HasSubstr("only one dump"));
+  EXPECT_THAT(refusalOf({ours[2], ours[2]}), HasSubstr("the same instant"));
+}
+
+}  // namespace
+}  // namespace jdump::test
