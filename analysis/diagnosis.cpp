@@ -7,6 +7,7 @@
 
 #include "analysis/crash/running_tests.h"
 #include "analysis/findings/finding_kinds.h"
+#include "analysis/threads/frame_selection.h"
 
 namespace jdump::analysis {
 
@@ -25,6 +26,10 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   allThreads.insert(allThreads.end(), dump.nativeThreads().begin(), dump.nativeThreads().end());
   if (crash && effort.explains) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
   if (hasCrashed()) crashedThread = crash->thread;
+  if (const auto& trigger = dump.trigger(); trigger && trigger->exception) {
+    exceptionSignature = signatureOf(*trigger);
+    if (trigger->thread) exceptionPlace = applicationPlace(trigger->thread->stack());
+  }
   const WaitGraph graph(allThreads);
   contendedLocks = findContendedLocks(threads);
   const bool walksAllStacks = effort.explains && runtime;

@@ -53,6 +53,9 @@ struct Diagnosis {
   std::optional<Signature> crashSignature;
   /// None for a signal from outside.
   std::optional<JavaThread> crashedThread;
+  /// These two are for a dump that the VM wrote because of an exception.
+  std::optional<JavaLocation> exceptionPlace;
+  std::optional<std::string> exceptionSignature;
   /// The tests that were running, if there is a crash or a finding.
   std::vector<std::string> tests;
   /// The test that is to blame, if that can be told.

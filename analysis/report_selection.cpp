@@ -133,6 +133,7 @@ std::vector<ThreadGroup> foldInReportOrder(const Diagnosis& diagnosis,
     }
   };
   if (diagnosis.crashedThread) promote({&*diagnosis.crashedThread, 1}, true);
+  if (diagnosis.exceptionPlace) promote({&*diagnosis.dump.trigger()->thread, 1}, true);
   for (const Finding& finding : firstFew(diagnosis.findings, kMostFindings)) {
     promote(finding.threads, finding.cycle() != nullptr && finding.pools().empty() &&
                                  finding.threads.size() <= kMostInFinding);

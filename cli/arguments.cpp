@@ -107,7 +107,7 @@ po::options_description describeOptions() {
   add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
   add("frame", texts("GLOB"), "show only the threads with a frame of such a class or method");
   add("fail-on", texts("KIND,..."),
-      ("exit with 1 on any of: " + findingChoices() + ", crash, incomplete").c_str());
+      ("exit with 1 on any of: " + findingChoices() + ", crash, exception, incomplete").c_str());
   add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
   add("top", text("N"), "for objects: how many to list (20)");
   add("depth", text("N"), "for inspect: how many levels of objects to open (1)");

@@ -18,7 +18,7 @@ using analysis::View;
 using Command = Options::Command;
 
 std::string failureKind(const std::string& given) {
-  std::set<std::string_view> kinds{analysis::kCrash, kIncomplete};
+  std::set<std::string_view> kinds{analysis::kCrash, analysis::kException, kIncomplete};
   for (const analysis::FindingKind& kind : analysis::findingKinds()) {
     kinds.insert(kind.name);
   }

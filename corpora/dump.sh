@@ -7,7 +7,7 @@ export MALLOC_ARENA_MAX=1
 SMALL_JVM=(-Xmx96m -Xss512k -XX:ReservedCodeCacheSize=24m -XX:CompressedClassSpaceSize=24m)
 
 # choose_vm_options JDK JVM_OPTION...: sets vm_options for running scenarios, and openj9 if the JDK is one.
-# Without compilation in the background, the tier of a frame follows from the number of calls.
+# Unless -Xjit asks for the defaults, nothing is compiled in the background, so the tier of a frame follows from the number of calls.
 choose_vm_options() {
   openj9=$(find -L "$1" -name 'libj9vm*.so' -print -quit 2>/dev/null || true)
   if [[ -z $openj9 ]]; then
@@ -21,7 +21,7 @@ choose_vm_options() {
     '-Xdump:java:events=user,request=exclusive+preempt,file=javacore.txt'
     '-Xdump:java:events=gpf+abort,file=javacore.txt' '-Xdump:system:events=gpf+abort,file=core.j9'
     "-Xdump:java:$out_of_memory,file=javacore.txt" "-Xdump:system:$out_of_memory,file=core.j9")
-  [[ " $* " == *' -Xint '* ]] || vm_options+=(-Xcodecachetotal32m -XcompilationThreads1
+  [[ " $* " =~ ' -X'(int|jit)' ' ]] || vm_options+=(-Xcodecachetotal32m -XcompilationThreads1
     '-Xjit:disableAsyncCompilation,limit={scenarios/*},dontInline={scenarios/Gate.run*}')
 }
 

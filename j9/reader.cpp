@@ -42,6 +42,10 @@ class OpenJ9Jvm final : public spi::Jvm {
     return readNativeMemory(*vm_, gaps);
   }
 
+  std::optional<Trigger> trigger() const override {
+    return event_ ? event_->trigger() : std::nullopt;
+  }
+
   // OpenJ9 calls a safepoint exclusive access.
   std::optional<spi::VmSafepoint> safepoint() const override {
     const std::uint64_t state = vm_->field("exclusiveAccessState");

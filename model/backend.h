@@ -162,6 +162,7 @@ struct Dump {
   /// Keeps the native threads alive, unless the runtime does.
   std::unique_ptr<NonCopyable> nativeThreadOwner;
   std::optional<Crash> crash;
+  std::optional<Trigger> trigger;
   std::vector<Problem> problems;
 };
 

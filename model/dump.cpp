@@ -27,6 +27,7 @@ const DumpFormat& Dump::format() const { return dump_->format; }
 const std::optional<std::string>& Dump::time() const { return dump_->time; }
 std::optional<SlimDetail> Dump::slimDetail() const { return dump_->slimDetail; }
 const std::optional<Crash>& Dump::crash() const { return dump_->crash; }
+const std::optional<Trigger>& Dump::trigger() const { return dump_->trigger; }
 std::span<const JavaThread> Dump::nativeThreads() const { return dump_->nativeThreads; }
 std::span<const Problem> Dump::problems() const { return dump_->problems; }
 

@@ -194,6 +194,8 @@ void readProcess(spi::Process& process, std::span<const spi::JvmReader* const> r
   dump.nativeThreads.assign(osThreads->nativeThreads().begin(), osThreads->nativeThreads().end());
   const auto withoutJvm = jvm == nullptr ? readFatalErrors(process, readers) : nullptr;
   dump.crash = findCrash(process, *osThreads, jvm != nullptr ? jvm : withoutJvm.get());
+  if (jvm != nullptr && !dump.crash) dump.trigger = jvm->trigger();
+  if (dump.trigger) dump.trigger->thread = osThreads->running(process.facts().threads.front().id);
   dump.nativeThreadOwner = std::move(osThreads);
 }
 

@@ -59,6 +59,8 @@ class Jvm : public FatalErrors {
   virtual RuntimeDescription describe() const = 0;
   virtual Health health() const = 0;
   virtual std::vector<Problem> problems() const { return {}; }
+  /// Its thread is the first of the core, and is left out. Does not throw.
+  virtual std::optional<Trigger> trigger() const { return std::nullopt; }
   /// None if the VM was running freely.
   virtual std::optional<VmSafepoint> safepoint() const = 0;
   /// Every java.util.concurrent lock, if the VM keeps a list of them.

@@ -94,10 +94,30 @@ std::vector<Address> Object::elements() const {
   const std::string_view elementType = std::string_view(type_->name()).substr(1);
   std::vector<Address> found;
   for (Address i = 0; i < shape.length; ++i) {
-    const Address element = heap_->referenceAt(shape.data + i * shape.elementSize);
+    const Address element = heap_->referenceAt(shape.elementAt(i));
     if (element != 0) found.push_back(heap_->narrowedTo(elementType, element));
   }
   return found;
+}
+
+std::vector<AddressRange> ArrayShape::ranges() const {
+  return leaves.empty() ? std::vector<AddressRange>{{data, elementAt(length)}} : leaves;
+}
+
+Address ArrayShape::elementAt(std::uint64_t index) const {
+  const std::uint64_t offset = index * elementSize;
+  if (leaves.empty()) return data + offset;
+  return leaves.at(offset / leaves.front().size()).begin + offset % leaves.front().size();
+}
+
+std::vector<std::byte> ArrayShape::firstBytes(const Memory& memory, std::uint64_t count) const {
+  std::vector<std::byte> bytes;
+  for (const AddressRange& range : ranges()) {
+    const auto part = memory.bytes(range.begin, std::min(range.size(), count - bytes.size()));
+    bytes.insert(bytes.end(), part.begin(), part.end());
+  }
+  if (bytes.size() < count) corrupt("an array has fewer than {} bytes", count);
+  return bytes;
 }
 
 }  // namespace jdump::spi

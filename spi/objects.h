@@ -55,11 +55,16 @@ class Class : public backend::NonCopyable {
 };
 
 struct ArrayShape {
-  AddressRange elements() const { return {data, data + std::uint64_t{length} * elementSize}; }
+  /// The elements are in one range, unless the array is split.
+  std::vector<AddressRange> ranges() const;
+  Address elementAt(std::uint64_t index) const;
+  std::vector<std::byte> firstBytes(const Memory& memory, std::uint64_t count) const;
 
   Address data = 0;
   std::uint32_t length = 0;
   std::uint32_t elementSize = 0;
+  /// In place of `data`, for an array that is split. All but the last have one size.
+  std::vector<AddressRange> leaves = {};
 };
 
 class Heap : public backend::NonCopyable {

@@ -142,4 +142,10 @@ Signature signatureOf(const Crash& crash, const CrashSite& site) {
   return signature;
 }
 
+std::string signatureOf(const Trigger& trigger) {
+  const auto place =
+      trigger.thread ? newestApplicationFrame(trigger.thread->stack()) : std::nullopt;
+  return "exception: " + *trigger.exception + (place ? " < " + stableName(place) : "");
+}
+
 }  // namespace jdump::analysis

@@ -19,5 +19,7 @@ struct Signature {
 };
 
 Signature signatureOf(const Crash& crash, const CrashSite& site);
+/// For a trigger that has an exception.
+std::string signatureOf(const Trigger& trigger);
 
 }  // namespace jdump::analysis

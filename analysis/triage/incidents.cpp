@@ -127,6 +127,8 @@ std::set<Symptom> symptomsOf(const Diagnosis& diagnosis) {
   for (const Finding& finding : diagnosis.findings) {
     findings.insert({std::string(finding.kind->name), finding.signature()});
   }
+  if (diagnosis.exceptionSignature)
+    findings.insert({std::string(kException), *diagnosis.exceptionSignature});
   std::optional<Symptom> end;
   if (const auto& signature = diagnosis.crashSignature)
     end = {std::string(diagnosis.hasCrashed() ? kCrash : kExternal), signature->text,
@@ -148,6 +150,15 @@ std::set<std::string> marksOf(const Diagnosis& diagnosis) {
   for (const ImageModule& module : image->modules()) {
     if (isCLibrary(module)) add("libc", module.base);
   }
+  // A javacore without native frames has no libraries either.
+  std::optional<JavaThread> oldest;
+  for (const JavaThread thread :
+       lasting == diagnosis.threads.end() ? diagnosis.threads : std::span<const JavaThread>()) {
+    if (thread.id() > 1 && !thread.stackSections().empty() &&
+        (!oldest || thread.id() < oldest->id()))
+      oldest = thread;
+  }
+  if (oldest) add("stack", oldest->stackSections().front().base);
   if (diagnosis.crash && diagnosis.crash->pc && !faultsOnFetch(*diagnosis.crash))
     add("pc", *diagnosis.crash->pc);
   return marks;

@@ -13,6 +13,7 @@
 namespace jdump::analysis {
 
 constexpr std::string_view kCrash = "crash";
+constexpr std::string_view kException = "exception";
 constexpr std::string_view kExternal = "external";
 constexpr std::string_view kNothing = "none";
 /// For an incident with no crash and no finding that could hide one. It takes the place of
@@ -20,7 +21,7 @@ constexpr std::string_view kNothing = "none";
 constexpr std::string_view kIncomplete = "incomplete";
 
 struct Symptom {
-  /// kCrash, kExternal, kNothing, kIncomplete, or the name of a kind of finding.
+  /// kCrash, kException, kExternal, kNothing, kIncomplete, or the name of a kind of finding.
   std::string kind;
   std::string signature;
   bool isComplete = true;

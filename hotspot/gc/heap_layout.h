@@ -17,7 +17,7 @@ class HeapLayout final : public spi::HeapLayout {
     return heap_.sizeOf(object, heap_.classOf(object));
   }
   std::vector<spi::AddressRange> elementsOf(Address array) const override {
-    return {heap_.arrayShape(array).elements()};
+    return heap_.arrayShape(array).ranges();
   }
   Address heal(Address reference) const override { return heap_.barriers().heal(reference); }
 

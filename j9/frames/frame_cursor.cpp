@@ -111,6 +111,14 @@ void FrameCursor::startCompiled(Address pc, Address base) {
   state_.sp = spi::plusWords(base, -context_.code.siteAt(pc)->frameWords);
 }
 
+// Leaving a resolve frame moves only the stack pointer, so the rest of its state stays behind.
+bool FrameCursor::isAtSpecialFrame() const {
+  if (state_.pc == EndOfStack || state_.pc > LastSpecial || state_.sp > state_.arguments)
+    return false;
+  return state_.pc != JitResolve ||
+         spi::plusWords(state_.sp + state_.literals, 4) == state_.arguments;
+}
+
 std::optional<Frame> FrameCursor::next() {
   while (isCompiled_ || state_.pc != EndOfStack) {
     // Stacks grow downwards, so checking that each frame lies higher also rules out cycles.

@@ -81,6 +81,9 @@ class FrameCursor {
 
   /// Begins instead at a compiled frame, whose return address lies at `base`.
   void startCompiled(Address pc, Address base);
+  /// Whether the newest frame is one of those that the VM builds around a call of native code, and
+  /// has not been left.
+  bool isAtSpecialFrame() const;
   /// None past the bottom frame. Throws where the stack breaks off.
   std::optional<Frame> next();
   /// Where the next frame begins.

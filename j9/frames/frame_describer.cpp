@@ -109,7 +109,8 @@ void FrameDescriber::addReceiver(const Frame& frame, const Method& method,
       std::count(live.begin(), live.end(), offset) == 0)
     return;
   addVariables(method, described, [&](const javalib::Variable& variable) {
-    if (variable.slot != 0) spi::unavailable("compiled code does not record its variables");
+    if (variable.slot != 0)
+      return javalib::withoutValue(variable, LocalVariable::Status::NotRecorded);
     return javalib::withValue(heap_, variable,
                               context_.vm.memory.word(frame.base + static_cast<Address>(offset)));
   });

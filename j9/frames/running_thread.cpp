@@ -1,67 +1,246 @@
-// The interpreter keeps its state in registers, and compiled code keeps none. Both save it before
-// they let the VM throw, or take a dump.
+// Compiled code and its quickest helpers run on the Java stack, and save nothing. The other helpers
+// and the interpreter run on the native stack, below a frame of the VM's glue. A candidate for the
+// newest frame counts only if its callers lead to the bottom of the stack.
 #include "j9/frames/running_thread.h"
+
+#include <algorithm>
+#include <set>
 
 #include "runtime/native/native_stack.h"
 
 namespace jdump::j9 {
 namespace {
 
-bool reachesBottom(FrameCursor cursor) {
-  return spi::probe([&] {
-    while (cursor.next()) {
+using Top = std::optional<FrameCursor>;
+
+Top ifItReachesBottom(const FrameCursor& cursor) {
+  FrameCursor trial = cursor;
+  const bool reaches = spi::probe([&] {
+    while (trial.next()) {
     }
   });
+  return reaches ? Top(cursor) : std::nullopt;
 }
 
-// Compiled code runs on the Java stack. Its frame is either whole or, at the method's entry and
-// exit, absent.
-bool startAtCompiledFrame(const spi::Process& process, const FrameContext& context, Address pc,
-                          Address sp, FrameCursor& cursor) {
-  const JitCode& code = context.code;
-  std::vector<Address> bases;
-  for (const Address base : {spi::plusWords(sp, code.siteAt(pc)->frameWords), sp}) {
-    const Address caller = context.vm.memory.tryWord(base).value_or(0);
-    const bool isCall = code.siteAt(caller) != nullptr &&
-                        process.architecture().followsCall(context.vm.memory, caller);
-    FrameCursor trial = cursor;
-    trial.startCompiled(pc, base);
-    if ((isCall || code.returnsToInterpreter(caller)) && reachesBottom(trial) &&
-        (bases.empty() || bases.front() != base))
-      bases.push_back(base);
+class TopFinder {
+ public:
+  TopFinder(const spi::Process& process, const FrameContext& context, const RunningThread& thread,
+            const ImageThread& native)
+      : process_(process),
+        context_(context),
+        thread_(thread),
+        states_(runtime::topStates(process, native)) {}
+
+  bool isInCompiledCode() const {
+    // A site is looked up by the address after its instruction.
+    return states_.back().interrupted && context_.code.siteAt(pcOf(states_.back()) + 1) != nullptr;
   }
-  if (bases.size() == 1) cursor.startCompiled(pc, bases.front());
-  return bases.size() == 1;
+
+  // The frame is either whole or, at the method's entry and exit, absent.
+  Top inCompiledCode() const {
+    const Address pc = pcOf(states_.back()) + 1;
+    const Address sp = spOf(states_.back());
+    const Top whole = compiledFrame(pc, sp);
+    const Top absent =
+        context_.code.siteAt(pc)->frameWords != 0 ? compiledFrameAt(pc, sp) : std::nullopt;
+    if (whole && absent) return hasLeftFrame() ? absent : whole;
+    return whole ? whole : absent;
+  }
+
+  Top elsewhere() const {
+    const Address entry = vm_.layouts.thread.entryLocalStorage.read(thread_.structure);
+    const Address glueSp = vm_.layouts.entryStorage.machineSPSaveSlot.read(entry);
+    for (auto state = states_.begin(); state != states_.end(); ++state) {
+      if (isOnJavaStack(spOf(*state))) return inQuickHelper({state, states_.end()});
+      if (spOf(*state) != glueSp) continue;
+      const bool isInInterpreter =
+          process_.moduleAt(pcOf(*state)) == process_.moduleAt(vm_.field("cInterpreter"));
+      return isInInterpreter ? inInterpreter({states_.begin(), state}, glueSp) : inSlowHelper();
+    }
+    // A native method that compiled code called has a special frame, and may have called the VM.
+    return inSpecialFrame();
+  }
+
+ private:
+  Address pcOf(const spi::MachineState& state) const {
+    return state.registers.at(process_.architecture().pc).value_or(0);
+  }
+  Address spOf(const spi::MachineState& state) const {
+    return state.registers.at(process_.architecture().sp).value_or(0);
+  }
+  Address wordAt(Address address) const { return vm_.memory.tryWord(address).value_or(0); }
+  Address field(std::string_view name) const {
+    return vm_.ddr.member(name).read(thread_.structure);
+  }
+
+  bool isOnJavaStack(Address address) const {
+    return thread_.saved.end - address <=
+           vm_.ddr.member("J9JavaStack::size").read(field("J9VMThread::stackObject"));
+  }
+
+  bool isAfterCall(Address pc) const {
+    return context_.code.siteAt(pc) != nullptr &&
+           process_.architecture().followsCall(vm_.memory, pc);
+  }
+
+  /// `base` is where the frame's return address lies.
+  Top compiledFrameAt(Address pc, Address base) const {
+    if (!isAfterCall(wordAt(base)) && !context_.code.returnsToInterpreter(wordAt(base)))
+      return std::nullopt;
+    FrameCursor cursor(context_, thread_.saved);
+    cursor.startCompiled(pc, base);
+    return ifItReachesBottom(cursor);
+  }
+
+  Top compiledFrame(Address pc, Address sp) const {
+    const JitSite* site = context_.code.siteAt(pc);
+    return site != nullptr ? compiledFrameAt(pc, spi::plusWords(sp, site->frameWords))
+                           : std::nullopt;
+  }
+
+  /// Follows the code to its next call, at which the frame is whole, or to its return.
+  bool hasLeftFrame() const {
+    constexpr Address kReach = 4096;
+    const spi::MachineState& top = states_.back();
+    bool isAbsent = false;
+    process_.followCode(
+        top.registers, {pcOf(top) - kReach, pcOf(top) + kReach}, [&](const spi::CodeExit& exit) {
+          const auto sp = exit.registers.at(process_.architecture().sp);
+          if (!sp || exit.kind == spi::CodeExit::Kind::Jump) return false;
+          isAbsent = exit.kind == spi::CodeExit::Kind::Call ? *sp < spOf(top)
+                                                            : *sp <= spOf(top) + kWordSize;
+          return true;
+        });
+    return isAbsent;
+  }
+
+  // Some helpers leave their return address on the stack, and some move it to the thread.
+  Top inQuickHelper(std::span<const spi::MachineState> states) const {
+    for (const spi::MachineState& state : states) {
+      if (!state.interrupted && isAfterCall(pcOf(state))) {
+        if (Top top = compiledFrame(pcOf(state), spOf(state))) return top;
+      }
+    }
+    constexpr std::int64_t kMostPushes = 48;
+    const Address moved = field("J9VMThread::jitReturnAddress");
+    for (const spi::MachineState& state : states) {
+      if (isAfterCall(wordAt(spOf(state)))) break;
+      if (Top top = compiledFrame(moved, spOf(state))) return top;
+    }
+    for (std::int64_t i = 0; i < kMostPushes; ++i) {
+      const Address slot = spi::plusWords(spOf(states.back()), i);
+      if (isAfterCall(wordAt(slot))) return compiledFrame(wordAt(slot), slot + kWordSize);
+    }
+    return std::nullopt;
+  }
+
+  Top inSpecialFrame() const {
+    const FrameCursor cursor(context_, thread_.saved);
+    return cursor.isAtSpecialFrame() ? ifItReachesBottom(cursor) : std::nullopt;
+  }
+
+  // A helper that may let the collector run builds a special frame first. Any other has saved only
+  // its caller's stack pointer and return address.
+  Top inSlowHelper() const {
+    if (Top top = inSpecialFrame()) return top;
+    return compiledFrame(field("J9VMThread::jitReturnAddress"), thread_.saved.sp);
+  }
+
+  std::vector<Address> wordsIn(spi::AddressRange range) const {
+    constexpr Address kLargestFrame = 16 << 10;
+    std::vector<Address> words;
+    for (Address at = std::max(range.begin, range.end - kLargestFrame); at < range.end;
+         at += kWordSize) {
+      words.push_back(wordAt(at));
+    }
+    return words;
+  }
+
+  // The interpreter's object, in the frame that the glue called, begins with the VM, the thread,
+  // and the newest Java frame's arguments and method.
+  Top inInterpreter(std::span<const spi::MachineState> frames, Address end) const {
+    constexpr Address kMostPushedBytes = 4096;
+    if (frames.empty()) return std::nullopt;
+    const std::vector<Address> words = wordsIn({spOf(frames.back()), end});
+    const std::array head{vm_.address, thread_.structure};
+    const auto object = std::search(words.begin(), words.end(), head.begin(), head.end());
+    if (words.end() - object < 4) return std::nullopt;
+    StackState state = thread_.saved;
+    state.arguments = object[2];
+    state.literals = object[3];
+    // Before it calls a native method it saves its state, to which the VM may add frames.
+    if (state.literals < kMostPushedBytes)
+      return thread_.saved.sp <= state.arguments ? inSpecialFrame() : std::nullopt;
+    // Its loop is in that frame, or in the next.
+    return inBytecodes(state, frames.last(std::min<std::size_t>(frames.size(), 2)), end);
+  }
+
+  // The compiler keeps the interpreter's pc and stack pointer where it likes.
+  Top inBytecodes(StackState state, std::span<const spi::MachineState> frames, Address end) const {
+    const Method& method = context_.methods.at(state.literals);
+    const auto isPc = [&](Address value) { return value - method.bytecodes < method.code.size(); };
+    std::vector<Address> values = wordsIn({spOf(frames.front()), end});
+    std::set<Address> pcs;
+    for (const auto& each : frames.front().registers) {
+      values.push_back(each.value_or(0));
+      if (isPc(values.back())) pcs.insert(values.back());
+    }
+    const Address base = spi::plusWords(state.arguments, -method.localWords);
+    const auto sp = std::ranges::find_if(
+        values, [&](Address value) { return base - kWordSize - value < kLargestOperands; });
+    if (sp == values.end() || std::ranges::none_of(values, isPc)) return std::nullopt;
+    state.sp = *sp;
+    state.pc = pcs.size() == 1 ? *pcs.begin() : method.bytecodes - 1;
+    return ifItReachesBottom({context_, state});
+  }
+
+  static constexpr Address kLargestOperands = 512;
+
+  const spi::Process& process_;
+  const FrameContext& context_;
+  const Vm& vm_ = context_.vm;
+  const RunningThread& thread_;
+  std::vector<spi::MachineState> states_;
+};
+
+// The VM does not try to stop its threads for a crash, and may fail to for any other dump.
+std::string cureForNoRegisters(const spi::Process& process, const Vm& vm) {
+  const auto cure = spi::probe([&]() -> std::string {
+    if (!process.wasForked() || vm.ddr.member("J9RAS::crashInfo").read(vm.field("j9ras")) != 0)
+      return "";
+    return vm.field("exclusiveAccessState") == vm.ddr.constant("J9_XACCESS_NONE")
+               ? "add request=exclusive to the -Xdump option"
+               : "the VM could not stop it; capture PID needs no help from the VM";
+  });
+  return cure.value_or("");
 }
 
 }  // namespace
 
-bool findRunningTop(const spi::Process& process, const FrameContext& context,
-                    std::int32_t osThreadId, FrameCursor& cursor, JavaStack& stack) {
+Top findRunningTop(const spi::Process& process, const FrameContext& context,
+                   const RunningThread& thread, JavaStack& stack) {
   const auto giveUp = [&](StackEnd end, std::string_view why, std::string hint) {
     stack.end = end;
     stack.problems.push_back(
         {ProblemKind::Unavailable,
          fmt::format("the top of the stack is unknown: the thread was running{}", why),
          std::move(hint)});
-    return false;
+    return Top();
   };
-  const ImageThread* native = process.findThread(osThreadId);
+  const ImageThread* native = process.findThread(thread.osThreadId);
   if (native == nullptr)
     return giveUp(StackEnd::NoRegisters, ", and the core lacks its registers",
-                  "add request=exclusive to the -Xdump option");
-  const spi::Architecture& architecture = process.architecture();
-  const spi::MachineState last = runtime::topStates(process, *native).back();
-  // A site is looked up by the address after its instruction.
-  const Address pc = last.registers.at(architecture.pc).value_or(0) + 1;
-  if (last.interrupted && context.code.siteAt(pc) != nullptr) {
-    return startAtCompiledFrame(process, context, pc,
-                                last.registers.at(architecture.sp).value_or(0), cursor) ||
-           giveUp(StackEnd::Unreadable, " compiled code whose caller cannot be told", "");
+                  cureForNoRegisters(process, context.vm));
+  const TopFinder finder(process, context, thread, *native);
+  if (finder.isInCompiledCode()) {
+    const Top top = finder.inCompiledCode();
+    return top ? top
+               : giveUp(StackEnd::Unreadable, " compiled code whose caller cannot be told", "");
   }
-  // Any other thread may be in a helper that saves nothing, even while it blocks.
-  const bool hasSaved = process.wasForked() && reachesBottom(cursor);
-  return hasSaved || giveUp(StackEnd::Unreadable, " the interpreter or the VM's own code", "");
+  // The thread that has the VM dumped has saved its state.
+  const Top top = process.wasForked() ? ifItReachesBottom({context, thread.saved})
+                                      : spi::probe([&] { return finder.elsewhere(); });
+  return top ? top : giveUp(StackEnd::Unreadable, " the interpreter or the VM's own code", "");
 }
 
 }  // namespace jdump::j9

@@ -5,9 +5,16 @@
 
 namespace jdump::j9 {
 
-/// For a J9VMThread that was running, whose saved state may be stale. Points the cursor at its
-/// newest frame, or else returns false and says in `stack` why it cannot.
-bool findRunningTop(const spi::Process& process, const FrameContext& context,
-                    std::int32_t osThreadId, FrameCursor& cursor, JavaStack& stack);
+struct RunningThread {
+  /// Its J9VMThread.
+  Address structure = 0;
+  std::int32_t osThreadId = 0;
+  /// What it last saved, which may be stale.
+  StackState saved;
+};
+
+/// A cursor at the thread's newest frame. If there is none, `stack` gets the reason.
+std::optional<FrameCursor> findRunningTop(const spi::Process& process, const FrameContext& context,
+                                          const RunningThread& thread, JavaStack& stack);
 
 }  // namespace jdump::j9

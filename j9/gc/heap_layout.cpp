@@ -78,25 +78,12 @@ std::uint64_t HeapLayout::sizeOf(Address object) const {
   if (!shape.isArray()) return shape.size;
   const std::uint64_t length = vm_.memory.u32(object + vm_.referenceSize);
   if (length != 0) return aligned(shape.size + length * shape.elementSize);
-  return aligned(splitHeaderSize_.read(vm_.address) + (shape.size - shape.dataOffset) +
+  return aligned(vm_.splitArrayHeaderSize() + (shape.size - shape.dataOffset) +
                  bytesInLeaves(object, shape));
 }
 
-// References to the leaves follow the header.
 std::vector<spi::AddressRange> HeapLayout::elementsOf(Address array) const {
-  std::uint64_t left = bytesInLeaves(array, shapeOf(array));
-  if (left == 0) return {heap_.arrayShape(array).elements()};
-  const std::uint64_t leafSize = vm_.field("arrayletLeafSize");
-  if (!hasManyRegions(vm_) || leafSize < UINT8_MAX)
-    spi::corrupt("there is no array at {:#x}", array);
-  std::vector<spi::AddressRange> leaves;
-  for (Address slot = array + splitHeaderSize_.read(vm_.address); left != 0;
-       slot += vm_.referenceSize) {
-    const Address leaf = heap_.referenceAt(slot);
-    if (leaf == 0) spi::unavailable("the array at {:#x} was being allocated", array);
-    left -= leaves.emplace_back(spi::AddressRange{leaf, leaf + std::min(left, leafSize)}).size();
-  }
-  return leaves;
+  return heap_.arrayShape(array).ranges();
 }
 
 std::vector<spi::Stretch> HeapLayout::stretches() const {

@@ -33,7 +33,6 @@ class HeapLayout final : public spi::HeapLayout {
   DdrNumber moved_ = DdrNumber::constant(vm_.ddr, "OBJECT_HEADER_HAS_BEEN_MOVED_IN_CLASS");
   DdrField alignment_{vm_.ddr, "OMR_VM::_objectAlignmentInBytes"};
   DdrField omrVm_{vm_.ddr, "J9JavaVM::omrVM"};
-  DdrField splitHeaderSize_{vm_.ddr, "J9JavaVM::discontiguousIndexableHeaderSize"};
 };
 
 }  // namespace jdump::j9

@@ -36,7 +36,9 @@ std::vector<Address> headsOfLists(const Vm& vm, std::span<const Address> threads
 // list links to itself.
 std::optional<std::vector<Address>> listLocks(const Vm& vm, const ObjectHeap& heap,
                                               std::span<const Address> threads) {
-  if (!vm.ddr.findMember("MM_GCExtensions::ownableSynchronizerObjectLists")) return std::nullopt;
+  // 0.60 still has the field, and makes no lists.
+  const auto lists = vm.ddr.findMember("MM_GCExtensions::ownableSynchronizerObjectLists");
+  if (!lists || lists->read(vm.field("gcExtensions")) == 0) return std::nullopt;
   std::vector<Address> locks;
   std::unordered_set<Address> seen;
   for (Address lock : headsOfLists(vm, threads)) {

@@ -90,13 +90,18 @@ void nameFaultingFrame(runtime::Lines records, NativeFrame& frame) {
 
 }  // namespace
 
-std::optional<Crash> crashIn(const Text& text) {
+DumpEvent eventIn(const Text& text) {
   DumpEvent event;
   std::string message;
   findIn(text.section("TITLE"),
          Pattern(R"re((?s)Dump Event "\w+" \(([0-9A-F]+)\)(?: Detail "(.*?)"(?: "(.*)")?)?)re"),
          RE2::Hex(&event.kind), &event.detail, &message);
   if (!message.empty()) event.message = util::fromModifiedUtf8(message);
+  return event;
+}
+
+std::optional<Crash> crashIn(const Text& text) {
+  const DumpEvent event = eventIn(text);
   if (event.kind == DumpEvent::Fault) return faultIn(text.section("GPINFO"));
   if (event.kind == DumpEvent::Abort)
     return Crash{.cause = Crash::Cause::Unknown, .signal = "SIGABRT"};

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "j9/javacore/text.h"
+#include "j9/vm/dump_event.h"
 
 namespace jdump::j9::javacore {
 
 /// The crash's thread is left unset. None for a dump that was only asked for.
+DumpEvent eventIn(const Text& text);
 std::optional<Crash> crashIn(const Text& text);
 /// Finds the signal among the native frames of the thread that failed, which begin with those of
 /// the VM's handler, and adds what they say to the crash.

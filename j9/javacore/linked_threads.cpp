@@ -6,6 +6,7 @@
 
 #include "j9/javacore/crash.h"
 #include "j9/javacore/facts.h"
+#include "j9/javacore/memory.h"
 #include "javalib/jdk/concurrent/blocked_stacks.h"
 #include "spi/vm_threads.h"
 
@@ -46,7 +47,7 @@ void separateCarriers(std::vector<Entry>& entries) {
                         [](const Entry& entry) { return !entry.record.facts.isVirtual; });
 }
 
-void doubtIfRunning(Entry& entry) {
+void doubtIfRunning(Entry& entry, const std::string& cure) {
   JavaStack& stack = entry.record.stack;
   const bool isInNative = !stack.frames.empty() && stack.frames[0].location.method.isNative();
   if (!entry.hasVmAccess || entry.isCurrent || isInNative) return;
@@ -55,8 +56,15 @@ void doubtIfRunning(Entry& entry) {
   }
   stack.end = StackEnd::Unreadable;
   stack.problems.push_back(
-      runtime::notRecorded("the thread was running, so the stack may be an older one",
-                           "add request=exclusive to the -Xdump option"));
+      runtime::notRecorded("the thread was running, so the stack may be an older one", cure));
+}
+
+// The VM does not try to stop its threads for a crash.
+std::string cureForRunning(const Text& text, const backend::Dump& dump) {
+  if (dump.crash && dump.crash->signal) return "";
+  return runtime::findIn(text.section("TITLE"), runtime::Pattern("^1TIREQFLAGS .*exclusive"))
+             ? "the VM could not stop it; capture PID needs no help from the VM"
+             : "add request=exclusive to the -Xdump option";
 }
 
 bool usesVirtualThreads(const Entry& entry) {
@@ -66,7 +74,10 @@ bool usesVirtualThreads(const Entry& entry) {
 }  // namespace
 
 Runtime::Runtime(const Text& text, backend::Dump& dump)
-    : RecordedRuntime(vmIn(text)), stacks_(printsLocksEarly(text)) {
+    : RecordedRuntime(vmIn(text)),
+      stacks_(printsLocksEarly(text)),
+      health_(healthIn(text)),
+      memory_(memoryUseIn(text)) {
   auto [entries, passedOver] = entriesIn(text, stacks_);
   notePassedOver(passedOver, dump);
   // The VM may fail to list unmounted threads even where it is asked to.
@@ -79,19 +90,21 @@ Runtime::Runtime(const Text& text, backend::Dump& dump)
   separateCarriers(entries);
 
   const bool isStopped = wasStopped(text);
+  const std::string cure = cureForRunning(text, dump);
   std::vector<runtime::RecordedThread*> added;
   std::unordered_set<std::int64_t> ids;
   std::unordered_map<Address, runtime::RecordedThread*> carriers;
   for (Entry& entry : entries) {
     std::int64_t& id = entry.record.facts.id;
     if (id <= 0 || !ids.insert(id).second) id = -1 - std::ssize(added);
-    if (!isStopped) doubtIfRunning(entry);
+    if (!isStopped) doubtIfRunning(entry, cure);
     runtime::RecordedThread& thread = *added.emplace_back(&add(std::move(entry.record), dump));
     if (thread.facts().object) byObject_.emplace(thread.facts().object->address(), thread);
     if (entry.sharedThread != 0 && !carriers.emplace(entry.sharedThread, &thread).second) {
       thread.record.facts.partner = JavaThread(*carriers.at(entry.sharedThread));
       carriers.at(entry.sharedThread)->record.facts.partner = JavaThread(thread);
     }
+    if (entry.isCurrent && dump.trigger) dump.trigger->thread = JavaThread(thread);
     if (!entry.isCurrent || !dump.crash) continue;
     dump.crash->thread = JavaThread(thread);
     dump.crash->osThreadId = JavaThread(thread).carrier().value_or(JavaThread(thread)).osThreadId();
@@ -112,6 +125,12 @@ void Runtime::linkWait(const std::optional<Wait>& wait, runtime::RecordedThread&
     return;
   }
   Blocker blocker{wait->kind, *wait->object, withObject(wait->ownerObject)};
+  // A thread keeps the flags of its wait for a moment after it has got the monitor.
+  if (blocker.kind == Blocker::Kind::MonitorEnter && blocker.owner == JavaThread(thread)) {
+    record.facts.state = ThreadState(Alive | Runnable);
+    record.blocker = std::optional<Blocker>();
+    return;
+  }
   if (!blocker.owner && wait->ownerObject != 0 && listsAllThreads_)
     blocker.endedOwner = wait->ownerName;
   record.blocker = std::optional(blocker);
@@ -128,8 +147,7 @@ std::optional<Dependency> Runtime::dependencyOf(JavaThread thread, const Wait& w
     return other ? std::optional(Dependency{kind, *other, blocker.object, timed}) : std::nullopt;
   };
   if (blocker.kind == Blocker::Kind::Park) return on(OwnableSynchronizer, blocker.owner);
-  if (blocker.kind == Blocker::Kind::MonitorEnter)
-    return blocker.owner != thread ? on(Monitor, blocker.owner) : std::nullopt;
+  if (blocker.kind == Blocker::Kind::MonitorEnter) return on(Monitor, blocker.owner);
   if (wait.initializer) return on(ClassInitialization, onlyOneNamed(*wait.initializer));
   return javalib::isInJoin(thread.stack()) ? on(Join, withObject(blocker.object.address()))
                                            : std::nullopt;

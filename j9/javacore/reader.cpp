@@ -15,6 +15,7 @@ backend::Dump readJavacore(std::string_view file) {
   dump.time = javacore::timeIn(text);
   dump.image = std::make_unique<runtime::RecordedImage>(javacore::processIn(text));
   dump.crash = javacore::crashIn(text);
+  if (!dump.crash) dump.trigger = javacore::eventIn(text).trigger();
   dump.runtime = std::make_unique<javacore::Runtime>(text, dump);
   if (!text.isWhole())
     dump.problems.push_back(runtime::notRecorded("the javacore is cut short",

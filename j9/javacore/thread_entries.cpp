@@ -6,6 +6,7 @@
 
 #include "j9/javacore/crash.h"
 #include "j9/threads/public_flags.h"
+#include "model/method_traits.h"
 #include "util/text.h"
 
 namespace jdump::j9::javacore {
@@ -45,11 +46,21 @@ void readState(runtime::Lines records, const std::string& letters, Entry& entry)
   if (letters == "Z" || (!findIn(records, kFlags, RE2::Hex(&flags)) && letters != "B")) return;
   entry.record.facts.state = letters == "B" ? reentering(stateOfFlags(flags)) : stateOfFlags(flags);
   entry.hasVmAccess = (flags & kHasVmAccess) != 0;
+  // The flags do not tell. The natives of the core library are the VM's own code.
+  const auto& frames = entry.record.stack.frames;
+  ThreadState& state = *entry.record.facts.state;
+  state = state.with(ThreadState::InNative,
+                     state.has(ThreadState::Runnable) && !frames.empty() &&
+                         frames.front().location.method.isNative() &&
+                         !hasTrait(frames.front().location.method, Trait::OfCoreLibrary));
 }
 
 void readSystemFacts(runtime::Lines records, backend::ThreadFacts& facts) {
   static const Pattern kId(R"(^3XMTHREADINFO1 +\(native thread ID:0x(\w+),)");
   static const Pattern kRange(R"(^3XMTHREADINFO2 .* from:0x(\w+), to:0x(\w+),)");
+  static const Pattern kCpu(R"(^3XMCPUTIME +CPU usage total: (\d{1,9})\.(\d{6}))");
+  if (std::int64_t seconds = 0, micros = 0; findIn(records, kCpu, &seconds, &micros))
+    facts.cpuTime = std::chrono::seconds(seconds) + std::chrono::microseconds(micros);
   if (std::int32_t id = 0; findIn(records, kId, RE2::Hex(&id))) facts.osThreadId = id;
   if (Address low = 0, high = 0; findIn(records, kRange, RE2::Hex(&low), RE2::Hex(&high)))
     facts.stackSections = {{std::min(low, high), std::max(low, high) - std::min(low, high)}};

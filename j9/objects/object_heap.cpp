@@ -14,6 +14,20 @@ bool ObjectHeap::hasObjectAt(Address object) const {
          spi::probe([&] { return &classOf(object); });
 }
 
+// References to the leaves follow the header.
+std::vector<spi::AddressRange> ObjectHeap::leavesOf(Address array, std::uint64_t bytes) const {
+  const std::uint64_t leafSize = vm_.field("arrayletLeafSize");
+  if (leafSize < UINT8_MAX || leafSize > UINT32_MAX)
+    spi::corrupt("there is no array at {:#x}", array);
+  std::vector<spi::AddressRange> leaves;
+  for (Address slot = array + vm_.splitArrayHeaderSize(); bytes != 0; slot += vm_.referenceSize) {
+    const Address leaf = referenceAt(slot);
+    if (leaf == 0) spi::unavailable("the array at {:#x} was being allocated", array);
+    bytes -= leaves.emplace_back(spi::AddressRange{leaf, leaf + std::min(bytes, leafSize)}).size();
+  }
+  return leaves;
+}
+
 // The balanced collector keeps a large array in leaves, with its length in the next word, or else
 // outside the heap, with a pointer to it at the end of every array's header.
 spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
@@ -22,8 +36,9 @@ spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
   const auto elementSize =
       spi::primitiveSize(name[1]).value_or(static_cast<std::uint32_t>(vm_.referenceSize));
   const std::uint32_t length = vm_.memory.u32(array + vm_.referenceSize);
-  if (length == 0 && vm_.memory.u32(array + vm_.referenceSize + 4) != 0)
-    spi::unavailable("the array at {:#x} is split into leaves", array);
+  if (const std::uint32_t split = length == 0 ? vm_.memory.u32(array + vm_.referenceSize + 4) : 0;
+      split != 0)
+    return {0, split, elementSize, leavesOf(array, std::uint64_t{split} * elementSize)};
   const Address data = array + arrayHeaderSize_;
   const bool hasPointer = length != 0 && arrayHeaderSize_ > 2 * vm_.referenceSize;
   return {hasPointer ? vm_.memory.word(data - kWordSize) : data, length, elementSize};

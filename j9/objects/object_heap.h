@@ -29,10 +29,12 @@ class ObjectHeap final : public spi::Heap {
   Address arrayHeaderSize() const { return arrayHeaderSize_; }
 
  private:
+  std::vector<spi::AddressRange> leavesOf(Address array, std::uint64_t bytes) const;
+
   const Vm& vm_;
   std::uint64_t shift_ =
       vm_.referenceSize == kWordSize ? 0 : vm_.field("compressedPointersShift") % 8;
-  Address arrayHeaderSize_ = vm_.field("contiguousIndexableHeaderSize");
+  Address arrayHeaderSize_ = vm_.arrayHeaderSize();
   Classes classes_{vm_};
 };
 

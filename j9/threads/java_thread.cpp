@@ -22,7 +22,7 @@ Thread::Thread(const ThreadContext& context, Address structure) : context_(conte
     facts.imageThread = context.process.findThread(*facts.osThreadId);
   });
   spi::noteFailure(facts.problems, [&] {
-    facts.state = structs.state(structure);
+    facts.state = stateOfHost(structure);
     if (const Address object = structs.ownObject(structure); object != 0) readObject(object);
     facts.stackSections = structs.stackSections(structure);
   });
@@ -34,7 +34,7 @@ Thread::Thread(const ThreadContext& context, Address object, Address carrier,
   facts.name = fmt::format("<virtual thread {:#x}>", object);
   facts.isVirtual = true;
   spi::noteFailure(facts.problems, [&] {
-    facts.state = carrier != 0 ? context.structs.state(carrier) : spi::orThrow(unmountedState);
+    facts.state = carrier != 0 ? stateOfHost(carrier) : spi::orThrow(unmountedState);
     readObject(object);
   });
 }
@@ -77,10 +77,7 @@ std::optional<StackState> Thread::savedStack() const {
                         : frames.stateOfThread(*facts.vmAddress);
   }
   if (host() != 0) return frames.stateOfThread(host());
-  const spi::Object continuation =
-      javalib::VirtualThreadObject({context_.heap, facts.object ? facts.object->address() : 0})
-          .continuation();
-  const auto own = static_cast<Address>(continuation.integer("vmRef"));
+  const auto own = static_cast<Address>(continuationObject().integer("vmRef"));
   if (own == 0) return std::nullopt;
   if (context_.structs.isEntered(own))
     spi::unavailable("the virtual thread was being mounted or unmounted");
@@ -93,6 +90,43 @@ bool Thread::isExecuting() const {
   return host() != 0 && (facts.isVirtual || context_.structs.continuation(host()) == 0);
 }
 
+bool Thread::isRunning() const { return isExecuting() && context_.structs.isRunning(host()); }
+
+std::optional<FrameCursor> Thread::openStack(const StackState& saved, JavaStack& whyNot) const {
+  if (!isRunning()) return FrameCursor(context_.frames, saved);
+  return findRunningTop(context_.process, context_.frames,
+                        {host(), context_.structs.osThreadId(host()), saved}, whyNot);
+}
+
+// From Java 24, the records move with the stack.
+Address Thread::monitorRecords() const {
+  if (isExecuting()) return context_.structs.monitorRecords(host());
+  const auto records = context_.vm.ddr.findMember("J9VMContinuation::monitorEnterRecords");
+  if (!records) return 0;
+  return records->read(facts.isVirtual ? static_cast<Address>(continuationObject().integer("vmRef"))
+                                       : context_.structs.continuation(*facts.vmAddress));
+}
+
+spi::Object Thread::continuationObject() const {
+  return javalib::VirtualThreadObject({context_.heap, facts.object ? facts.object->address() : 0})
+      .continuation();
+}
+
+// A thread keeps the flags of its wait for a moment after it has got the monitor.
+ThreadState Thread::stateOfHost(Address structure) const {
+  const ThreadStructs& structs = context_.structs;
+  const ThreadState state = structs.state(structure);
+  const auto hasMonitor = [&] {
+    const Monitors::Holder holder = context_.monitors.holderOf(structs.blockingObject(structure));
+    return holder.thread == structure || structs.withOsThread(holder.osThread) == structure;
+  };
+  const bool hasEntered =
+      state.has(ThreadState::BlockedOnMonitorEnter) && spi::probe(hasMonitor).value_or(false);
+  return hasEntered
+             ? state.with(ThreadState::BlockedOnMonitorEnter, false).with(ThreadState::Runnable)
+             : state;
+}
+
 bool Thread::isCarrierSwitchFrame(const Frame& top) const {
   return !facts.isVirtual && facts.partner && top.kind == Frame::Kind::NativeMethod;
 }
@@ -101,25 +135,20 @@ JavaStack Thread::walkStack(StackDetail detail, const ImageThread* osThread) con
   std::optional<FrameCursor> cursor;
   std::optional<FrameDescriber> describer;
   std::vector<std::size_t> callIns;
-  bool isRunning = false;
   JavaStack stack = runtime::walkStack(detail, [&](JavaStack& walked) {
     if (!cursor) {
       const auto saved = savedStack();
       if (!saved) return false;
-      cursor.emplace(context_.frames, *saved);
-      const bool isOnTop = isExecuting();
-      isRunning = isOnTop && context_.structs.isRunning(host());
-      if (isRunning && !findRunningTop(context_.process, context_.frames,
-                                       context_.structs.osThreadId(host()), *cursor, walked))
-        return false;
-      describer.emplace(context_.frames, context_.heap, saved->end,
-                        isOnTop ? context_.structs.monitorRecords(host()) : 0, detail);
+      const auto top = openStack(*saved, walked);
+      if (!top) return false;
+      cursor.emplace(*top);
+      describer.emplace(context_.frames, context_.heap, saved->end, monitorRecords(), detail);
     }
     const auto frame = cursor->next();
     if (!frame) return false;
     if (walked.frames.empty() && isCarrierSwitchFrame(*frame)) return true;
     if (frame->kind == Frame::Kind::CallIn) callIns.push_back(walked.frames.size());
-    describer->describe(*frame, isRunning && walked.frames.empty(), walked.frames);
+    describer->describe(*frame, walked.frames.empty() && isRunning(), walked.frames);
     return true;
   });
   if (osThread != nullptr)
@@ -131,31 +160,28 @@ void Thread::addRoots(spi::RootList& out) const {
   out.gaps.readEvidence("the frames of a thread", [&] {
     const auto saved = savedStack();
     if (!saved) return;
-    FrameCursor cursor(context_.frames, *saved);
-    const bool isOnTop = isExecuting();
-    const bool isRunning = isOnTop && context_.structs.isRunning(host());
-    if (JavaStack whyNot;
-        isRunning && !findRunningTop(context_.process, context_.frames,
-                                     context_.structs.osThreadId(host()), cursor, whyNot))
-      spi::unavailable("it was running, and its newest frame cannot be found");
-    addFrameRoots(
-        context_.frames, context_.heap, cursor,
-        {cursor.stackPointer(), saved->end, isOnTop ? context_.structs.monitorRecords(host()) : 0,
-         isRunning, !facts.isVirtual && facts.partner},
-        out);
+    JavaStack whyNot;
+    auto cursor = openStack(*saved, whyNot);
+    if (!cursor) spi::unavailable("it was running, and its newest frame cannot be found");
+    addFrameRoots(context_.frames, context_.heap, *cursor,
+                  {cursor->stackPointer(), saved->end, monitorRecords(), isRunning(),
+                   !facts.isVirtual && facts.partner},
+                  out);
   });
   if (host() != 0) addThreadHandles(context_.vm, host(), out);
 }
 
 std::optional<spi::AwaitedMonitor> Thread::awaitedMonitor(bool /*isEntering*/) const {
-  if (host() == 0) spi::unavailable("the monitor of an unmounted virtual thread cannot be read");
-  const Address object = context_.structs.blockingObject(host());
+  const Address object = host() != 0 ? context_.structs.blockingObject(host())
+                                     : continuationObject().referenceAddress("blocker");
   if (object == 0) return std::nullopt;
   const Monitors::Holder holder = context_.monitors.holderOf(object);
-  const Address owner =
-      holder.thread != 0 ? holder.thread : context_.structs.withOsThread(holder.osThread);
-  return spi::AwaitedMonitor{object,
-                             {.structure = owner},
+  spi::ThreadReference owner{.structure = holder.thread != 0
+                                              ? holder.thread
+                                              : context_.structs.withOsThread(holder.osThread)};
+  if (holder.virtualThread != 0)
+    owner.id = javalib::ThreadObject({context_.heap, holder.virtualThread}).id();
+  return spi::AwaitedMonitor{object, owner,
                              holder.monitor != 0 ? std::optional(holder.monitor) : std::nullopt};
 }
 

@@ -32,6 +32,12 @@ class Thread final : public spi::VmThread {
   std::optional<StackState> savedStack() const;
   /// Whether this thread's stack is the one that a J9VMThread has in use.
   bool isExecuting() const;
+  bool isRunning() const;
+  std::optional<FrameCursor> openStack(const StackState& saved, JavaStack& whyNot) const;
+  /// The list of the monitors that its interpreted frames have entered.
+  Address monitorRecords() const;
+  spi::Object continuationObject() const;
+  ThreadState stateOfHost(Address structure) const;
   /// Whether `top` is the native method in which a carrier gave up its stack, which JVMTI leaves
   /// out.
   bool isCarrierSwitchFrame(const Frame& top) const;

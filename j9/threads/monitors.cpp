@@ -21,6 +21,12 @@ Monitors::Holder Monitors::holderOf(Address object) const {
       LockWord::decode(at != 0 ? vm_.memory.unsignedAt(at, vm_.referenceSize) : 0);
   if (word.inflated == 0) return {.thread = word.flatOwner};
   const Address monitor = monitor_.read(word.inflated);
+  if (owner_.read(monitor) == rules::kDetachedOwner) {
+    const Address continuation =
+        vm_.ddr.member("J9ObjectMonitor::ownerContinuation").read(word.inflated);
+    return {.virtualThread = vm_.ddr.member("J9VMContinuation::vthread").read(continuation),
+            .monitor = monitor};
+  }
   return {.osThread = owner_.read(monitor), .monitor = monitor};
 }
 

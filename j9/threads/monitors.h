@@ -20,9 +20,11 @@ struct LockWord {
 class Monitors {
  public:
   struct Holder {
-    /// At most one of the two is set: a J9VMThread, or the thread library's record of one.
+    /// At most one of the three is set: a J9VMThread, the thread library's record of one, or the
+    /// object of an unmounted virtual thread.
     Address thread = 0;
     Address osThread = 0;
+    Address virtualThread = 0;
     /// The thread library's monitor, if the lock is inflated.
     Address monitor = 0;
   };

@@ -13,12 +13,16 @@ namespace jdump::j9 {
 struct DumpEvent {
   /// As -Xdump names them. These numbers are in javacores, and so cannot change.
   enum Kind : std::uint64_t {
+    Throw = 0x10,
+    Catch = 0x20,
     Fault = 0x2000,
+    Uncaught = 0x8000,
     Abort = 0x20000,
     SystemThrow = 0x40000,
     TraceAssert = 0x80000,
   };
 
+  bool isOfException() const { return (kind & (Throw | Catch | Uncaught | SystemThrow)) != 0; }
   bool isOutOfMemory() const {
     return kind == SystemThrow && detail == "java/lang/OutOfMemoryError";
   }
@@ -26,6 +30,8 @@ struct DumpEvent {
   bool isFailure() const { return isOutOfMemory() || kind == TraceAssert; }
   /// Sets the crash's cause and message, if isFailure().
   void explain(Crash& crash) const;
+  /// Without its thread. None for an event that is not known.
+  std::optional<Trigger> trigger() const;
 
   std::uint64_t kind = 0;
   /// For an exception, its class and its message.

@@ -21,6 +21,9 @@ constexpr std::uint64_t kHole = 1;
 constexpr std::uint64_t kSingleSlotHole = 3;
 constexpr std::uint64_t kSmallestObject = 16;
 
+/// From Java 24, the owner of a monitor that an unmounted virtual thread holds.
+constexpr Address kDetachedOwner = 1;
+
 /// The JIT's table has a bucket for each 512 bytes of code.
 constexpr unsigned kBucketShift = 9;
 

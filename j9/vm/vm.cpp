@@ -22,6 +22,17 @@ Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, 
       address(structure),
       referenceSize(compressesReferences(*this) ? 4 : kWordSize) {}
 
+// Up to 0.38 these sizes are fixed, and the VM does not record them.
+std::uint64_t Vm::arrayHeaderSize() const {
+  const auto size = ddr.findMember("J9JavaVM::contiguousIndexableHeaderSize");
+  return size ? size->read(address) : 2 * referenceSize;
+}
+
+std::uint64_t Vm::splitArrayHeaderSize() const {
+  const auto size = ddr.findMember("J9JavaVM::discontiguousIndexableHeaderSize");
+  return size ? size->read(address) : 2 * kWordSize;
+}
+
 Address Vm::followRelative(Address pointer) const {
   const std::int32_t distance = memory.i32(pointer);
   return distance != 0 ? pointer + static_cast<Address>(std::int64_t{distance}) : 0;

@@ -18,6 +18,9 @@ struct Vm : backend::NonCopyable {
   std::uint64_t field(std::string_view name) const {
     return ddr.member(fmt::format("J9JavaVM::{}", name)).read(address);
   }
+  /// The size of an array's header, and of one that is empty or split into leaves.
+  std::uint64_t arrayHeaderSize() const;
+  std::uint64_t splitArrayHeaderSize() const;
   /// Where a self-relative pointer leads; 0 for null.
   Address followRelative(Address pointer) const;
   /// The J9UTF8 to which a self-relative pointer leads.

@@ -133,7 +133,7 @@ class Contents {
   void visitArray(const spi::Object& array, const Visitor& visitor) const {
     const spi::ArrayShape shape = array.heap().arrayShape(array.address());
     const auto at = [&](std::uint64_t index) {
-      return array.heap().referenceAt(shape.data + index % shape.length * shape.elementSize);
+      return array.heap().referenceAt(shape.elementAt(index % shape.length));
     };
     const Storage storage = layout_->storage;
     const bool isCounted = storage == Array && !layout_->size.empty();

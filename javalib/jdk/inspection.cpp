@@ -101,7 +101,7 @@ ObjectContents inspect(const spi::Heap& heap, Address address, std::size_t mostE
     spi::Field element{"", type.name().substr(1)};
     for (Address i = 0; i < std::min<std::size_t>(shape.length, mostElements); ++i) {
       element.name = fmt::format("[{}]", i);
-      contents.fields.push_back(valueAt(heap, element, shape.data + i * shape.elementSize));
+      contents.fields.push_back(valueAt(heap, element, shape.elementAt(i)));
     }
     return contents;
   }

@@ -12,7 +12,7 @@ StringStart decode(const spi::Object& array, std::size_t bytesPerChar, std::size
   const std::size_t length =
       std::min(used, std::size_t{shape.length} * shape.elementSize / bytesPerChar);
   std::u16string text(std::min(length, most), u'\0');
-  const auto bytes = array.heap().memory().bytes(shape.data, text.size() * bytesPerChar);
+  const auto bytes = shape.firstBytes(array.heap().memory(), text.size() * bytesPerChar);
   for (std::size_t i = 0; i < text.size(); ++i) {
     text[i] = static_cast<char16_t>(
         spi::littleEndian(std::span(bytes).subspan(i * bytesPerChar, bytesPerChar)));

@@ -138,6 +138,7 @@ std::string_view nameOf(LocalVariable::Status value) {
     case LocalVariable::Status::ScalarReplaced: return "scalar_replaced";
     case LocalVariable::Status::ZeroOrDropped: return "zero_or_dropped";
     case LocalVariable::Status::Unreadable: return "unreadable";
+    case LocalVariable::Status::NotRecorded: return "not_recorded";
   }
   util::unreachable();
 }

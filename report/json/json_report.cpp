@@ -42,6 +42,7 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
     key("runtime", diagnosis_.runtime);
     if (const auto settings = report.settings()) key("settings", *settings);
     key("crash", diagnosis_.crash);
+    key("trigger", diagnosis_.dump.trigger());
     key("complete", !diagnosis_.isIncomplete());
     key("incomplete", diagnosis_.isIncomplete());
     key("running_tests", diagnosis_.tests);
@@ -108,6 +109,14 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
                                                       : "reaching"));
     key("operation", safepoint.operation);
     key("not_stopped", safepoint.notStopped);
+  }
+
+  void members(const Trigger& trigger) {
+    key("event", trigger.event);
+    key("exception", trigger.exception);
+    key("message", trigger.message);
+    key("thread", trigger.thread);
+    key("signature", diagnosis_.exceptionSignature);
   }
 
   void members(const Crash& crash) {

@@ -36,6 +36,7 @@ std::string valueOf(const LocalVariable& local) {
           local.scalarReplacedClass ? nameOf(*local.scalarReplacedClass, Names::Full) : "object");
     case LocalVariable::Status::ZeroOrDropped:
       return "<zero or null, unless optimised out earlier>";
+    case LocalVariable::Status::NotRecorded: return "<not recorded by the JIT>";
     default: return "<unreadable>";
   }
 }

@@ -90,6 +90,16 @@ std::string findingHeadline(const Diagnosis& diagnosis, const TextStyler& styler
   return text;
 }
 
+std::string exceptionHeadline(const Diagnosis& diagnosis, const TextStyler& styler) {
+  const Trigger& trigger = *diagnosis.dump.trigger();
+  std::string text = styler.alarm("EXCEPTION") + "  " + printable(*trigger.exception);
+  if (trigger.message) text += " (" + printable(*trigger.message) + ")";
+  if (!trigger.thread) return text;
+  const auto& place = diagnosis.exceptionPlace;
+  return text + " in " + styler.link(*trigger.thread, quoted(*trigger.thread)) +
+         (place ? " " + placeText("at", place) : "");
+}
+
 std::string warningsOf(const Diagnosis& diagnosis, const TextStyler& styler) {
   std::string lines;
   const auto add = [&](const std::string& text) { lines += styler.warning(text) + '\n'; };
@@ -141,9 +151,15 @@ std::string contentionOf(const Diagnosis& diagnosis, const TextStyler& styler) {
 
 std::string headlinesOf(const Diagnosis& diagnosis, const TextStyler& styler) {
   const bool hasFinding = !diagnosis.findings.empty();
-  if (!diagnosis.hasCrashed() && !hasFinding) return quietHeadline(diagnosis, styler) + '\n';
+  if (!diagnosis.hasCrashed() && !hasFinding && !diagnosis.exceptionSignature)
+    return quietHeadline(diagnosis, styler) + '\n';
   const std::string ending =
       diagnosis.isIncomplete() ? styler.warning("  [incomplete report]") + '\n' : "\n";
+  if (diagnosis.exceptionSignature) {
+    const std::string exception = exceptionHeadline(diagnosis, styler);
+    return hasFinding ? findingHeadline(diagnosis, styler) + ending + exception + '\n'
+                      : exception + ending;
+  }
   const Finding* cause = diagnosis.causeOfHeadline();
   const std::string because = cause != nullptr ? ": " + textOf(cause->explanation()->summary) : "";
   if (!diagnosis.hasCrashed()) return findingHeadline(diagnosis, styler) + because + ending;
@@ -169,6 +185,9 @@ std::string processLine(const Diagnosis& diagnosis) {
     parts.push_back(vm->displayName + " " + printable(vm->version.value_or("of unknown version")));
   if (const auto& crash = diagnosis.crash; crash && !diagnosis.hasCrashed()) {
     parts.push_back("ended by " + printable(*crash->signal) + " from outside");
+  } else if (const auto& trigger = diagnosis.dump.trigger()) {
+    parts.push_back(
+        fmt::format("{} for the event \"{}\"", diagnosis.dump.format().name, trigger->event));
   } else if (!diagnosis.dump.format().hasMemory) {
     parts.emplace_back(diagnosis.dump.format().name);
   } else if (!crash && image && !image->threads().empty()) {

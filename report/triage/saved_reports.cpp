@@ -133,6 +133,8 @@ Incident fromOneDump(const JsonNode& document, const std::string& path) {
   for (const JsonNode& finding : document["findings"].items()) {
     findings.insert(symptomIn(finding, finding["kind"].text(), finding["signature"]));
   }
+  if (const JsonNode signature = document["trigger"]["signature"]; !signature.isNull())
+    findings.insert({std::string(analysis::kException), signature.text()});
   std::optional<Symptom> end;
   if (!crash.isNull())
     end = symptomIn(crash,

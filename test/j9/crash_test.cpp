@@ -3,6 +3,8 @@
 
 #include "test/j9/live.h"
 #include "test/support/crashes.h"
+#include "test/support/running_jvm.h"
+#include "test/support/slim.h"
 
 namespace jdump::test {
 namespace {
@@ -74,6 +76,118 @@ TEST_P(CrashesOnOpenJ9, HaveTheirCauseAndPairWithTheirJavacores) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, CrashesOnOpenJ9, testing::ValuesIn(openJ9Crashes()), kByName);
+
+/// Has the JVM call that method, and returns once its dumps are written.
+void awaitDumpsOf(RunningJvm& jvm, const std::string& method) {
+  jvm.tell(method);
+  await("the dumps",
+        [&] { return jvm.standardError().find("Processed dump event") != std::string::npos; });
+}
+
+class EventsOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(EventsOnOpenJ9, AreNamedWithTheirExceptionAndThread) {
+  RunningJvm jvm(GetParam());
+  const bool isOverflow = setting() == "systhrow";
+  awaitDumpsOf(jvm, isOverflow ? "Mishaps.overflow" : "Mishaps.refuse");
+  const std::string exception =
+      isOverflow ? "java.lang.StackOverflowError" : "java.lang.IllegalStateException";
+  const std::string signature =
+      "exception: " + exception + " < scenarios.Mishaps." + (isOverflow ? "recurse" : "check");
+  for (const auto& dump : {jvm.file("core.j9"), jvm.file("javacore.txt"),
+                           makeSlim(jvm.file("core.j9"), jvm.file("slim"))}) {
+    const Json report = jsonReport(dump, {"--thread", "unlucky"});
+    EXPECT_EQ(report["trigger"].texts({"event", "exception", "signature"}),
+              setting() + " " + exception + " " + signature);
+    EXPECT_EQ(report["trigger"]["thread"].text(), report["threads"].items().at(0)["id"].text());
+    EXPECT_TRUE(report["crash"].isNull());
+    const Outcome text = analyze({dump, "--fail-on", "exception"});
+    EXPECT_THAT(text.out, testing::StartsWith("EXCEPTION  " + exception +
+                                              (isOverflow ? "" : " (out of stock)")));
+    EXPECT_EQ(text.status, 1);
+  }
+  ASSERT_EQ(analyze({jvm.file("core.j9"), "--format", "json", "-o", jvm.file("saved.json")}).status,
+            0);
+  EXPECT_EQ(jsonTriage({jvm.file("saved.json")})["groups"].items().at(0)["signature"].text(),
+            signature);
+  const Json groups = jsonTriage({jvm.file("core.j9"), jvm.file("javacore.txt")})["groups"];
+  ASSERT_EQ(groups.items().size(), 1U);
+  EXPECT_EQ(
+      groups.itemWith("signature", signature)["incidents"].items().at(0)["paths"].items().size(),
+      2U);
+}
+
+std::vector<Recipe> dumpsForEvents() {
+  std::vector<Recipe> recipes;
+  for (const std::string event : {"systhrow", "throw"}) {
+    const std::string when = ":events=" + event +
+                             ",range=1..1,request=exclusive,filter=java/lang/" +
+                             (event == "throw" ? "IllegalStateException" : "StackOverflowError");
+    recipes.push_back(
+        {event,
+         {},
+         {"Mishaps"},
+         {"-Xdump:java" + when + ",file=javacore.txt", "-Xdump:system" + when + ",file=core.j9"}});
+  }
+  return onEveryOpenJ9(recipes);
+}
+
+INSTANTIATE_TEST_SUITE_P(, EventsOnOpenJ9, testing::ValuesIn(dumpsForEvents()), kByName);
+
+class OutOfMemoryOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(OutOfMemoryOnOpenJ9, HasItsHolderAndEveryCommandOnTheHeap) {
+  RunningJvm jvm(GetParam());
+  awaitDumpsOf(jvm, "Mishaps.fillHeap");
+  const auto fileLike = [&](const std::string& glob) {
+    return linesOf(outputOf({"find", jvm.file("."), "-name", glob})).at(0);
+  };
+  const std::string core = fileLike("core.*.dmp");
+  EXPECT_THAT(analyze({core}).out,
+              testing::StartsWith("CRASH  out of memory (Java heap space): Mishaps.CARTS holds"));
+  EXPECT_EQ(jsonReport(core).texts({"complete", "problems"}), "true []");
+  const Json use = validJson({"memory", core}, "memory.schema.json");
+  EXPECT_GT(use["holders"].items().at(0)["retained_bytes"].integer(), 30 << 20);
+  EXPECT_THAT(analyze({"histogram", core}).out, testing::HasSubstr("scenarios.Mishaps$Cart"));
+  EXPECT_THAT(analyze({"objects", core, "*$Cart"}).out, testing::HasSubstr("Mishaps.CARTS"));
+  EXPECT_THAT(analyze({"inspect", core, "scenarios.Mishaps", "--depth", "3"}).out,
+              testing::HasSubstr("Mishaps$Cart"));
+  EXPECT_EQ(analyze({"hprof", core, "-o", jvm.file("heap.hprof")}).status, 0);
+
+  const std::string javacore = fileLike("javacore.*.txt");
+  const Json listed = Json::parse(analyze({"memory", javacore, "--format", "json"}).out);
+  const auto areaOf = [](const Json& of, const char* kind, const char* key) {
+    return static_cast<double>(of["areas"].itemWith("kind", kind)[key].integer());
+  };
+  EXPECT_EQ(areaOf(listed, "java_heap", "limit_bytes"), 64 << 20);
+  EXPECT_GT(areaOf(listed, "java_heap", "used_bytes"), 30 << 20);
+  EXPECT_NEAR(areaOf(listed, "metaspace", "used_bytes") / areaOf(use, "metaspace", "used_bytes"), 1,
+              0.3);
+  EXPECT_EQ(listed["tracked"].itemWith("category", "Java Heap").text(),
+            use["tracked"].itemWith("category", "Java Heap").text());
+  EXPECT_EQ(
+      jsonTriage({core, javacore})["groups"].itemWith("kind", "crash")["incidents"].items().size(),
+      1U);
+}
+
+std::vector<Recipe> defaultDumpsOfEachPolicy() {
+  std::vector<Recipe> recipes;
+  for (const std::string policy : {"gencon", "balanced", "optthruput", "metronome"}) {
+    // These are the VM's default agents.
+    const std::string when =
+        ":events=systhrow,filter=java/lang/OutOfMemoryError,range=1..1,request=";
+    recipes.push_back(
+        {policy,
+         {},
+         {"Mishaps"},
+         {"-Xgcpolicy:" + policy, "-Xdump:none", "-Xdump:java" + when + "exclusive+preempt",
+          "-Xdump:system" + when + "exclusive+compact+prepwalk"}});
+  }
+  return onEveryOpenJ9(recipes);
+}
+
+INSTANTIATE_TEST_SUITE_P(, OutOfMemoryOnOpenJ9, testing::ValuesIn(defaultDumpsOfEachPolicy()),
+                         kByName);
 
 }  // namespace
 }  // namespace jdump::test

@@ -72,15 +72,11 @@ TEST_P(SpinningOnOpenJ9, IsFoundByItsRegistersOrSaidToLackThem) {
   const Core core(GetParam());
   const Json threads = jsonReport(core.path(), {"--thread", "spinning-*"})["threads"];
   EXPECT_EQ(threads.items().size(), 4U);
-  int inVm = 0;
   for (const Json& thread : threads.items()) {
     if (setting() == "spinning_unstopped") {
       EXPECT_EQ(thread.texts({"stack_end", "frames"}), "no_registers []");
       continue;
     }
-    // The JIT's sampling calls one of them into the VM now and then.
-    if (thread["problems"].text().find("the VM's own code") != std::string::npos && ++inVm == 1)
-      continue;
     EXPECT_EQ(thread["stack_end"].text(), "complete");
     EXPECT_EQ(thread["frames"].itemWith("method", "spin").texts({"tier", "trust"}),
               "optimizing approximate");
@@ -121,6 +117,9 @@ TEST_P(RunningOnOpenJ9, AStackReachesItsBottomOrSaysThatItsTopIsUnknown) {
     }
   }
   EXPECT_EQ(complete + unknown, 12U);
+  if (setting() == "busy_gcore") {
+    EXPECT_LE(unknown, 2U);
+  }
   // The VM says so when it could not stop the threads.
   if (setting() == "busy_exclusive" &&
       readFile(core.path().parent_path() / "jvm.log").find("JVMDUMP028W") == std::string::npos) {

@@ -43,6 +43,8 @@ TEST_P(LiveOpenJ9, IsWhatTheCoreAndTheJavacoreShow) {
   expectThreadsEqualLive(report, core.live());
   EXPECT_EQ(findingsOf(report), restingFindings());
   EXPECT_EQ(report.texts({"crash", "problems"}), "null []");
+  EXPECT_EQ(report["trigger"].isNull() ? "none" : report["trigger"]["event"].text(),
+            setting() == "gcore" ? "none" : "user");
   const bool namesPolicy = setting() == "optthruput" || setting() == "balanced";
   EXPECT_EQ(report["runtime"].texts({"vm", "collector"}),
             "openj9 " + (namesPolicy ? setting() : "gencon"));

@@ -37,9 +37,16 @@ TEST_P(Capture, EqualsTheLiveVm) {
   EXPECT_THAT(analyze({"histogram", whole}).out, HasSubstr("scenarios.Deadlock$Ledger"));
 }
 
-INSTANTIATE_TEST_SUITE_P(, Capture,
-                         testing::ValuesIn(onBothVms({"capture", {}, restingScenarios()})),
-                         kByName);
+// OpenJ9's JVMTI gives a redefined method the lines of its new version.
+std::vector<Recipe> restingOnBothVms() {
+  std::vector<Recipe> recipes = onBothVms({"capture", {}, restingScenarios()});
+  for (Recipe& recipe : recipes) {
+    if (!recipe.name.starts_with("jdk")) std::erase(recipe.scenarios, "Redefined");
+  }
+  return recipes;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Capture, testing::ValuesIn(restingOnBothVms()), kByName);
 
 class CaptureFromHost : public WithOpenJ9 {};
 

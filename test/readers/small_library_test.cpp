@@ -59,7 +59,9 @@ TEST_F(SmallLibrary, IsUnwoundByTheDebugFrameOfItsDebugFile) {
   run({"objcopy", "--strip-all", "--add-gnu-debuglink", debug, library(), stripped});
   EXPECT_THAT(framesInLibrary(core.path(), {"--sysroot", folder.path()}), areAllFour());
   fs::remove(debug);
-  EXPECT_THAT(framesInLibrary(core.path(), {"--sysroot", folder.path()}), testing::SizeIs(1));
+  EXPECT_THAT(framesInLibrary(core.path(), {"--sysroot", folder.path()}),
+              testing::ElementsAre("null cfi", "null scan", "null scan",
+                                   "Java_scenarios_SmallLibrary_rest scan"));
 }
 
 TEST_F(SmallLibrary, KeepsItsFramesInASlimCore) {

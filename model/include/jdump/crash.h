@@ -52,4 +52,14 @@ struct Crash final {
   std::optional<std::string> detail = {};
 };
 
+/// Why a VM that was not failing wrote a dump of itself.
+struct Trigger final {
+  /// As the VM's options name it, such as "systhrow" or "user".
+  std::string event;
+  /// The class of the exception that the event was about, and its message.
+  std::optional<std::string> exception = {};
+  std::optional<std::string> message = {};
+  std::optional<JavaThread> thread = {};
+};
+
 }  // namespace jdump

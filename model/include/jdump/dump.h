@@ -79,6 +79,8 @@ class Dump final {
   std::optional<Image> image() const;
   /// None for a snapshot of a process that was not failing.
   const std::optional<Crash>& crash() const;
+  /// None for a crash, and for a dump that was taken from outside.
+  const std::optional<Trigger>& trigger() const;
   /// The threads that are not Java's, or all if there is no runtime.
   std::span<const JavaThread> nativeThreads() const;
   Result<JavaRuntime> runtime() const;

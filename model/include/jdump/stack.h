@@ -44,6 +44,7 @@ struct LocalVariable final {
     /// It reads as zero or null, and so does a value that was dropped before a deoptimisation.
     ZeroOrDropped,
     Unreadable,
+    NotRecorded,  ///< The compiler keeps no record of where it is.
   };
 
   /// The longest text of a String that is shown, in UTF-16 units.

@@ -1,0 +1,108 @@
+#include "j9/javacore/memory.h"
+
+#include <algorithm>
+
+#include "runtime/text/recorded_dump.h"
+
+namespace jdump::j9::javacore {
+namespace {
+
+using runtime::numberIn;
+using runtime::Pattern;
+
+/// One line of the tree of NATIVEMEMINFO, whose bytes include those of the lines below it.
+struct Category {
+  int level = 0;
+  std::string name;
+  std::uint64_t bytes = 0;
+};
+
+std::vector<Category> categoriesIn(const Text& text) {
+  static const Pattern kLine(R"(^(\d)MEMUSER[ |+-]+(.+?): ([\d,]+) bytes)");
+  std::vector<Category> all;
+  for (const std::string_view record : text.section("NATIVEMEMINFO")) {
+    Category each;
+    std::string digits;
+    if (!RE2::PartialMatch(record, kLine, &each.level, &each.name, &digits)) continue;
+    std::erase(digits, ',');
+    if (RE2::FullMatch(digits, R"((\d+))", &each.bytes)) all.push_back(std::move(each));
+  }
+  return all;
+}
+
+// What a category has apart from its children is listed as a child, called "Other".
+std::vector<TrackedMemory> leavesOf(const std::vector<Category>& tree) {
+  std::vector<TrackedMemory> leaves;
+  std::array<std::string, 10> nameAtLevel;
+  for (auto each = tree.begin(); each != tree.end(); ++each) {
+    const auto level = static_cast<std::size_t>(each->level);
+    nameAtLevel.at(level) =
+        each->name == "Other" && level > 0 ? nameAtLevel.at(level - 1) : each->name;
+    if (std::next(each) == tree.end() || std::next(each)->level <= each->level)
+      leaves.push_back({nameAtLevel.at(level), each->bytes});
+  }
+  std::ranges::stable_sort(leaves, std::greater(), &TrackedMemory::bytes);
+  return leaves;
+}
+
+/// The records of MEMINFO about one type of segment.
+runtime::Lines segmentsOf(const Text& text, std::string_view type) {
+  const runtime::Lines all = text.section(" MEMINFO");
+  const auto isHeading = [](std::string_view record) { return tagOf(record) == "1STSEGTYPE"; };
+  const auto first = std::ranges::find_if(
+      all, [&](std::string_view record) { return isHeading(record) && record.ends_with(type); });
+  return {first, first != all.end() ? std::find_if(first + 1, all.end(), isHeading) : first};
+}
+
+// The last -Xmx counts. Without one, the VM has reserved the most that the heap may take.
+std::optional<std::uint64_t> heapLimitIn(const Text& text) {
+  static const Pattern kOption(R"(^2CIUSERARG +-(?:Xmx|XX:MaxHeapSize=)(\d{1,15})([kKmMgGtT]?)$)");
+  std::optional<std::uint64_t> limit;
+  for (const std::string_view record : text.section("ENVINFO")) {
+    std::uint64_t number = 0;
+    if (std::string unit; RE2::PartialMatch(record, kOption, &number, &unit))
+      limit = number << (unit.empty() ? 0 : 10 + std::string_view("kKmMgGtT").find(unit) / 2 * 10);
+  }
+  if (limit) return limit;
+  for (const Category& each : categoriesIn(text)) {
+    if (each.name == "Java Heap") return each.bytes;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Health healthIn(const Text& text) {
+  Health health;
+  const auto start = numberIn<std::int64_t>(text.section("ENVINFO"), R"(^1CISTARTNANO .*: (\d+))");
+  const auto now = numberIn<std::int64_t>(text.section("TITLE"), R"(^1TINANOTIME .*: (\d+))");
+  if (start && now > start) health.uptime = std::chrono::nanoseconds(*now - *start);
+  const auto used =
+      numberIn<std::uint64_t>(text.section(" MEMINFO"), R"(^1STHEAPINUSE [^:]*: +(\d+) \()");
+  if (const auto limit = heapLimitIn(text); used && limit >= used) health.heap = {*used, *limit};
+  return health;
+}
+
+MemoryUse memoryUseIn(const Text& text) {
+  using enum MemoryArea::Kind;
+  MemoryUse use{.problems = {runtime::notRecorded("a javacore has no objects",
+                                                  "a core of the same dump does")}};
+  if (const auto heap = healthIn(text).heap)
+    use.areas.push_back({JavaHeap, heap->usedBytes, heap->maxBytes});
+  for (const auto& [kind, type] :
+       {std::pair(Metaspace, "Class Memory"), {Code, "JIT Code Cache"}}) {
+    const runtime::Lines records = segmentsOf(text, type);
+    if (const auto total = numberIn<std::uint64_t>(records, R"(^1STSEGINUSE [^:]*: +(\d+) \()"))
+      use.areas.push_back(
+          {kind, *total, numberIn<std::uint64_t>(records, R"(^1STSEGLIMIT [^:]*: +(\d+) \()")});
+  }
+  const std::vector<Category> tree = categoriesIn(text);
+  for (const Category& each : tree) {
+    if (each.name == "Threads") use.areas.push_back({Stacks, each.bytes});
+    if (each.name == "Direct Byte Buffers") use.areas.push_back({Direct, each.bytes});
+  }
+  use.tracked = leavesOf(tree);
+  return use;
+}
+
+}  // namespace jdump::j9::javacore

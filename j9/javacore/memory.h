@@ -1,0 +1,13 @@
+#pragma once
+
+#include "j9/javacore/text.h"
+#include "jdump/health.h"
+#include "jdump/memory.h"
+
+// The sections of a javacore that are about memory. What it lacks is left out.
+namespace jdump::j9::javacore {
+
+Health healthIn(const Text& text);
+MemoryUse memoryUseIn(const Text& text);
+
+}  // namespace jdump::j9::javacore
