@@ -11,10 +11,16 @@ void prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing 
     const analysis::Diagnosis diagnosis(
         dump, {.scansHeap = locks, .tracing = tracing, .readsSecrets = secrets});
     const StackDetail most{.locals = detail.locals, .nativeFrames = true};
-    // A thread's own facts are all in the JSON, whichever threads a filter leaves.
-    const Report report{diagnosis, analysis::View::Threads, diagnosis.allThreads, most};
+    // A thread's own facts are all in the JSON, whichever threads a filter leaves. So the other
+    // formats need not go through all virtual threads again.
+    constexpr std::size_t kMostVirtual = 1000;
+    std::vector<JavaThread> some = diagnosis.allThreads;
+    std::size_t seen = 0;
+    std::erase_if(some, [&](JavaThread each) { return each.isVirtual() && ++seen > kMostVirtual; });
     for (const ReportFormat& format : reportFormats()) {
-      format.write(report, nowhere);
+      format.write({diagnosis, analysis::View::Threads,
+                    format.name == "json" ? diagnosis.allThreads : some, most},
+                   nowhere);
     }
   };
   writeAll(false);

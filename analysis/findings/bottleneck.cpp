@@ -155,11 +155,16 @@ std::vector<Finding> findBottlenecks(const Observations& observed, std::span<con
   const auto running = std::stable_partition(heads.begin(), heads.end(), isStalled);
   const std::size_t fewestBehindRunning =
       std::max(kFewestBehindRunning, countOf(observed.activity.busy) * 3 / 4);
+  const std::unordered_set<JavaThread> idle(observed.activity.idle.begin(),
+                                            observed.activity.idle.end());
   std::vector<Finding> findings;
   for (auto head = heads.begin(); head != heads.end(); ++head) {
     Threads behind = queues.takeBehind(*head);
-    const auto heldUp = std::ranges::count_if(
-        behind, [&](JavaThread each) { return isHeldUp(each) && !explained.contains(each); });
+    const auto heldUp = std::ranges::count_if(behind, [&](JavaThread each) {
+      // Idle workers that were woken together queue for a moment at the lock of their pool.
+      return isHeldUp(each) && !explained.contains(each) &&
+             (head < running || !idle.contains(each));
+    });
     if (std::cmp_greater_equal(heldUp, head < running ? kFewestBehindStalled : fewestBehindRunning))
       findings.push_back(describeBottleneck(*head, std::move(behind), queues.isConsumer(*head),
                                             observed.activity));

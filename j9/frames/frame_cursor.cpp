@@ -113,6 +113,7 @@ void FrameCursor::startCompiled(Address pc, Address base) {
 
 // Leaving a resolve frame moves only the stack pointer, so the rest of its state stays behind.
 bool FrameCursor::isAtSpecialFrame() const {
+  if (state_.pc == JitCallOut) return true;
   if (state_.pc == EndOfStack || state_.pc > LastSpecial || state_.sp > state_.arguments)
     return false;
   return state_.pc != JitResolve ||

@@ -40,25 +40,34 @@ class TopFinder {
   Top inCompiledCode() const {
     const Address pc = pcOf(states_.back()) + 1;
     const Address sp = spOf(states_.back());
+    if (!isOnJavaStack(sp)) return inCallFrom(pc);
     const Top whole = compiledFrame(pc, sp);
     const Top absent =
         context_.code.siteAt(pc)->frameWords != 0 ? compiledFrameAt(pc, sp) : std::nullopt;
     if (whole && absent) return hasLeftFrame() ? absent : whole;
-    return whole ? whole : absent;
+    if (whole || absent) return whole ? whole : absent;
+    // Around a call of native code, it pushes and pops the words of a special frame.
+    constexpr std::int64_t kMostPushes = 6;
+    for (std::int64_t pushed = 1; pushed <= kMostPushes; ++pushed) {
+      if (Top top = compiledFrame(pc, spi::plusWords(sp, pushed))) return top;
+    }
+    return std::nullopt;
   }
 
   Top elsewhere() const {
     const Address entry = vm_.layouts.thread.entryLocalStorage.read(thread_.structure);
+    // The VM's own threads, such as the compiler's, have not called Java.
+    if (entry == 0) return ifItReachesBottom({context_, thread_.saved});
     const Address glueSp = vm_.layouts.entryStorage.machineSPSaveSlot.read(entry);
     for (auto state = states_.begin(); state != states_.end(); ++state) {
       if (isOnJavaStack(spOf(*state))) return inQuickHelper({state, states_.end()});
       if (spOf(*state) != glueSp) continue;
       const bool isInInterpreter =
           process_.moduleAt(pcOf(*state)) == process_.moduleAt(vm_.field("cInterpreter"));
-      return isInInterpreter ? inInterpreter({states_.begin(), state}, glueSp) : inSlowHelper();
+      return isInInterpreter ? inInterpreter({states_.begin(), state}, glueSp)
+                             : inCallFrom(field("J9VMThread::jitReturnAddress"));
     }
-    // A native method that compiled code called has a special frame, and may have called the VM.
-    return inSpecialFrame();
+    return inCallFrom(pcOf(states_.back()));
   }
 
  private:
@@ -139,11 +148,11 @@ class TopFinder {
     return cursor.isAtSpecialFrame() ? ifItReachesBottom(cursor) : std::nullopt;
   }
 
-  // A helper that may let the collector run builds a special frame first. Any other has saved only
-  // its caller's stack pointer and return address.
-  Top inSlowHelper() const {
+  // Native code that may let the collector run has a special frame. For any other, compiled code
+  // has saved only its stack pointer.
+  Top inCallFrom(Address pc) const {
     if (Top top = inSpecialFrame()) return top;
-    return compiledFrame(field("J9VMThread::jitReturnAddress"), thread_.saved.sp);
+    return compiledFrame(pc, thread_.saved.sp);
   }
 
   std::vector<Address> wordsIn(spi::AddressRange range) const {

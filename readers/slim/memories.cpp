@@ -3,13 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace jdump::readers {
 namespace {
 
 constexpr Address kMaskWidth = 64;
+constexpr Address kPageWidth = kMaskWidth * kMaskWidth;
 
 }  // namespace
+
+RecordingMemory::PageMask& RecordingMemory::maskOf(Address page) const {
+  auto& entry = recent_.at(page % recent_.size());
+  if (entry.second == nullptr || entry.first != page) entry = {page, &masks_[page]};
+  return *entry.second;
+}
 
 std::optional<spi::Fault> RecordingMemory::tryRead(Address address,
                                                    std::span<std::byte> out) const {
@@ -19,7 +27,8 @@ std::optional<spi::Fault> RecordingMemory::tryRead(Address address,
   for (std::uint64_t left = fault ? fault->address - address : out.size(); left > 0;) {
     const Address first = address % kMaskWidth;
     const std::uint64_t count = std::min(left, kMaskWidth - first);
-    masks_[address - first] |= UINT64_MAX >> (kMaskWidth - count) << first;
+    maskOf(address / kPageWidth).at(address % kPageWidth / kMaskWidth) |=
+        UINT64_MAX >> (kMaskWidth - count) << first;
     address += count;
     left -= count;
   }
@@ -28,11 +37,14 @@ std::optional<spi::Fault> RecordingMemory::tryRead(Address address,
 
 std::vector<spi::AddressRange> RecordingMemory::ranges() const {
   std::vector<spi::AddressRange> ranges;
-  for (const auto& [base, mask] : std::map(masks_.begin(), masks_.end())) {
-    for (Address bit = 0; bit < kMaskWidth; ++bit) {
-      if ((mask >> bit & 1) == 0) continue;
-      if (ranges.empty() || ranges.back().end != base + bit) ranges.push_back({base + bit, 0});
-      ranges.back().end = base + bit + 1;
+  for (const auto& [page, masks] : masks_) {
+    for (std::size_t index = 0; index < masks.size(); ++index) {
+      for (std::uint64_t left = masks.at(index); left != 0; left &= left - 1) {
+        const Address byte =
+            page * kPageWidth + index * kMaskWidth + static_cast<Address>(std::countr_zero(left));
+        if (ranges.empty() || ranges.back().end != byte) ranges.push_back({byte, 0});
+        ranges.back().end = byte + 1;
+      }
     }
   }
   return ranges;

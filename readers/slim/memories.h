@@ -1,6 +1,7 @@
 #pragma once
 
-#include <unordered_map>
+#include <array>
+#include <map>
 
 #include "readers/slim/contents.h"
 
@@ -19,9 +20,15 @@ class RecordingMemory final : public spi::Memory {
   const std::map<Address, RecordedFault>& faults() const { return faults_; }
 
  private:
+  /// A bit for each byte of a page that was read.
+  using PageMask = std::array<std::uint64_t, 64>;
+
+  PageMask& maskOf(Address page) const;
+
   const spi::Memory& inner_;
-  /// A bit for each byte that was read, by the address of its block of 64 bytes.
-  mutable std::unordered_map<Address, std::uint64_t> masks_;
+  mutable std::map<Address, PageMask> masks_;
+  /// A cache, since nearly all reads are of pages that were read a moment ago.
+  mutable std::array<std::pair<Address, PageMask*>, 1024> recent_{};
   mutable std::map<Address, RecordedFault> faults_;
 };
 

@@ -140,6 +140,22 @@ TEST_F(Findings, GcPressureAfterDaysOfHealthIsSeenInTheGapBetweenFullCollections
   EXPECT_THAT(fake.findings(), IsEmpty());
 }
 
+TEST(Bottleneck, IsNotIdleWorkersThatWereWokenTogether) {
+  const auto findingsWhileIn = [](const std::string& method) {
+    FakeDump fake;
+    const JavaObject lock = fake.object("java.util.concurrent.locks.ReentrantLock$NonfairSync");
+    const FakeThread& first = fake.thread("worker").in({"shop.Queue.add:5"});
+    for (int i = 0; i < 20; ++i) {
+      fake.thread("worker")
+          .in({"jdk.internal.misc.Unsafe.park", method})
+          .parkedFor({Dependency::Kind::OwnableSynchronizer, first.handle(), lock});
+    }
+    return fake.findings();
+  };
+  EXPECT_THAT(findingsWhileIn("java.util.concurrent.ThreadPoolExecutor.getTask:1062"), IsEmpty());
+  EXPECT_THAT(findingsWhileIn("shop.Orders.place:9"), ElementsAre("bottleneck: shop.Queue.add"));
+}
+
 TEST_F(Findings, GcPressureWithoutAnUptimeIsNotClaimedOfAVmAtRest) {
   fake.health() = {.heap = HeapUse{95, 100},
                    .collections = std::vector{CollectionCount{"full", 10, 9s, 10s}}};
