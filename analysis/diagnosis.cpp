@@ -26,10 +26,7 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   allThreads.insert(allThreads.end(), dump.nativeThreads().begin(), dump.nativeThreads().end());
   if (crash && effort.explains) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
   if (hasCrashed()) crashedThread = crash->thread;
-  if (const auto& trigger = dump.trigger(); trigger && trigger->exception) {
-    exceptionSignature = signatureOf(*trigger);
-    if (trigger->thread) exceptionPlace = applicationPlace(trigger->thread->stack());
-  }
+  noteException();
   const WaitGraph graph(allThreads);
   contendedLocks = findContendedLocks(threads);
   const bool walksAllStacks = effort.explains && runtime;
@@ -55,6 +52,13 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   findSynchronizers(
       runtime && (effort.scansHeap || (!dump.format().hasMemory && runtime->ownedSynchronizers())));
   if (effort.explains && (crash || !findings.empty())) findTests();
+}
+
+void Diagnosis::noteException() {
+  const auto& trigger = dump.trigger();
+  if (!trigger || !trigger->exception) return;
+  exceptionSignature = signatureOf(*trigger);
+  if (trigger->thread) exceptionPlace = applicationPlace(trigger->thread->stack());
 }
 
 void Diagnosis::noteBlindSpots() {

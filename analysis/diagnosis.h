@@ -80,6 +80,7 @@ struct Diagnosis {
   void findSynchronizers(bool scanHeap);
   void findTests();
   void findSecrets();
+  void noteException();
   void noteBlindSpots();
   void noteUnknownHolders();
 

@@ -177,6 +177,7 @@ std::vector<ProgressGroup> Comparison::groupsOf(Progress progress) const {
     }
   }
   for (ProgressGroup& group : groups) {
+    group.example = group.place.threads.front().stack();
     for (const JavaThread thread : group.place.threads) {
       const ThreadHistory& history = *histories.at(thread);
       if (history.cpuTime)

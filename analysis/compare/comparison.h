@@ -29,6 +29,8 @@ struct ProgressGroup {
   /// These two are sums over those threads of which they are known.
   std::optional<std::chrono::microseconds> cpuTime = {};
   std::uint64_t finishedTasks = 0;
+  /// The stack of its first thread.
+  JavaStack example = {};
 };
 
 /// What several dumps of one process show together.

@@ -285,10 +285,12 @@ std::vector<ThreadHistory> followThreads(std::span<const Moment> moments) {
   std::unordered_set<JavaThread> atOneLock;
   for (const std::vector<Sighting>& ofThread : sightings) {
     std::vector<Sample> samples;
+    samples.reserve(ofThread.size());
     for (const auto& [diagnosis, thread] : ofThread) {
       samples.emplace_back(*diagnosis, thread);
     }
     ThreadHistory history{.thread = samples.back().thread,
+                          .place = userCodePlace(samples.back().stack),
                           .cpuTime = growthOf(samples, &JavaThread::cpuTime),
                           .finishedTasks = growthOf(samples, &JavaThread::completedTasks)};
     const bool isInAll = samples.size() == moments.size();

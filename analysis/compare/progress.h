@@ -30,6 +30,7 @@ struct ThreadHistory {
 
   /// As the last dump that has it shows it.
   JavaThread thread;
+  std::optional<JavaLocation> place = {};
   Reason reason = Reason::NoEvidence;
   /// These two are from its first dump to its last.
   std::optional<std::chrono::microseconds> cpuTime = {};

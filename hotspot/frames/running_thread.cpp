@@ -138,16 +138,15 @@ class RunningTopSearch {
       const auto byFrameSize = [&] {
         return confirm(callerAt(exit, sp(exit.registers) + blob.frameBytes));
       };
+      const bool misleads = !inStubs && isMisleadingJump(exit, blob);
       MaybeStackTop top;
       if (exit.kind == CodeExit::Kind::Return) {
         top = confirm(frameOf(exit.registers));
-      } else if (!inStubs && isMisleadingJump(exit, blob)) {
-        top = byFrameSize();
-      } else if (exit.kind == CodeExit::Kind::Jump) {
+      } else if (exit.kind == CodeExit::Kind::Jump && !misleads) {
         top = afterJump(exit, blob);
         if (inStubs && top) return top;
         if (inStubs) top = byFrameSize();
-      } else if (isCompiledCall(pc(exit.registers))) {
+      } else if (misleads || isCompiledCall(pc(exit.registers))) {
         top = byFrameSize();
       }
       if (top) top->running = running;

@@ -12,7 +12,7 @@ void writeComparisonItem(const ComparisonText::Item& item, const PageStyler& sty
   constexpr std::size_t kMostFrames = 200;
   const std::string summary = item.subject + '\n' + styler.faint(item.detail);
   std::string frames;
-  const JavaStack stack = item.example ? item.example->stack() : JavaStack();
+  const JavaStack& stack = item.example;
   for (const StackFrame& frame : analysis::firstFew(stack.frames, kMostFrames)) {
     if (!frame.location.method.isHidden())
       frames += "at " + describe(frame.location, Names::Full) + '\n';

@@ -1,5 +1,4 @@
 #include "analysis/findings/finding_kinds.h"
-#include "analysis/threads/frame_selection.h"
 #include "report/compare/comparison.h"
 #include "report/compare/comparison_wording.h"
 #include "report/json/model_writer.h"
@@ -57,7 +56,7 @@ class ComparisonDocument : public ModelWriter<ComparisonDocument> {
     key("spinning", history.reason == analysis::ThreadHistory::Reason::Spins);
     key("finished_tasks", history.finishedTasks);
     key("reason", describe(history.reason));
-    key("at", analysis::userCodePlace(history.thread.stack()));
+    key("at", history.place);
   }
 };
 

@@ -26,7 +26,7 @@ std::string periodOf(const Comparison& comparison) {
 
 std::string cpuTextOf(const ProgressGroup& group, const Comparison& comparison) {
   if (!group.cpuTime) return "";
-  const std::string time = durationText(*group.cpuTime) + " of CPU";
+  std::string time = durationText(*group.cpuTime) + " of CPU";
   if (!comparison.elapsed || *group.cpuTime * 100 < *comparison.elapsed) return time;
   return fmt::format("{} ({:.0f}% of a processor)", time,
                      100 * std::chrono::duration<double>(*group.cpuTime) / *comparison.elapsed);
@@ -65,8 +65,7 @@ ComparisonText::Item itemOf(const ProgressGroup& group, const Comparison& compar
   if (group.reason == ProgressReason::UsedCpu) details.clear();
   if (group.cpuTime >= std::chrono::milliseconds(1) || details.empty())
     details.push_back("took " + cpuTextOf(group, comparison));
-  return {describe(group.place), fmt::to_string(fmt::join(details, "; ")),
-          group.place.threads.front()};
+  return {describe(group.place), fmt::to_string(fmt::join(details, "; ")), group.example};
 }
 
 std::string_view wordsForCourse(FindingHistory::Course course) {
@@ -186,7 +185,7 @@ std::string_view nameOf(Growth::Kind kind) {
 }
 
 std::string_view describe(ProgressReason reason) {
-  using enum ProgressReason;
+  using enum analysis::ThreadHistory::Reason;
   switch (reason) {
     case SameWait: return "on the same wait in every dump";
     case SameWaitWithoutCpuTimes:

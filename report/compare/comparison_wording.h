@@ -13,7 +13,7 @@ struct ComparisonText {
     std::string subject;
     std::string detail;
     /// A thread whose stack shows the place.
-    std::optional<JavaThread> example = {};
+    JavaStack example = {};
   };
   struct Section {
     std::string heading;

@@ -1,4 +1,5 @@
 // The dumps that OpenJ9 takes of itself as it fails.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "test/j9/live.h"
@@ -98,7 +99,7 @@ TEST_P(EventsOnOpenJ9, AreNamedWithTheirExceptionAndThread) {
                            makeSlim(jvm.file("core.j9"), jvm.file("slim"))}) {
     const Json report = jsonReport(dump, {"--thread", "unlucky"});
     EXPECT_EQ(report["trigger"].texts({"event", "exception", "signature"}),
-              setting() + " " + exception + " " + signature);
+              fmt::format("{} {} {}", setting(), exception, signature));
     EXPECT_EQ(report["trigger"]["thread"].text(), report["threads"].items().at(0)["id"].text());
     EXPECT_TRUE(report["crash"].isNull());
     const Outcome text = analyze({dump, "--fail-on", "exception"});
