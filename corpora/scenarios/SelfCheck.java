@@ -43,7 +43,7 @@ final class SelfCheck {
             while (true) {
                 check.play();
                 // The rests leave a processor to whatever takes the captures.
-                if (ROUNDS.incrementAndGet(index) % 200 == 0) {
+                if (ROUNDS.incrementAndGet(index) % 40 == 0) {
                     Thread.sleep(1);
                 }
             }

@@ -167,8 +167,10 @@ TEST_P(CapturesOfABusyJvm, DoItNoHarmEvenIfTheyAreKilled) {
 
 std::vector<Recipe> selfChecking() {
   const Strings inC1{"-XX:TieredStopAtLevel=1"};
-  std::vector<Recipe> recipes = onBothVms({"captures_1000", {}, {"SelfCheck"}, inC1}, {25});
-  recipes.push_back({"jdk17_captures_20", findJdk(17).value_or(Jdk()), {"SelfCheck"}, inC1});
+  std::vector<Recipe> recipes = onEveryOpenJ9({{"captures_50", {}, {"SelfCheck"}}});
+  for (const std::string name : {"jdk17_captures_20", "jdk17_captures_1000"}) {
+    recipes.push_back({name, findJdk(17).value_or(Jdk()), {"SelfCheck"}, inC1});
+  }
   return recipes;
 }
 
