@@ -69,8 +69,8 @@ Explanation explainPressure(const HeapUse& fullest, bool isOldGeneration, double
                               100 * share)},
       .evidence =
           {isRecent
-               ? "The share is a full collection's usual length against the gap before this one."
-               : "The share is of all the time since the VM started."},
+               ? "Full collections follow so closely on each other that they take that share now."
+               : "That share is of all the time since the VM started."},
       .data = {"gc", DataRecord{{"time_share", share},
                                 {"period", std::string(isRecent ? "recent" : "lifetime")},
                                 {"space", std::string(isOldGeneration ? "old_generation" : "heap")},

@@ -1,9 +1,11 @@
-// It is read as a stream, since the VM leaves the file unfinished when a thread's name is not valid
-// UTF-16, and all that comes before is still of use.
+// It is read as a stream, since the VM leaves the file unfinished when a thread's name has a
+// control character, and all that comes before is still of use.
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
+#include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "hotspot/thread_dump/listing.h"
 #include "util/text.h"
@@ -18,6 +20,11 @@ std::optional<Number> wholeNumber(std::string_view text) {
   return error == std::errc() ? std::optional(number) : std::nullopt;
 }
 
+struct MonitorsOfFrame {
+  std::size_t depth = 0;
+  std::vector<FrameLock> locks = {};
+};
+
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON calls these by name.
 class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents> {
  public:
@@ -28,11 +35,12 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
       listing_.entries.emplace_back();
       threadLevel_ = keys_.size() + 1;
     }
+    if (isInThread()) monitors_.emplace_back();
     keys_.emplace_back();
     return true;
   }
   bool EndObject(rapidjson::SizeType /*members*/) {
-    if (keys_.size() == threadLevel_) threadLevel_ = 0;
+    if (keys_.size() == threadLevel_) endThread();
     keys_.pop_back();
     return true;
   }
@@ -74,11 +82,21 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
     if (key == "owner") entry.ownerId = wholeNumber<std::int64_t>(value);
     if (key == "object" || key == "blockedOn" || key == "waitingOn")
       entry.awaited = vocabulary.object(value);
-    if (key == "depth") depth_ = wholeNumber<std::size_t>(value).value_or(0);
-    // A monitor that JNI has entered belongs to no frame.
-    if (auto& frames = entry.record.stack.frames; key == "locks" && !frames.empty())
-      frames[std::min(depth_, frames.size() - 1)].locks.push_back(
-          {LockRelation::Locked, vocabulary.object(value)});
+    if (key == "depth") monitors_.back().depth = wholeNumber<std::size_t>(value).value_or(0);
+    if (key == "locks")
+      monitors_.back().locks.push_back({LockRelation::Locked, vocabulary.object(value)});
+  }
+
+  // A tool that has sorted the keys puts the monitors before the stack. One that JNI has entered
+  // belongs to no frame.
+  void endThread() {
+    auto& frames = listing_.entries.back().record.stack.frames;
+    for (const auto& [depth, locks] : std::exchange(monitors_, {})) {
+      if (frames.empty()) break;
+      std::ranges::copy(locks,
+                        std::back_inserter(frames[std::min(depth, frames.size() - 1)].locks));
+    }
+    threadLevel_ = 0;
   }
 
   static void addFrame(std::optional<StackFrame> frame, JavaStack& stack) {
@@ -94,7 +112,8 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   std::vector<std::string> keys_;
   /// How many objects are open inside a thread's own; 0 outside it.
   std::size_t threadLevel_ = 0;
-  std::size_t depth_ = 0;
+  /// One for each object of the present thread, of which most have none.
+  std::vector<MonitorsOfFrame> monitors_;
 };
 // NOLINTEND(readability-identifier-naming)
 

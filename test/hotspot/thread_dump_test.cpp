@@ -110,6 +110,11 @@ TEST_P(ThreadDumps, AgreeWithACaptureOnAllThatBothHave) {
                 {"jcmd", "PID", "Thread.dump_to_file", "-format=" + format, jvm.file(format)});
     expectAgrees(jvm.file(format), true);
   }
+  if (release >= 21) {
+    const auto sorted =
+        writeFile(jvm.file("sorted"), outputOf({"jq", "--sort-keys", ".", jvm.file("json")}));
+    EXPECT_EQ(jsonReport(sorted).text(), jsonReport(jvm.file("json")).text());
+  }
   // The jhsdb of conda-forge's JDKs cannot read them.
   if (release == 17) expectAgrees(jvm.runTool("jhsdb", {"jhsdb", "jstack", "--pid", "PID"}));
 }
