@@ -83,7 +83,7 @@ class OpenJ9Jvm final : public spi::Jvm {
     const ImageThread& dumper = process_.facts().threads.front();
     const auto sp = process_.topFrame(dumper).registers.at(process_.architecture().sp);
     const Address thread = threads_.withOsThreadId(dumper.id);
-    return sp && thread != 0 ? findDumpEvent(*vm_, heap_, thread, *sp) : std::nullopt;
+    return sp ? findDumpEvent(*vm_, heap_, thread, *sp) : std::nullopt;
   }
 
   const spi::Process& process_;

@@ -79,6 +79,7 @@ std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Add
     if (nameOfEvent(event.kind).empty() ||
         (event.kind < DumpEvent::Fault && !pointedTo.contains(at)))
       continue;
+    if (thread == 0 && event.kind != DumpEvent::User) continue;
     if (!event.isOfException()) return event;
     const Address details = memory.word(at + 3 * kWordSize);
     event.detail = memory.text(memory.word(details + kWordSize), memory.u16(details));

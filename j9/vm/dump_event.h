@@ -16,6 +16,7 @@ struct DumpEvent {
     Throw = 0x10,
     Catch = 0x20,
     Fault = 0x2000,
+    User = 0x4000,
     Uncaught = 0x8000,
     Abort = 0x20000,
     SystemThrow = 0x40000,
@@ -39,7 +40,8 @@ struct DumpEvent {
   std::optional<std::string> message = {};
 };
 
-/// Looks for the dump agent's arguments on the stack of the J9VMThread that ran it.
+/// Looks for the dump agent's arguments on the stack of the thread that ran it. `thread` is its
+/// J9VMThread, or 0 for the one that takes signals.
 std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Address thread,
                                        Address stackPointer);
 
