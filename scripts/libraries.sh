@@ -3,5 +3,5 @@
 # shellcheck disable=SC2034
 libraries=(
   llvm-dev libdw-dev libboost-program-options-dev libfmt-dev rapidjson-dev libicu-dev
-  libarchive-dev libzstd-dev liblz4-dev nettle-dev libzydis-dev libre2-dev libpugixml-dev
+  libarchive-dev libzstd-dev liblz4-dev libbz2-dev nettle-dev libzydis-dev libre2-dev libpugixml-dev
 )
