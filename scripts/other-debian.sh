@@ -12,8 +12,8 @@ work_beside() {
   touch status
 }
 
-# use_debian SUITE ARCHITECTURE [deb-src]: from now on, that is what other_apt fetches from.
-use_debian() {
+# Prints the mirror that this machine's apt uses.
+debian_mirror() {
   local mirror
   # shellcheck disable=SC2016  # apt expands it.
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
@@ -21,6 +21,13 @@ use_debian() {
     echo "${0##*/}: apt knows no mirror of Debian; run apt-get update" >&2
     exit 1
   fi
+  echo "$mirror"
+}
+
+# use_debian SUITE ARCHITECTURE [deb-src]: from now on, that is what other_apt fetches from.
+use_debian() {
+  local mirror
+  mirror=$(debian_mirror)
   echo "${3:-deb} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >sources.list
   cat >apt.conf <<TEXT
 Dir::State::Lists "$scratch/lists";

@@ -114,6 +114,17 @@ Incidents pairCoresWithLogs(Incidents incidents) {
   return merged;
 }
 
+/// The main thread, whose id is 1, does not count, since it may end before the others.
+std::optional<Address> stackOfOldestThread(std::span<const JavaThread> threads) {
+  std::optional<JavaThread> oldest;
+  for (const JavaThread thread : threads) {
+    if (thread.id() > 1 && !thread.stackSections().empty() &&
+        (!oldest || thread.id() < oldest->id()))
+      oldest = thread;
+  }
+  return oldest ? std::optional(oldest->stackSections().front().base) : std::nullopt;
+}
+
 }  // namespace
 
 std::set<Symptom> symptomsOf(std::set<Symptom> findings, const std::optional<Symptom>& end) {
@@ -151,14 +162,9 @@ std::set<std::string> marksOf(const Diagnosis& diagnosis) {
     if (isCLibrary(module)) add("libc", module.base);
   }
   // A javacore without native frames has no libraries either.
-  std::optional<JavaThread> oldest;
-  for (const JavaThread thread :
-       lasting == diagnosis.threads.end() ? diagnosis.threads : std::span<const JavaThread>()) {
-    if (thread.id() > 1 && !thread.stackSections().empty() &&
-        (!oldest || thread.id() < oldest->id()))
-      oldest = thread;
+  if (lasting == diagnosis.threads.end()) {
+    if (const auto stack = stackOfOldestThread(diagnosis.threads)) add("stack", *stack);
   }
-  if (oldest) add("stack", oldest->stackSections().front().base);
   if (diagnosis.crash && diagnosis.crash->pc && !faultsOnFetch(*diagnosis.crash))
     add("pc", *diagnosis.crash->pc);
   return marks;

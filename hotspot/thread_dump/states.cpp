@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/text/in_native.h"
 #include "spi/vm_threads.h"
 
 namespace jdump::hotspot::thread_dump {
@@ -10,12 +11,9 @@ namespace {
 using enum ThreadState::Bit;
 
 bool isInNativeCode(const Entry& entry) {
-  const auto& frames = entry.record.stack.frames;
   if (entry.isInNative) return *entry.isInNative;
   // A thread that waits inside the VM is runnable to Java, but not in the VM's own words.
-  return !frames.empty() && frames.front().location.method.isNative() &&
-         (entry.activity.empty() || entry.activity == "runnable") &&
-         !hasTrait(frames.front().location.method, Trait::OfCoreLibrary);
+  return (entry.activity.empty() || entry.activity == "runnable") && runtime::seemsInNativeCode(entry.record.stack);
 }
 
 /// Not every layout says how a thread waits, but its newest frame does.

@@ -249,4 +249,17 @@ void FrameCursor::leaveResolve(Address base, std::uint64_t flags) {
   leaveForCompiled(returnSlot, returnSlot + kWordSize);
 }
 
+std::optional<FrameCursor> ifItReachesBottom(const FrameCursor& cursor) {
+  FrameCursor trial = cursor;
+  const bool reaches = spi::probe([&] {
+    while (trial.next()) {
+    }
+  });
+  return reaches ? std::optional(cursor) : std::nullopt;
+}
+
+std::optional<FrameCursor> ifAtSpecialFrame(const FrameCursor& cursor) {
+  return cursor.isAtSpecialFrame() ? ifItReachesBottom(cursor) : std::nullopt;
+}
+
 }  // namespace jdump::j9

@@ -108,4 +108,9 @@ class FrameCursor {
   Address lastPosition_ = 0;
 };
 
+/// The cursor, if its frames lead to the bottom of the stack. This tests a guess at the newest frame.
+std::optional<FrameCursor> ifItReachesBottom(const FrameCursor& cursor);
+/// The same, if it also is at a special frame.
+std::optional<FrameCursor> ifAtSpecialFrame(const FrameCursor& cursor);
+
 }  // namespace jdump::j9

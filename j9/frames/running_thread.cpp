@@ -3,24 +3,14 @@
 // newest frame counts only if its callers lead to the bottom of the stack.
 #include "j9/frames/running_thread.h"
 
-#include <algorithm>
-#include <set>
-
+#include "j9/frames/running_interpreter.h"
+#include "j9/vm/dump_event.h"
 #include "runtime/native/native_stack.h"
 
 namespace jdump::j9 {
 namespace {
 
 using Top = std::optional<FrameCursor>;
-
-Top ifItReachesBottom(const FrameCursor& cursor) {
-  FrameCursor trial = cursor;
-  const bool reaches = spi::probe([&] {
-    while (trial.next()) {
-    }
-  });
-  return reaches ? Top(cursor) : std::nullopt;
-}
 
 class TopFinder {
  public:
@@ -64,7 +54,7 @@ class TopFinder {
       if (spOf(*state) != glueSp) continue;
       const bool isInInterpreter =
           process_.moduleAt(pcOf(*state)) == process_.moduleAt(vm_.field("cInterpreter"));
-      return isInInterpreter ? inInterpreter({states_.begin(), state}, glueSp)
+      return isInInterpreter ? findInterpreterTop(process_, context_, thread_, {states_.begin(), state}, glueSp)
                              : inCallFrom(field("J9VMThread::jitReturnAddress"));
     }
     return inCallFrom(pcOf(states_.back()));
@@ -143,67 +133,12 @@ class TopFinder {
     return std::nullopt;
   }
 
-  Top inSpecialFrame() const {
-    const FrameCursor cursor(context_, thread_.saved);
-    return cursor.isAtSpecialFrame() ? ifItReachesBottom(cursor) : std::nullopt;
-  }
-
   // Native code that may let the collector run has a special frame. For any other, compiled code
   // has saved only its stack pointer.
   Top inCallFrom(Address pc) const {
-    if (Top top = inSpecialFrame()) return top;
+    if (Top top = ifAtSpecialFrame({context_, thread_.saved})) return top;
     return compiledFrame(pc, thread_.saved.sp);
   }
-
-  std::vector<Address> wordsIn(spi::AddressRange range) const {
-    constexpr Address kLargestFrame = 16 << 10;
-    std::vector<Address> words;
-    for (Address at = std::max(range.begin, range.end - kLargestFrame); at < range.end;
-         at += kWordSize) {
-      words.push_back(wordAt(at));
-    }
-    return words;
-  }
-
-  // The interpreter's object, in the frame that the glue called, begins with the VM, the thread,
-  // and the newest Java frame's arguments and method.
-  Top inInterpreter(std::span<const spi::MachineState> frames, Address end) const {
-    constexpr Address kMostPushedBytes = 4096;
-    if (frames.empty()) return std::nullopt;
-    const std::vector<Address> words = wordsIn({spOf(frames.back()), end});
-    const std::array head{vm_.address, thread_.structure};
-    const auto object = std::search(words.begin(), words.end(), head.begin(), head.end());
-    if (words.end() - object < 4) return std::nullopt;
-    StackState state = thread_.saved;
-    state.arguments = object[2];
-    state.literals = object[3];
-    // Before it calls a native method it saves its state, to which the VM may add frames.
-    if (state.literals < kMostPushedBytes)
-      return thread_.saved.sp <= state.arguments ? inSpecialFrame() : std::nullopt;
-    // Its loop is in that frame, or in the next.
-    return inBytecodes(state, frames.last(std::min<std::size_t>(frames.size(), 2)), end);
-  }
-
-  // The compiler keeps the interpreter's pc and stack pointer where it likes.
-  Top inBytecodes(StackState state, std::span<const spi::MachineState> frames, Address end) const {
-    const Method& method = context_.methods.at(state.literals);
-    const auto isPc = [&](Address value) { return value - method.bytecodes < method.code.size(); };
-    std::vector<Address> values = wordsIn({spOf(frames.front()), end});
-    std::set<Address> pcs;
-    for (const auto& each : frames.front().registers) {
-      values.push_back(each.value_or(0));
-      if (isPc(values.back())) pcs.insert(values.back());
-    }
-    const Address base = spi::plusWords(state.arguments, -method.localWords);
-    const auto sp = std::ranges::find_if(
-        values, [&](Address value) { return base - kWordSize - value < kLargestOperands; });
-    if (sp == values.end() || std::ranges::none_of(values, isPc)) return std::nullopt;
-    state.sp = *sp;
-    state.pc = pcs.size() == 1 ? *pcs.begin() : method.bytecodes - 1;
-    return ifItReachesBottom({context_, state});
-  }
-
-  static constexpr Address kLargestOperands = 512;
 
   const spi::Process& process_;
   const FrameContext& context_;
@@ -217,9 +152,7 @@ std::string cureForNoRegisters(const spi::Process& process, const Vm& vm) {
   const auto cure = spi::probe([&]() -> std::string {
     if (!process.wasForked() || vm.ddr.member("J9RAS::crashInfo").read(vm.field("j9ras")) != 0)
       return "";
-    return vm.field("exclusiveAccessState") == vm.ddr.constant("J9_XACCESS_NONE")
-               ? "add request=exclusive to the -Xdump option"
-               : "the VM could not stop it; capture PID needs no help from the VM";
+    return cureForRunningThread(vm.field("exclusiveAccessState") != vm.ddr.constant("J9_XACCESS_NONE"));
   });
   return cure.value_or("");
 }

@@ -7,6 +7,7 @@
 #include "j9/javacore/crash.h"
 #include "j9/javacore/facts.h"
 #include "j9/javacore/memory.h"
+#include "j9/vm/dump_event.h"
 #include "javalib/jdk/concurrent/blocked_stacks.h"
 #include "spi/vm_threads.h"
 
@@ -62,9 +63,7 @@ void doubtIfRunning(Entry& entry, const std::string& cure) {
 // The VM does not try to stop its threads for a crash.
 std::string cureForRunning(const Text& text, const backend::Dump& dump) {
   if (dump.crash && dump.crash->signal) return "";
-  return runtime::findIn(text.section("TITLE"), runtime::Pattern("^1TIREQFLAGS .*exclusive"))
-             ? "the VM could not stop it; capture PID needs no help from the VM"
-             : "add request=exclusive to the -Xdump option";
+  return cureForRunningThread(runtime::findIn(text.section("TITLE"), runtime::Pattern("^1TIREQFLAGS .*exclusive")));
 }
 
 bool usesVirtualThreads(const Entry& entry) {
@@ -77,7 +76,7 @@ Runtime::Runtime(const Text& text, backend::Dump& dump)
     : RecordedRuntime(vmIn(text)),
       stacks_(printsLocksEarly(text)),
       health_(healthIn(text)),
-      memory_(memoryUseIn(text)) {
+      memory_(memoryUseIn(text, health_)) {
   auto [entries, passedOver] = entriesIn(text, stacks_);
   notePassedOver(passedOver, dump);
   // The VM may fail to list unmounted threads even where it is asked to.

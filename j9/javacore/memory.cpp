@@ -83,12 +83,11 @@ Health healthIn(const Text& text) {
   return health;
 }
 
-MemoryUse memoryUseIn(const Text& text) {
+MemoryUse memoryUseIn(const Text& text, const Health& health) {
   using enum MemoryArea::Kind;
   MemoryUse use{.problems = {runtime::notRecorded("a javacore has no objects",
                                                   "a core of the same dump does")}};
-  if (const auto heap = healthIn(text).heap)
-    use.areas.push_back({JavaHeap, heap->usedBytes, heap->maxBytes});
+  if (health.heap) use.areas.push_back({JavaHeap, health.heap->usedBytes, health.heap->maxBytes});
   for (const auto& [kind, type] :
        {std::pair(Metaspace, "Class Memory"), {Code, "JIT Code Cache"}}) {
     const runtime::Lines records = segmentsOf(text, type);

@@ -8,6 +8,6 @@
 namespace jdump::j9::javacore {
 
 Health healthIn(const Text& text);
-MemoryUse memoryUseIn(const Text& text);
+MemoryUse memoryUseIn(const Text& text, const Health& health);
 
 }  // namespace jdump::j9::javacore

@@ -6,7 +6,7 @@
 
 #include "j9/javacore/crash.h"
 #include "j9/threads/public_flags.h"
-#include "model/method_traits.h"
+#include "runtime/text/in_native.h"
 #include "util/text.h"
 
 namespace jdump::j9::javacore {
@@ -46,13 +46,9 @@ void readState(runtime::Lines records, const std::string& letters, Entry& entry)
   if (letters == "Z" || (!findIn(records, kFlags, RE2::Hex(&flags)) && letters != "B")) return;
   entry.record.facts.state = letters == "B" ? reentering(stateOfFlags(flags)) : stateOfFlags(flags);
   entry.hasVmAccess = (flags & kHasVmAccess) != 0;
-  // The flags do not tell. The natives of the core library are the VM's own code.
-  const auto& frames = entry.record.stack.frames;
   ThreadState& state = *entry.record.facts.state;
   state = state.with(ThreadState::InNative,
-                     state.has(ThreadState::Runnable) && !frames.empty() &&
-                         frames.front().location.method.isNative() &&
-                         !hasTrait(frames.front().location.method, Trait::OfCoreLibrary));
+                     state.has(ThreadState::Runnable) && runtime::seemsInNativeCode(entry.record.stack));
 }
 
 void readSystemFacts(runtime::Lines records, backend::ThreadFacts& facts) {

@@ -40,6 +40,9 @@ struct DumpEvent {
   std::optional<std::string> message = {};
 };
 
+/// The hint for a thread that was still running when the VM dumped itself.
+std::string cureForRunningThread(bool wasAskedToStop);
+
 /// Looks for the dump agent's arguments on the stack of the thread that ran it. `thread` is its
 /// J9VMThread, or 0 for the one that takes signals.
 std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Address thread,

@@ -89,7 +89,7 @@ INSTANTIATE_TEST_SUITE_P(, Compare, testing::ValuesIn(onBothVms({"compare"}, {8,
                          kByName);
 
 TEST(Comparison, FollowsADeadlockThroughOneFileAndRefusesOtherProcesses) {
-  const Recipe recipe{"", findJdk(17).value(), {"Deadlock"}};
+  const Recipe recipe{"", requiredJdk(17), {"Deadlock"}};
   RunningJvm jvm(recipe);
   RunningJvm other(recipe);
   const Strings ours = takeDumps(jvm, {"jstack", "jstack", "capture"});

@@ -11,7 +11,7 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 
 Recipe recipeOf(const std::string& name, const Strings& scenarios, int release = 17) {
-  return Recipe{"jdk" + std::to_string(release) + "_" + name, findJdk(release).value(), scenarios}
+  return Recipe{"jdk" + std::to_string(release) + "_" + name, requiredJdk(release), scenarios}
       .lean();
 }
 

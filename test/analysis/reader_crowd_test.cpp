@@ -10,7 +10,7 @@ namespace {
 Core crowdOf(int size) {
   const std::string number = std::to_string(size);
   return Core(Recipe{"crowd_" + number,
-                     findJdk(17).value(),
+                     requiredJdk(17),
                      {"ReaderCrowd"},
                      {"-Dcrowd=" + number},
                      {"--no-record"}}

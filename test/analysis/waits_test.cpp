@@ -20,7 +20,7 @@ Recipe staging(const std::string& name, const std::string& scenario, const Strin
 }
 
 Recipe onJdk17(const std::string& name, const std::string& scenario) {
-  return Recipe{"jdk17_" + name, findJdk(17).value(), {scenario}, {}, {"--no-record"}}.lean();
+  return Recipe{"jdk17_" + name, requiredJdk(17), {scenario}, {}, {"--no-record"}}.lean();
 }
 
 std::vector<Recipe> withVirtualThreads(const Recipe& recipe) {
@@ -257,7 +257,7 @@ INSTANTIATE_TEST_SUITE_P(, ThreadLeaks,
 TEST(Backtracking, IsSpinningInThePattern) {
   if (!kernelWritesCores()) GTEST_SKIP() << "only the kernel records CPU times";
   const Core core(
-      Recipe{"backtracking", findJdk(17).value(), {"Stalls$Backtracking"}, {}, {"--no-record"}}
+      Recipe{"backtracking", requiredJdk(17), {"Stalls$Backtracking"}, {}, {"--no-record"}}
           .lean());
   EXPECT_THAT(linesOf(analyze({core.path()}).out).at(0),
               MatchesRegex("SPINNING  \"parser\" has taken [0-9]+% of the CPU time, and is running "

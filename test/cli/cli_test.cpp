@@ -162,7 +162,7 @@ std::vector<Recipe> healthyProcesses() {
 INSTANTIATE_TEST_SUITE_P(, HealthyProcess, testing::ValuesIn(healthyProcesses()), kByName);
 
 TEST(Cli, GlobsMatchCharactersInAnyLocale) {
-  const Core core(Recipe{"healthy", findJdk(17).value(), {"States"}}.lean());
+  const Core core(Recipe{"healthy", requiredJdk(17), {"States"}}.lean());
   const Outcome outcome =
       run({"env", "LC_ALL=C", buildFolder() / "jdump-analyze", core.path(), "--thread", "caf?"});
   EXPECT_THAT(outcome.out, HasSubstr("\n\"café\" #"));

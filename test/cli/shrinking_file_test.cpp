@@ -53,7 +53,7 @@ TEST_F(ShrinkingFile, IsUnreadableInTriageWhichReportsTheOthers) {
 }
 
 TEST_F(ShrinkingFile, MayBeALibrary) {
-  const auto library = findJdk(17)->home / "lib/server/libjvm.so";
+  const auto library = requiredJdk(17).home / "lib/server/libjvm.so";
   copyOf(library, folder / "libjvm.so");
   const Outcome outcome = analyzeAndCut(
       folder / "libjvm.so", 0, 1, {Core::deadlocked().path(), "--mixed", "--jdk", folder.path()});

@@ -208,7 +208,7 @@ INSTANTIATE_TEST_SUITE_P(, Objects, testing::ValuesIn(onBothVms({"inventory", {}
 
 TEST(Inspect, KnowsEveryAddressThatAReportPrints) {
   const Core core(Recipe{
-      "jdk17_addresses", findJdk(17).value(), {"Deadlock", "NativeLocks"}, {}, {"--no-record"}}
+      "jdk17_addresses", requiredJdk(17), {"Deadlock", "NativeLocks"}, {}, {"--no-record"}}
                       .lean());
   std::set<std::string> addresses;
   for (const std::string format : {"text", "jstack"}) {
@@ -241,7 +241,7 @@ TEST(Inspect, KnowsEveryAddressThatAReportPrints) {
 
 TEST(DamagedHeap, CostsARegionAndSaysSo) {
   const Core core(
-      Recipe{"damaged_heap", findJdk(17).value(), {"Inventory"}, {"-XX:+UseG1GC"}, {"--no-record"}}
+      Recipe{"damaged_heap", requiredJdk(17), {"Inventory"}, {"-XX:+UseG1GC"}, {"--no-record"}}
           .lean());
   const Json keeper = jsonReport(core.path())["threads"].itemWith("name", "keeper");
   const Json sample = validJson(
@@ -294,7 +294,7 @@ TEST_F(WithCrashes, OnlyTheKernelRecordsCpuTime) {
   for (const std::string dumper : {"kernel", "gcore"}) {
     const Core core(Recipe{
         "cpu_" + dumper,
-        findJdk(17).value(),
+        requiredJdk(17),
         {"Lingering"},
         {},
         {"--no-record", "--dumper", dumper, "--then", "keep-allocating", "--delay",

@@ -106,7 +106,7 @@ INSTANTIATE_TEST_SUITE_P(Aarch64, Locals,
                          kByName);
 
 TEST(LocalValues, AppearOnlyOnRequestAndStayText) {
-  const Core core(Recipe{"jdk17_locals", findJdk(17).value(), {"Locals"}}.lean());
+  const Core core(Recipe{"jdk17_locals", requiredJdk(17), {"Locals"}}.lean());
   for (const std::string format : {"text", "json", "jstack"}) {
     EXPECT_THAT(
         analyze({core.path(), "--locks", "--format", format}).out,

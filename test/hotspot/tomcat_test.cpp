@@ -20,7 +20,7 @@ bool isIdle(const Strings& lines) {
 class Tomcat : public testing::Test {
  protected:
   void takeCore(const std::string& state) const {
-    const Outcome made = run({sourceFolder() / "corpora/tomcat-core", findJdk(17).value().home,
+    const Outcome made = run({sourceFolder() / "corpora/tomcat-core", requiredJdk(17).home,
                               folder.path(), state, buildFolder()});
     if (made.status != 0) throw std::runtime_error(made.err);
   }

@@ -66,6 +66,17 @@ INSTANTIATE_TEST_SUITE_P(
                                       {"--then", "collect"}}})),
     kByName);
 
+class CompiledLocalsOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(CompiledLocalsOnOpenJ9, AreNotRecordedRatherThanUnreadable) {
+  const Core core(GetParam());
+  const std::string threads = jsonReport(core.path(), {"--locals"})["threads"].text();
+  EXPECT_THAT(threads, testing::AllOf(HasSubstr(R"("status":"not_recorded")"), testing::Not(HasSubstr(R"("status":"unreadable")"))));
+  core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(, CompiledLocalsOnOpenJ9, testing::ValuesIn(onEveryOpenJ9({{"compiled_locals", {}, {"Locals"}}})), kByName);
+
 class SpinningOnOpenJ9 : public WithOpenJ9 {};
 
 TEST_P(SpinningOnOpenJ9, IsFoundByItsRegistersOrSaidToLackThem) {

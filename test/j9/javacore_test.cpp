@@ -1,6 +1,7 @@
 // A javacore that is written out here, as people save it. live_vm_test.cpp compares real ones with
 // their cores.
 #include <gmock/gmock.h>
+#include <re2/re2.h>
 
 #include <random>
 
@@ -174,6 +175,34 @@ TEST_F(Javacore, OfAnOutOfMemoryErrorIsSignedByWhatRanOut) {
                R"("systhrow" (00040000) Detail "java/lang/OutOfMemoryError" "Java heap space")");
   EXPECT_EQ(jsonReport(save(text))["crash"].texts({"cause", "signal", "signature"}),
             "oom null oom: Java heap space");
+}
+
+TEST_F(Javacore, AThreadThatHasJustGotItsMonitorDoesNotWaitForItself) {
+  const Json report = jsonReport(save(replaced("(J9VMThread:0x0200, java/lang/Thread:0x0220)", "(J9VMThread:0x0100, java/lang/Thread:0x0120)")));
+  EXPECT_EQ(report["threads"].itemWith("id", "31").texts({"state", "blocking_object"}), "5 null");
+  EXPECT_EQ(report["findings"].text(), "[]");
+}
+
+/// With the first thread running, in `frame`.
+std::string withRunningThread(std::string text, const std::string& flags, const std::string& frame) {
+  RE2::Replace(&text, "state:B, prio", "state:R, prio");
+  RE2::Replace(&text, R"((?s)vmstate:B.*?Bank.log[^\n]*)", "vmstate:R, vm thread flags:" + flags + ")\n4XESTACKTRACE at " + frame);
+  return text;
+}
+
+TEST_F(Javacore, AThreadInSocketRead0ReadsAndIsNotRunning) {
+  const auto path = save(withRunningThread(std::string(kJavacore), "0x00000001", "java/net/SocketInputStream.socketRead0(Native Method)"));
+  EXPECT_EQ(jsonReport(path)["threads"].itemWith("id", "31")["state_names"].text(), R"(["ALIVE","RUNNABLE","IN_NATIVE"])");
+  EXPECT_THAT(analyze({path}).out, testing::AllOf(HasSubstr("reads from a socket"), testing::Not(HasSubstr("running"))));
+}
+
+TEST_F(Javacore, AdvisesExclusiveAccessOnlyIfTheVmWasNotAskedForIt) {
+  const auto hintAfter = [&](const std::string& request) {
+    const std::string text = replaced("1TIPREPSTATE   Prep State: 0x84 (exclusive_vm_access+trace_disabled)", "1TIREQFLAGS    Request Flags: " + request + "\n1TIPREPSTATE   Prep State: 0x80 (trace_disabled)");
+    return jsonReport(save(withRunningThread(text, "0x00000020", "A.spin(A.java:3)")))["threads"].itemWith("id", "31")["problems"].text();
+  };
+  EXPECT_THAT(hintAfter("0x40 (serial)"), HasSubstr("add request=exclusive"));
+  EXPECT_THAT(hintAfter("0x81 (exclusive+preempt)"), HasSubstr("the VM could not stop it"));
 }
 
 TEST_F(Javacore, CutOrScrambledIsStillRead) {

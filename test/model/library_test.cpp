@@ -34,7 +34,7 @@ TEST(Library, HasTheFindingsAndWritesTheReportsOfTheCommand) {
 }
 
 TEST(Library, SlimsCapturesComparesAndTriages) {
-  const RunningJvm jvm({"", findJdk(17).value(), {"Deadlock"}});
+  const RunningJvm jvm({"", requiredJdk(17), {"Deadlock"}});
   {
     std::ofstream file(jvm.file("slim"), std::ios::binary);
     ASSERT_TRUE(slim(Core::deadlocked().path(), file));

@@ -51,7 +51,7 @@ class Model : public testing::Test {
   }
 
  private:
-  Dump dump_ = *open(Core(Recipe{"healthy", findJdk(17).value(), {"States"}}.lean()).path());
+  Dump dump_ = *open(Core(Recipe{"healthy", requiredJdk(17), {"States"}}.lean()).path());
 };
 
 TEST_F(Model, ThreadsAreEqualOnlyToThemselves) {

@@ -42,7 +42,7 @@ TEST(Archive, HasACommandThatWorksFromAnEmptyRoot) {
   EXPECT_EQ(report, analyze({"deadlocks", core}).out);
   EXPECT_THAT(report, StartsWith("DEADLOCK"));
   if (geteuid() != 0) return;
-  const RunningJvm jvm({"", findJdk(17).value(), {"Deadlock"}});
+  const RunningJvm jvm({"", requiredJdk(17), {"Deadlock"}});
   EXPECT_THAT(run(unshare + Strings{"--root", root, "/jdump-analyze", "--pid", jvm.pid()}).err,
               HasSubstr("/proc is not mounted"));
   create_directory(root / "proc");

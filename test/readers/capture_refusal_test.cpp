@@ -28,7 +28,7 @@ TEST(CaptureRefusal, SaysThatThePidIsNotOfAJvm) {
 }
 
 TEST(CaptureRefusal, NamesADebuggerAThreadsIdAndAMissingCapability) {
-  RunningJvm jvm({"", findJdk(17).value(), {"Deadlock"}});
+  RunningJvm jvm({"", requiredJdk(17), {"Deadlock"}});
   const std::string thread = jvm.record()["threads"].itemWith("name", "auditor")["os_tid"].text();
   expectCaptureRefused({}, thread, "the id of a thread", jvm.pid());
   // The tracing ends with the thread that began it.

@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(, CaptureFromHost,
                          kByName);
 
 Recipe liveOnJdk17(const Strings& scenarios, const Strings& options = {}) {
-  return {"", findJdk(17).value(), scenarios, options};
+  return {"", requiredJdk(17), scenarios, options};
 }
 
 TEST(CaptureOf, AVmThatCannotReachASafepointNamesTheThreadInItsWay) {
@@ -116,7 +116,7 @@ TEST(CaptureOf, TheWholeProcessIsSparseAndOpensInGdb) {
   EXPECT_LT(file.st_blocks * 512, 200 << 20);
   EXPECT_EQ(file.st_mode & 077, 0U);
   EXPECT_THAT(outputOf({"gdb", "--batch", "--nx", "-iex", "set debuginfod enabled off", "-ex",
-                        "thread apply all bt 12", findJdk(17)->home / "bin/java", whole}),
+                        "thread apply all bt 12", requiredJdk(17).home / "bin/java", whole}),
               testing::AllOf(HasSubstr("ObjectMonitor::enter"), HasSubstr("JLI_Launch")));
 }
 

@@ -85,7 +85,7 @@ TEST(DamagedHeap, CrashesNoCommand) {
 }
 
 TEST(CutSnapshot, ThatHasLostItsNotesStillHasItsJavaThreads) {
-  const Core core(hungOn(findJdk(17).value(), "gcore"));
+  const Core core(hungOn(requiredJdk(17), "gcore"));
   const ScratchFolder folder;
   const auto copy = copyOf(core.path(), folder / "core");
   resize_file(copy, offsetOfNotes(copy));

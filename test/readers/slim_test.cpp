@@ -53,7 +53,7 @@ TEST_F(Slim, OfATruncatedCoreOrOfASlimOneIsTheSameToo) {
 }
 
 TEST_F(Slim, IsSmallOpensInGdbAndKeepsNoSecret) {
-  const Jdk jdk = findJdk(17).value();
+  const Jdk jdk = requiredJdk(17);
   const Core core(
       Recipe{"crowd", jdk, {"Crowd"}, {"-Dmegabytes=20", "-Dpassword=swordfish"}, {"--no-record"}}
           .lean());

@@ -41,7 +41,7 @@ class SmallLibrary : public testing::Test {
         [](const Json& module) { return module["path"].text().ends_with(kName); });
   }
 
-  const Jdk jdk = findJdk(17).value();
+  const Jdk jdk = requiredJdk(17);
   const Core core{Recipe{"small_library", jdk, {"SmallLibrary"}, {}, {"--no-record"}}.lean()};
   ScratchFolder folder;
 };

@@ -217,7 +217,7 @@ TEST_F(Page, WorksByKeyboardAndHasContrastInLightAndDark) {
 
 TEST_F(Page, ShowsEveryNameAsText) {
   const Core core(
-      Recipe{"hostile_names", findJdk(17).value(), {"HostileNames"}, {}, {"--no-record"}}.lean());
+      Recipe{"hostile_names", requiredJdk(17), {"HostileNames"}, {}, {"--no-record"}}.lean());
   const std::string name = "</script><img src=x onerror=\"document.title='run'\">";
   show(core.path());
   EXPECT_THAT(browser.evaluate("$('summary').textContent"), StartsWith('"' + name + "\" #"));

@@ -22,7 +22,7 @@ std::string firstScreen(const std::string& report) {
 }
 
 std::string healthyCore() {
-  return Core(Recipe{"healthy", findJdk(17).value(), {"States"}}.lean()).path();
+  return Core(Recipe{"healthy", requiredJdk(17), {"States"}}.lean()).path();
 }
 
 TEST(Escaping, LeavesEveryScriptButNothingThatSteersATerminal) {
@@ -61,14 +61,16 @@ TEST(TextReport, NamesTheMostContendedLockFirstWhenThereIsNoCycle) {
 }
 
 TEST(TextReport, FoldsThreadsWithTheSameStack) {
-  EXPECT_THAT(analyze({Core::deadlocked().path()}).out,
-              HasSubstr("\n3 threads  0x401 ALIVE|BLOCKED_ON_MONITOR_ENTER\n  \"teller-1\", "
-                        "\"teller-2\", \"teller-3\"\n"
-                        "    at scenarios.Deadlock.total("));
+  // The kernel may happen to charge a tick of CPU time to any thread.
+  EXPECT_THAT(
+      analyze({Core::deadlocked().path()}).out,
+      ContainsRegex("\n3 threads  0x401 ALIVE\\|BLOCKED_ON_MONITOR_ENTER(  cpu [0-9]+ ms in all)?\n"
+                    "  \"teller-1\", \"teller-2\", \"teller-3\"\n"
+                    "    at scenarios.Deadlock.total\\("));
 }
 
 TEST(TextReport, FoldsRecursion) {
-  const Core core(Recipe{"frames", findJdk(17).value(), {"Frames"}}.lean());
+  const Core core(Recipe{"frames", requiredJdk(17), {"Frames"}}.lean());
   const std::string report = analyze({core.path(), "--thread", "deep"}).out;
   EXPECT_THAT(report, HasSubstr("... the 2 frames above, 999 more times\n"));
   EXPECT_LT(linesOf(report).size(), 30U);

@@ -108,7 +108,7 @@ INSTANTIATE_TEST_SUITE_P(, TrackedMemory,
 
 TEST(MemoryPage, DrawsTheHoldersAndOpensTheirTrees) {
   Recipe recipe = holdersRecipe().lean().with({"--no-record"});
-  recipe.jdk = findJdk(17).value();
+  recipe.jdk = requiredJdk(17);
   const Core core(recipe);
   const ScratchFolder folder;
   ASSERT_EQ(

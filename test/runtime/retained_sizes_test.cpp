@@ -99,7 +99,7 @@ class VisualVm : public OnBothVms {
   /// The lines of corpora/frameworks/HeapOracle.java, sorted, for the sizes or else for the roots.
   static std::pair<Strings, Strings> sizesAndRootsIn(const std::filesystem::path& hprof) {
     const Outcome outcome =
-        run({findJdk(17).value().home / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+        run({requiredJdk(17).home / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
              "-cp", buildFolder() / "corpora/frameworks.jar", "scenarios.HeapOracle", hprof,
              R"(scenarios\.Shapes\$(Tangle|Catalog|Chain|Tree|Ring|Diamond|Global|Local|Sharer))"});
     if (outcome.status != 0) throw std::runtime_error(outcome.err);

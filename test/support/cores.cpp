@@ -40,6 +40,13 @@ std::optional<Jdk> findJdk(int release) {
   return std::nullopt;
 }
 
+Jdk requiredJdk(int release) {
+  if (const auto jdk = findJdk(release)) return *jdk;
+  [&] { GTEST_SKIP() << "there is no JDK " << release; }();
+  // GoogleTest takes this exception to mean that the result has been recorded.
+  throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+}
+
 Jdk aarch64Jdk(int release) {
   const char* named = std::getenv("XDG_CACHE_HOME");
   const fs::path cache = named != nullptr ? named : fs::path(std::getenv("HOME")) / ".cache";
@@ -106,7 +113,7 @@ Core::Core(const Recipe& recipe) : folder_(buildFolder() / "cores" / recipe.name
 
 Core Core::deadlocked() {
   return Core(
-      Recipe{"deadlocked", findJdk(17).value(), {"Deadlock"}, {"-Dpassword=swordfish"}}.lean());
+      Recipe{"deadlocked", requiredJdk(17), {"Deadlock"}, {"-Dpassword=swordfish"}}.lean());
 }
 
 std::string Core::nativeStacks() const {

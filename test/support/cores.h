@@ -28,6 +28,8 @@ struct Jdk {
 
 const std::vector<Jdk>& allJdks();
 std::optional<Jdk> findJdk(int release);
+/// Ends the running test as skipped if there is none.
+Jdk requiredJdk(int release);
 /// It runs on an emulated machine, and is installed when a core needs it.
 Jdk aarch64Jdk(int release);
 

@@ -51,7 +51,7 @@ Recipe crashRecipe(const std::string& kind, int release) {
   std::erase(name, '$');
   return Recipe{
       name,
-      findJdk(release).value(),
+      requiredJdk(release),
       {"Crash"},
       {"-Dcrash=" + kind, "-XX:+UseSerialGC", "-XX:+CrashOnOutOfMemoryError",
        "-XX:+IgnoreUnrecognizedVMOptions", "-XX:AbortVMOnException=java.util.EmptyStackException",
