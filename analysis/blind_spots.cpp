@@ -18,11 +18,13 @@ BlindSpot causedBy(Problem cause, const std::string& summary) {
   return {summary, std::move(cause)};
 }
 
-BlindSpot ofGap(const Gap& gap, std::span<const Problem> reported) {
+BlindSpot ofGap(const Gap& gap, const Dump& dump) {
+  // Nothing failed to be read from a text: its problem says what the text lacks.
+  if (!dump.format().hasMemory) return {gap.problem.message, gap.problem};
   const std::string summary = gap.what + " could not be read";
   // A reader that has given the problem to the dump has worded it in full.
-  return std::ranges::count(reported, gap.problem) != 0 ? BlindSpot{summary, gap.problem}
-                                                        : causedBy(gap.problem, summary);
+  return std::ranges::count(dump.problems(), gap.problem) != 0 ? BlindSpot{summary, gap.problem}
+                                                               : causedBy(gap.problem, summary);
 }
 
 void addUnknownWaits(std::span<const JavaThread> threads, std::vector<BlindSpot>& spots) {
@@ -50,11 +52,10 @@ void addBrokenStacks(std::span<const JavaThread> broken, std::vector<BlindSpot>&
 std::optional<Problem> findNewerChecks(const Dump& dump) {
   for (const Gap& gap : dump.gaps()) {
     if (gap.couldHideFinding && gap.isNewerThanDump)
-      return Problem{
-          ProblemKind::Unavailable,
-          "an earlier release made this slim core, so some kinds of hang that it did not "
-          "know cannot be looked for",
-          gap.problem.hint};
+      return Problem{ProblemKind::Unavailable,
+                     "an earlier release made this slim core, which lacks the data to look for "
+                     "some kinds of hang",
+                     gap.problem.hint};
   }
   return std::nullopt;
 }
@@ -71,7 +72,7 @@ std::vector<BlindSpot> findBlindSpots(const Dump& dump, const Activity& activity
   if (const auto image = dump.image(); image && image->isTruncated())
     spots.push_back(withoutCause("part of the dump is missing"));
   for (const Gap& gap : dump.gaps()) {
-    if (gap.couldHideFinding && !gap.isNewerThanDump) spots.push_back(ofGap(gap, dump.problems()));
+    if (gap.couldHideFinding && !gap.isNewerThanDump) spots.push_back(ofGap(gap, dump));
   }
   if (runtime->threads().empty()) spots.push_back(withoutCause("no Java thread was found"));
   addUnknownWaits(runtime->threads(), spots);

@@ -10,7 +10,7 @@ namespace jdump::analysis {
 
 /// Something that is unknown, and that could hide a finding.
 struct BlindSpot {
-  /// A clause that fits in a headline, such as "the stacks of 2 threads break off".
+  /// A clause that fits in a headline, such as "2 stacks break off".
   std::string summary;
   /// The same with its cause, and what to do about it.
   Problem problem;

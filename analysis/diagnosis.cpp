@@ -17,19 +17,19 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
       showsSecrets(effort.readsSecrets),
       problems(dump.problems().begin(), dump.problems().end()) {
   const auto readable = dump.runtime();
-  if (effort.explains) safepoint = readable ? readable->safepoint() : readable.problem();
+  if (effort.findsAll) safepoint = readable ? readable->safepoint() : readable.problem();
   if (readable) {
     runtime = *readable;
     threads = runtime->threads();
   }
   allThreads.assign(threads.begin(), threads.end());
   allThreads.insert(allThreads.end(), dump.nativeThreads().begin(), dump.nativeThreads().end());
-  if (crash && effort.explains) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
+  if (crash && effort.findsAll) crashSignature = signatureOf(*crash, crashSite.emplace(*crash));
   if (hasCrashed()) crashedThread = crash->thread;
   noteException();
   const WaitGraph graph(allThreads);
   contendedLocks = findContendedLocks(threads);
-  const bool walksAllStacks = effort.explains && runtime;
+  const bool walksAllStacks = effort.findsAll && runtime;
   WaitCheck waits;
   if (walksAllStacks) {
     if (dump.format().hasAllStacks) activity = Activity(threads);
@@ -46,12 +46,13 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   blindSpots = findBlindSpots(dump, activity, health);
   noteUnknownHolders();
   noteBlindSpots();
+  skippedAbandonedWaits = waits.problem().has_value();
   if (waits.problem() && !isIncomplete()) problems.push_back(*waits.problem());
   if (showsSecrets) findSecrets();
-  // A text has them, or lacks them, at no cost.
+  // A text dump lists its held locks or does not, so asking for them scans no heap.
   findSynchronizers(
       runtime && (effort.scansHeap || (!dump.format().hasMemory && runtime->ownedSynchronizers())));
-  if (effort.explains && (crash || !findings.empty())) findTests();
+  if (effort.findsAll && (crash || !findings.empty())) findTests();
 }
 
 void Diagnosis::noteException() {

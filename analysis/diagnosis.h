@@ -22,7 +22,7 @@ struct Diagnosis {
     /// Finds the held java.util.concurrent locks that nobody waits for, too.
     bool scansHeap = false;
     /// If false, only threads, locks and cycles are found, which needs no walk of every stack.
-    bool explains = true;
+    bool findsAll = true;
     HeapTracing tracing = HeapTracing::Auto;
     bool readsSecrets = false;
   };
@@ -48,7 +48,7 @@ struct Diagnosis {
   /// The Java threads, and then the native ones.
   std::vector<JavaThread> allThreads;
   std::optional<Crash> crash;
-  /// These two are set if there is a crash, and the effort `explains`.
+  /// These two are set if there is a crash, and the effort is `findsAll`.
   std::optional<CrashSite> crashSite;
   std::optional<Signature> crashSignature;
   /// None for a signal from outside.
@@ -73,6 +73,8 @@ struct Diagnosis {
   /// Whether `synchronizersOf` gives all of a thread's, or only those that others wait for.
   bool knowsAllSynchronizers = false;
   bool showsSecrets = false;
+  /// A thread is in a wait that nothing might be able to end, and the heap could not be traced.
+  bool skippedAbandonedWaits = false;
   /// The dump's own, and those of the blind spots.
   std::vector<Problem> problems;
 

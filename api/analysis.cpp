@@ -60,7 +60,12 @@ std::optional<Problem> Analysis::writeReport(std::ostream& out,
   const auto formats = report::reportFormats();
   const auto format = std::ranges::find(formats, options.format, &report::ReportFormat::name);
   if (format == formats.end()) return noSuchFormat(options.format);
-  const analysis::ThreadFilter filter{options.threads, options.states, options.frames};
+  analysis::ThreadFilter filter{options.threads, {}, options.frames};
+  for (const std::string& given : options.states) {
+    const auto name = analysis::ThreadFilter::stateNamed(given);
+    if (!name) return Problem{ProblemKind::Unavailable, "there is no state \"" + given + '"', ""};
+    filter.states.push_back(*name);
+  }
   const analysis::View view = viewOf(options.content);
   const StackDetail detail{.locals = options.locals, .nativeFrames = options.mixed};
   format->write({*diagnosis_, view, selectThreads(*diagnosis_, view, filter, detail), detail,

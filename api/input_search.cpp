@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "api/foreign_formats.h"
 #include "api/text_formats.h"
 #include "readers/files/apport_report.h"
-#include "readers/files/foreign_formats.h"
 #include "readers/files/unpacker.h"
 #include "spi/failure.h"
 #include "spi/limits.h"
@@ -86,7 +86,7 @@ class InputSearch {
       } else if (input.member.empty()) {
         const std::string neither = fmt::format("it is not a core dump, nor {} in UTF-8 or ASCII",
                                                 textFormatNames(Articles::With));
-        whyNone_ = readers::describeForeignFile(stream.beginning())
+        whyNone_ = describeForeignFile(stream.beginning())
                        .value_or(Problem{ProblemKind::Unavailable, neither, ""});
       }
       if (depth == 0 && !input.member.empty())

@@ -1,5 +1,5 @@
 // A rehearsal on the running process shows which pages the reports read. The pause then only copies
-// those, and they are read afterwards. If that reading wants a page that was not foreseen, the
+// those, and they are read afterwards. If that loaded wants a page that was not foreseen, the
 // process is stopped once more, and this time its threads are read while it waits.
 #include "api/slim_capture.h"
 
@@ -30,7 +30,7 @@ class SlimCapture {
       : process_(processId), search_{options.sysroot, options.jdk}, content_(content) {}
 
   Pauses write(std::ostream& out) {
-    rehearse();
+    prefetchWhileRunning();
     std::optional<std::string> slim = take(Late::Copy);
     if (!slim) slim = take(Late::Refuse);
     if (live::hasEnded(process_.id(), process_.id()))
@@ -40,20 +40,20 @@ class SlimCapture {
   }
 
  private:
-  struct Reading {
+  struct LoadedSnapshot {
     const readers::Core* core;
     Dump dump;
   };
 
-  Reading read(const live::Snapshot& snapshot) const {
+  LoadedSnapshot read(const live::Snapshot& snapshot) const {
     auto core = readers::Core::open(snapshot.asCore(), search_, &lookups_);
     const readers::Core* view = core.get();
     return {view, Dump(readCore({}, std::move(core), {1, {}}))};
   }
 
-  /// Keeps what a reading has found that will still be true in a moment.
-  void learnFrom(const Reading& reading) {
-    lookups_ = reading.core->lookups();
+  /// Keeps what a loaded has found that will still be true in a moment.
+  void learnFrom(const LoadedSnapshot& loaded) {
+    lookups_ = loaded.core->lookups();
     std::erase_if(lookups_.searches, [](const auto& search) {
       return search.first != spi::kDirectMemorySearch &&
              (search.first != spi::kVmSearch || !search.second || search.second->empty());
@@ -61,24 +61,24 @@ class SlimCapture {
   }
 
   std::string slimOf(live::Snapshot& snapshot, const std::optional<std::string>& time) {
-    const Reading reading = read(snapshot);
-    report::prefetchForSlim(reading.dump, {content_.locals}, content_.heap, content_.secrets);
+    const LoadedSnapshot loaded = read(snapshot);
+    report::prefetchForSlim(loaded.dump, {content_.locals}, content_.heap, content_.secrets);
     std::ostringstream slim;
-    reading.core->writeSlim({.locals = content_.locals}, time, slim);
-    learnFrom(reading);
+    loaded.core->writeSlim({.locals = content_.locals}, time, slim);
+    learnFrom(loaded);
     expected_ = snapshot.memory().changingPagesRead();
     return std::move(slim).str();
   }
 
-  void rehearse() {
+  void prefetchWhileRunning() {
     const live::StoppedThreads threads =
         live::sampleThreads(process_.id(), process_.architecture());
     // These searches read much that the reports do not.
     live::Snapshot searched(process_, {});
     searched.fill(threads);
-    const Reading reading = read(searched);
-    if (const auto runtime = reading.dump.runtime()) static_cast<void>(runtime->health());
-    learnFrom(reading);
+    const LoadedSnapshot loaded = read(searched);
+    if (const auto runtime = loaded.dump.runtime()) static_cast<void>(runtime->health());
+    learnFrom(loaded);
 
     live::Snapshot running(process_, {});
     running.fill(threads);
@@ -109,7 +109,7 @@ class SlimCapture {
     live::Snapshot snapshot(process_, expected_);
     std::string time;
     // It takes time to destroy, which is better spent after the pause.
-    std::optional<Reading> inPause;
+    std::optional<LoadedSnapshot> inPause;
     pauses_.push_back(live::whileStopped(process_.id(), process_.architecture(), [&](auto stopped) {
       time = timeNow();
       snapshot.fill(std::move(stopped));

@@ -8,7 +8,7 @@ namespace jdump::api {
 
 /// The formats listed in text_formats.def, in that order.
 std::span<const spi::TextFormat> textFormats();
-/// That of a dump which has no memory.
+/// The TextFormat of a text dump. The format must not be a core's.
 const spi::TextFormat& textFormatOf(const DumpFormat& format);
 
 }  // namespace jdump::api

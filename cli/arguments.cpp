@@ -23,7 +23,7 @@ constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTI
        jdump-analyze inspect CORE ADDRESS|CLASS [--depth N] [--elements N]
        jdump-analyze hprof CORE -o FILE
        jdump-analyze triage PATH... [OPTIONS]
-       jdump-analyze slim CORE -o FILE [--locals] [--locks]
+       jdump-analyze slim CORE -o FILE [--locals] [--locks] [--secrets]
 
 Says what the threads of a dead or hung JVM were doing, from its core dump, a
 thread dump, its hs_err log, its javacore, or the live process. A dump may be
@@ -47,7 +47,7 @@ Commands:
 
 constexpr std::string_view kEpilogue = R"(
 Exit status: 0 analysed, 1 a --fail-on kind was found, 2 wrong usage,
-3 the input could not be analysed.
+3 the input could not be analysed, or the report could not be written.
 
 Examples:
   jdump-analyze core.1234
@@ -87,14 +87,14 @@ po::options_description describeOptions() {
   po::options_description options("Options");
   auto add = options.add_options();
   add("format", text("NAME"),
-      (formatChoices() +
-       "; for compare: text, json or html; for triage: text, json, junit or markdown")
+      (formatChoices() + "; for the heap: text or json; for compare: text, json or html; for "
+                         "triage: text, json, junit or markdown")
           .c_str());
   add("output,o", text("FILE"), "write the report there");
   add("pid", text("PID"), "in place of a dump: capture that JVM, and keep nothing");
-  add("whole", "for capture: an ordinary core, with the heap");
-  add("count", text("N"), "for capture (1), and compare --pid (3): how many to take");
-  add("interval", text("SECONDS"), "the time from one capture to the next (2)");
+  add("whole", "for capture and compare --pid: an ordinary core, with the heap");
+  add("count", text("N"), "how many captures to take (default 1; 3 for compare --pid)");
+  add("interval", text("SECONDS"), "the time from one capture to the next (default 2)");
   add("mixed", "native frames between the Java ones, and the threads that are not Java's");
   add("locals", "each frame's this, arguments and locals, which may be secrets");
   add("secrets",
@@ -104,14 +104,14 @@ po::options_description describeOptions() {
   add("heap", text("WHEN"),
       "trace the heap for a report: auto (if a finding needs it, up to 1 GiB), always or never");
   add("thread", texts("GLOB"), "show only the threads whose names match");
-  add("state", texts("NAME"), "show only the threads with this JVMTI bit or Thread.State");
+  add("state", texts("NAME,..."), "show only the threads with this JVMTI bit or Thread.State");
   add("frame", texts("GLOB"), "show only the threads with a frame of such a class or method");
   add("fail-on", texts("KIND,..."),
       ("exit with 1 on any of: " + findingChoices() + ", crash, exception, incomplete").c_str());
   add("known", texts("FILE"), "signatures, one a line, that do not trip --fail-on");
-  add("top", text("N"), "for objects: how many to list (20)");
-  add("depth", text("N"), "for inspect: how many levels of objects to open (1)");
-  add("elements", text("N"), "for inspect: how many elements or entries to show (20)");
+  add("top", text("N"), "for objects: how many to list (default 20)");
+  add("depth", text("N"), "for inspect: how many levels of objects to open (default 1)");
+  add("elements", text("N"), "for inspect: how many elements or entries to show (default 20)");
   add("jdk", text("DIR"), "the JDK or JRE that the process ran, for what the core lacks");
   add("sysroot", text("DIR"), "a copy of the files of the machine that the process ran on");
   add("help,h", "show this text");

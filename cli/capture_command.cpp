@@ -1,7 +1,6 @@
 #include "cli/capture_command.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <thread>
@@ -20,8 +19,7 @@ void takeSeries(const Options& options, const std::function<void(std::size_t)>& 
 }
 
 ExitStatus runCapture(const Options& options) {
-  if (!options.output && isatty(STDOUT_FILENO) != 0)
-    throw std::runtime_error("a core is not for a terminal; name a file with -o");
+  refuseTerminal(options, "a core");
   takeSeries(options, [&](std::size_t index) {
     Options one = options;
     if (options.output) one.output = options.outputOfSeries(index);

@@ -39,6 +39,11 @@ bool reportShowsWarnings(const Options& options, bool isText) {
   return isText && !options.output && isatty(STDOUT_FILENO) != 0;
 }
 
+void refuseTerminal(const Options& options, const std::string& what) {
+  if (!options.output && isatty(STDOUT_FILENO) != 0)
+    throw std::runtime_error(what + " is not for a terminal; name a file with -o");
+}
+
 bool wantsColor(const Options& options) {
   const char* noColor = std::getenv("NO_COLOR");
   return !options.output && isatty(STDOUT_FILENO) != 0 && (noColor == nullptr || *noColor == '\0');

@@ -18,6 +18,8 @@ void warnOf(std::span<const Problem> problems);
 /// A text report has its warnings too, and a terminal should not show them twice.
 bool reportShowsWarnings(const Options& options, bool isText);
 
+/// Throws if the output would go to a terminal. `what` is such as "a core".
+void refuseTerminal(const Options& options, const std::string& what);
 bool wantsColor(const Options& options);
 /// "logs.tar!core.1", or "console.log#2".
 std::string pathOfMember(const std::string& path, const std::string& member);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/findings/finding_kinds.h"
+#include "analysis/triage/incidents.h"
 #include "cli/capture_command.h"
 #include "cli/progress.h"
 #include "report/wording/phrases.h"
@@ -50,9 +51,15 @@ ExitStatus runCompare(const Options& options) {
                options.failOn.contains(std::string(each.finding->kind->name)) &&
                !options.known.contains(each.finding->signature());
       });
+  const bool hasFailed = std::ranges::any_of(comparison.moments, [&](const analysis::Moment& each) {
+    return std::ranges::any_of(symptomsOf(*each.diagnosis), [&](const analysis::Symptom& symptom) {
+      return (symptom.kind == analysis::kCrash || symptom.kind == analysis::kException) &&
+             options.failOn.contains(symptom.kind) && !symptom.isAmong(options.known);
+    });
+  });
   const bool failsAsIncomplete =
       options.failOn.contains(std::string(kIncomplete)) && comparison.isIncomplete();
-  return found || failsAsIncomplete ? Found : Analysed;
+  return found || hasFailed || failsAsIncomplete ? Found : Analysed;
 }
 
 }  // namespace jdump::cli

@@ -1,12 +1,12 @@
 #include "cli/heap_commands.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "analysis/memory/class_pattern.h"
 #include "report/heap.h"
+#include "util/unreachable.h"
 
 namespace jdump::cli {
 namespace {
@@ -57,8 +57,7 @@ class HeapCommand {
 
   void writeHprof() const {
     const JavaHeap heap = orRefuse(options_, runtime().heap());
-    if (!options_.output && isatty(STDOUT_FILENO) != 0)
-      throw std::runtime_error("an HPROF file is not for a terminal; name a file with -o");
+    refuseTerminal(options_, "an HPROF file");
     warnOf(dump_.problems());
     writeFromDump(options_, watch_,
                   [&](std::ostream& out) { warnOf(orRefuse(options_, heap.writeHprof(out))); });
@@ -90,7 +89,8 @@ ExitStatus runHeapCommand(const Options& options, const ShrinkWatch& watch) {
     case Options::Command::Objects: command.listObjects(); break;
     case Options::Command::Hprof: command.writeHprof(); break;
     case Options::Command::Inspect: command.inspect(); break;
-    default: command.countObjects(); break;
+    case Options::Command::Histogram: command.countObjects(); break;
+    default: util::unreachable();
   }
   return Analysed;
 }

@@ -57,6 +57,7 @@ ExitStatus analyse(Options options, const ShrinkWatch& watch) {
 }
 
 ExitStatus writeSlim(const Options& options, const ShrinkWatch& watch) {
+  refuseTerminal(options, "a slim core");
   writeFromDump(options, watch, [&](std::ostream& out) {
     warnOf(orRefuse(options,
                     slim(options.paths.front(), out, options.slim(), withProgress(options.open))));

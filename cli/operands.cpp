@@ -86,7 +86,7 @@ void readOperands(Strings operands, Options& options) {
   }
   if (options.processId && !operands.empty())
     throw UsageError(
-        fmt::format("--pid takes the place of a dump, so '{}' is too much", operands.front()));
+        fmt::format("--pid takes the place of a dump, so leave out '{}'", operands.front()));
   if (operands.size() < dumps)
     throw UsageError(options.command == Command::Triage ? "name the dumps or folders to read"
                                                         : "name the core dump to read");

@@ -40,13 +40,10 @@ void readKnown(const std::string& path, std::set<std::string>& known) {
 }
 
 std::string stateName(const std::string& given) {
-  std::string name = given;
-  std::transform(name.begin(), name.end(), name.begin(),
-                 [](unsigned char c) { return std::toupper(c); });
+  const auto name = analysis::ThreadFilter::stateNamed(given);
   const auto names = analysis::ThreadFilter::stateNames();
-  if (std::find(names.begin(), names.end(), name) == names.end())
-    reject("state", given, {names.begin(), names.end()});
-  return name;
+  if (!name) reject("state", given, {names.begin(), names.end()});
+  return *name;
 }
 
 void readTriageOptions(const Arguments& given, Options& options) {
@@ -86,10 +83,11 @@ void readCaptureOptions(const Arguments& given, Options& options) {
   double seconds = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
   const std::string_view unit = end;
+  if (unit == "ms") seconds /= 1000;
   if (error != std::errc() || (!unit.empty() && unit != "s" && unit != "ms") || !(seconds >= 0) ||
       seconds > kLongestInterval)
     throw UsageError("--interval takes seconds, such as 5 or 0.5");
-  options.interval = std::chrono::milliseconds(std::llround(seconds * (unit == "ms" ? 1 : 1000)));
+  options.interval = std::chrono::milliseconds(std::llround(seconds * 1000));
 }
 
 void checkOutput(const Options& options, const std::filesystem::path& output) {
@@ -103,7 +101,9 @@ void checkOutput(const Options& options, const std::filesystem::path& output) {
   // A dump may be the only evidence, so -o must not overwrite one, even one that is not an input.
   if (is_regular_file(output, ignored) && !report::isOwnJstackReport(output) &&
       identify(absolute(output)).valueOr(std::nullopt))
-    throw UsageError(output == options.output ? "-o names a dump" : output.string() + " is a dump");
+    throw UsageError(
+        (output == options.output ? "-o names a dump" : output.string() + " is a dump") +
+        ", which is never overwritten; delete it, or choose another name");
 }
 
 void readOutputOptions(const Arguments& given, Options& options) {

@@ -1,16 +1,14 @@
 #include "cli/triage_inputs.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <fstream>
 #include <map>
-#include <thread>
 
 #include "cli/command_io.h"
 #include "report/triage/triage.h"
 #include "report/wording/phrases.h"
+#include "util/parallel.h"
 
 namespace jdump::cli {
 namespace {
@@ -139,13 +137,6 @@ Evidence readOrSayWhyNot(const Input& input, const Options& options) {
   return evidence;
 }
 
-std::size_t processorCount() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
-             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
-             : 1;
-}
-
 }  // namespace
 
 TriageInputs gatherEvidence(const Options& options) {
@@ -153,14 +144,11 @@ TriageInputs gatherEvidence(const Options& options) {
   const std::vector<Input> inputs = InputCollector(options, all).inputs();
   std::vector<Evidence> each(inputs.size());
   std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
+  util::runInParallel(std::min(util::processorCount(), inputs.size()), [&](std::size_t /*worker*/) {
     for (std::size_t i = next++; i < inputs.size(); i = next++) {
       each[i] = readOrSayWhyNot(inputs[i], options);
     }
-  };
-  std::vector<std::jthread> workers(std::min(processorCount(), inputs.size()));
-  std::ranges::generate(workers, [&] { return std::jthread(work); });
-  workers.clear();
+  });
   std::vector<fs::path> sources;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     Evidence& evidence = each[i];

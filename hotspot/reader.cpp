@@ -43,7 +43,7 @@ class HotSpotJvm final : public spi::Jvm {
   }
 
   std::optional<std::int32_t> failingThread() const override { return findFailingThread(*vm_); }
-  bool failedWithoutSignal() const override { return isErrorNoSignal(*vm_); }
+  bool failedWithoutSignal() const override { return recordsErrorWithoutSignal(*vm_); }
   bool ownsCode(Address pc) const override { return vm_->process.moduleAt(pc) == &vm_->libjvm; }
   void explain(Crash& crash) const override {
     noteCompilation(*vm_, threads_.methods(), crash);
@@ -64,7 +64,7 @@ class BareFatalErrors final : public spi::FatalErrors {
       : vm_(process, libjvm, cpu) {}
 
   std::optional<std::int32_t> failingThread() const override { return findFailingThread(vm_); }
-  bool failedWithoutSignal() const override { return isErrorNoSignal(vm_); }
+  bool failedWithoutSignal() const override { return recordsErrorWithoutSignal(vm_); }
   bool ownsCode(Address pc) const override { return vm_.process.moduleAt(pc) == &vm_.libjvm; }
   void explain(Crash& crash) const override { explainCrash(vm_, crash); }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "j9/gc/heap_layout.h"
-#include "j9/gc/held_locks.h"
+#include "j9/gc/synchronizer_lists.h"
 #include "j9/threads/thread_source.h"
 #include "j9/vm/dump_event.h"
 #include "j9/vm/error_frames.h"
@@ -48,9 +48,9 @@ class OpenJ9Jvm final : public spi::Jvm {
 
   // OpenJ9 calls a safepoint exclusive access.
   std::optional<spi::VmSafepoint> safepoint() const override {
-    const std::uint64_t state = vm_->field("exclusiveAccessState");
-    if (state == vm_->ddr.constant("J9_XACCESS_NONE")) return std::nullopt;
-    spi::VmSafepoint safepoint{.reached = state != vm_->ddr.constant("J9_XACCESS_PENDING")};
+    if (vm_->field("exclusiveAccessState") == vm_->ddr.constant("J9_XACCESS_NONE"))
+      return std::nullopt;
+    spi::VmSafepoint safepoint{.reached = !vm_->isStoppingThreads()};
     // A stop for the sake of the dump says nothing of the program.
     if (safepoint.reached && rasField(*vm_, "tid") != 0) return std::nullopt;
     for (const Address thread : threads_.structs().all()) {

@@ -37,12 +37,14 @@ void Loans::addLent(const std::optional<spi::Object>& item) {
 }
 
 WaitSubject Loans::subject() const {
-  std::string text = fmt::format(
-      "{} {} of {}", pool.itemNoun == "object" ? "an" : "a", pool.itemNoun,
-      pool.name ? fmt::format("\"{}\"", *pool.name) : fmt::format("a pool of {}", pool.library));
+  std::string text =
+      fmt::format("{} {} of {}", pool.itemNoun == "object" ? "an" : "a", pool.itemNoun,
+                  pool.name ? fmt::format("\"{}\"", *pool.name)
+                            : fmt::format("an unnamed {} pool", pool.library));
   if (pool.lentCount < pool.size)
-    text += fmt::format(", which has lent only {} of {}{}", *pool.lentCount, *pool.size,
-                        pool.failure ? ", and last failed to make one with " + *pool.failure : "");
+    text += fmt::format(
+        ", which has lent only {} of {}{}", *pool.lentCount, *pool.size,
+        pool.failure ? ", and whose last attempt to make one threw " + *pool.failure : "");
   return {.kind = WaitSubject::Kind::Loan,
           .description = text,
           .object = pool.parts.front(),

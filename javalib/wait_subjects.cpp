@@ -35,8 +35,12 @@ const WaitSubject* WaitSubjects::of(JavaThread thread, const JavaStack& stack) c
   const std::vector<std::size_t> calls = callsWith(Trait::ExplainsWait, stack);
   const auto blocker = thread.blocker().valueOr(std::nullopt);
   if ((calls.empty() && !blocker) || heap_.mayBeCompacting() || wantsLock(thread)) return nullptr;
-  // An id is no object's address, with its top bit set.
-  const Address waiter = blocker ? blocker->object.address() : ~static_cast<Address>(thread.id());
+  const bool isShared =
+      blocker && std::ranges::none_of(calls, [&](std::size_t index) {
+        return hasTrait(stack.frames[index].location.method, Trait::WaitsByArgument);
+      });
+  // The complement of an id has its top bit set, so it cannot equal an object's address.
+  const Address waiter = isShared ? blocker->object.address() : ~static_cast<Address>(thread.id());
   const auto [entry, isNew] = subjects_.try_emplace(
       {waiter, calls.empty() ? 0 : stack.frames[calls.front()].location.method.id()});
   if (isNew) entry->second = read(thread, stack, calls, blocker);

@@ -39,6 +39,8 @@ enum class Trait {
   AwaitsCollector,  ///< The VM itself ends the wait, when it has found garbage.
   AwaitsTasks,      ///< The wait is on an object to which the tasks that can end it refer.
   RunsEventLoop,
+  /// Calls that block on the same object may wait for different things, by their arguments.
+  WaitsByArgument,
   RunsCleanup,  ///< It runs a finalizer or a cleaner, for which all others queue.
 
   // javalib/ can read more from a frame of the method. These follow from its KnownMethods.

@@ -28,7 +28,6 @@ install(TARGETS jdump EXPORT jdump INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDED
 install(EXPORT jdump NAMESPACE jdump:: FILE jdumpConfig.cmake DESTINATION ${cmake_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/jdumpConfigVersion.cmake DESTINATION ${cmake_folder})
 install(DIRECTORY ../api/include/ ../model/include/ TYPE INCLUDE)
-install(DIRECTORY ../example TYPE DOC)
 
 # Their last arguments go to install().
 function(install_manuals)
@@ -36,7 +35,7 @@ function(install_manuals)
   install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME jdump-analyze ${ARGN})
   install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DATADIR}/jdump ${ARGN} FILES_MATCHING PATTERN *.schema.json)
   install(FILES ../README.md TYPE DOC ${ARGN})
-  install(DIRECTORY ../docs TYPE DOC ${ARGN})
+  install(DIRECTORY ../docs ../example TYPE DOC ${ARGN})
 endfunction()
 
 # The terms of what is linked or compiled in, where Debian keeps them.

@@ -116,7 +116,7 @@ class CoreRuntime final : public backend::Runtime {
   Result<ObjectContents> inspect(Address object, std::size_t mostElements) const override {
     return spi::attempt([&] {
       const spi::Heap& heap = jvm_->heap();
-      if (heap.mayBeCompacting()) spi::unavailable("a collection may have been moving the objects");
+      if (heap.mayBeCompacting()) throw spi::Failure(spi::objectsMayBeMoving());
       if (!heap.hasObjectAt(object)) spi::corrupt("there is no object at {:#x}", object);
       return javalib::inspect(heap, object, mostElements);
     });

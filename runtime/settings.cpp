@@ -23,7 +23,7 @@ std::vector<Setting> readEnvironment(const spi::Process& process) {
     }
     return all;
   }
-  spi::unavailable("the C library's list of it was not found");
+  spi::unavailable("no module exports the variable environ");
 }
 
 }  // namespace

@@ -134,4 +134,9 @@ class HeapLayout : public backend::NonCopyable {
   virtual std::vector<Address> referencesInFrames(Address continuation) const = 0;
 };
 
+inline Problem objectsMayBeMoving() {
+  return {ProblemKind::Unavailable, "a collection may have been moving the objects",
+          "take another core, if the process still runs"};
+}
+
 }  // namespace jdump::spi

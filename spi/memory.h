@@ -17,6 +17,8 @@
 namespace jdump::spi {
 
 constexpr Address kWordSize = 8;
+/// The smallest that any processor has.
+constexpr Address kPageSize = 4096;
 
 struct AddressRange {
   Address begin = 0;
@@ -100,7 +102,6 @@ class Memory : public backend::NonCopyable {
   std::optional<Address> tryWord(Address address) const { return tryUnsigned(address, kWordSize); }
 
  private:
-  static constexpr Address kPageSize = 4096;
   struct LentPage {
     Address number = UINT64_MAX;
     const std::byte* bytes = nullptr;

@@ -1,15 +1,23 @@
 #include "util/parallel.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <future>
-#include <thread>
 #include <vector>
 
 namespace jdump::util {
 
+std::size_t processorCount() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+             : 1;
+}
+
 std::size_t usefulThreads() {
   constexpr std::size_t kMost = 8;
-  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kMost);
+  return std::min(processorCount(), kMost);
 }
 
 void runInParallel(std::size_t threads, const std::function<void(std::size_t)>& work) {

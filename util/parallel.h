@@ -5,6 +5,8 @@
 
 namespace jdump::util {
 
+/// How many processors this process may run on.
+std::size_t processorCount();
 /// How many threads are worth starting for a task that reads much memory.
 std::size_t usefulThreads();
 

@@ -91,6 +91,8 @@ class FindingFollower {
   bool doItsThreadsMove(const Finding& finding) const {
     if (finding.cycle() != nullptr || finding.threads.empty()) return false;
     return std::ranges::all_of(finding.threads, [&](JavaThread thread) {
+      // Native threads have no history.
+      if (!histories_.contains(thread)) return false;
       const ThreadHistory& history = *histories_.at(thread);
       return history.progress() == Progress::Moving && history.reason != Reason::Spins;
     });
@@ -127,9 +129,10 @@ std::vector<Problem> problemsOf(const Comparison& comparison) {
   if (std::ranges::none_of(comparison.threads,
                            [](const ThreadHistory& each) { return each.cpuTime.has_value(); }))
     problems.push_back({ProblemKind::Unavailable,
-                        "the dumps have no CPU times, so a thread that came back to one wait looks "
+                        "the first or the last dump has no CPU times, so a thread that came back "
+                        "to one wait looks "
                         "stuck, and none can be seen to spin",
-                        "capture PID has them, and so has jstack from JDK 11"});
+                        "jdump-analyze capture records CPU times, as does jstack from JDK 11"});
   return problems;
 }
 
@@ -222,10 +225,15 @@ std::optional<ProgressGroup> Comparison::worstStuck() const {
                                       : std::nullopt;
 }
 
+const BlindSpot* Comparison::firstBlindSpot() const {
+  for (const Moment& each : moments) {
+    if (each.diagnosis->isIncomplete()) return &each.diagnosis->blindSpots.front();
+  }
+  return nullptr;
+}
+
 bool Comparison::isIncomplete() const {
-  return count(Progress::Unknown) != 0 || std::ranges::any_of(moments, [](const Moment& each) {
-           return each.diagnosis->isIncomplete();
-         });
+  return count(Progress::Unknown) != 0 || firstBlindSpot() != nullptr;
 }
 
 }  // namespace jdump::analysis

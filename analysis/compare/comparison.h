@@ -46,6 +46,8 @@ struct Comparison {
   const FindingHistory* lastingFinding() const;
   /// The stuck threads that say most; none if all that are stuck may be meant to wait.
   std::optional<ProgressGroup> worstStuck() const;
+  /// What the oldest incomplete dump may hide; null if all are complete.
+  const BlindSpot* firstBlindSpot() const;
   bool isIncomplete() const;
 
   /// The oldest first.

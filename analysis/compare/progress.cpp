@@ -268,22 +268,23 @@ Progress ThreadHistory::progress() const {
 std::vector<ThreadHistory> followThreads(std::span<const Moment> moments) {
   const bool byJavaId =
       std::ranges::all_of(moments, [](const Moment& each) { return hasJavaIds(*each.diagnosis); });
-  using Sighting = std::pair<const Diagnosis*, JavaThread>;
-  std::vector<std::vector<Sighting>> sightings;
+  using ThreadInDump = std::pair<const Diagnosis*, JavaThread>;
+  std::vector<std::vector<ThreadInDump>> appearances;
   std::unordered_map<std::string, std::size_t> indexes;
   for (const Moment& moment : moments) {
     for (const JavaThread thread : moment.diagnosis->threads) {
       const auto [entry, isNew] =
-          indexes.try_emplace(identityOf(thread, byJavaId), sightings.size());
+          indexes.try_emplace(identityOf(thread, byJavaId), appearances.size());
       // Two threads of one dump may have nothing but their name.
-      const bool isTwin = !isNew && sightings[entry->second].back().first == moment.diagnosis.get();
-      (isNew || isTwin ? sightings.emplace_back() : sightings[entry->second])
+      const bool isTwin =
+          !isNew && appearances[entry->second].back().first == moment.diagnosis.get();
+      (isNew || isTwin ? appearances.emplace_back() : appearances[entry->second])
           .emplace_back(moment.diagnosis.get(), thread);
     }
   }
   std::vector<ThreadHistory> histories;
   std::unordered_set<JavaThread> atOneLock;
-  for (const std::vector<Sighting>& ofThread : sightings) {
+  for (const std::vector<ThreadInDump>& ofThread : appearances) {
     std::vector<Sample> samples;
     samples.reserve(ofThread.size());
     for (const auto& [diagnosis, thread] : ofThread) {

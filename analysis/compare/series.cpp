@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 #include <functional>
 #include <map>
 
 #include "analysis/threads/native_frames.h"
+#include "util/iso_time.h"
 
 namespace jdump::analysis {
 namespace {
@@ -18,14 +18,7 @@ using Clock = std::function<std::optional<nanoseconds>(const Diagnosis&)>;
 /// jstack gives the local time with no zone, which can be set only against another such.
 std::optional<nanoseconds> timeOf(const Diagnosis& diagnosis, bool isUniversal) {
   const std::string text = diagnosis.dump.time().value_or("");
-  std::tm parts{};
-  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr || text.ends_with('Z') != isUniversal || parts.tm_year > 300 ||
-      parts.tm_year < 0)
-    return std::nullopt;
-  const double fraction = *rest == '.' ? std::min(std::strtod(rest, nullptr), 1.0) : 0;
-  return std::chrono::seconds(timegm(&parts)) +
-         duration_cast<nanoseconds>(std::chrono::duration<double>(fraction));
+  return text.ends_with('Z') == isUniversal ? util::parseIsoTime(text) : std::nullopt;
 }
 
 /// The best first. A core's own time is that of its file, which a copy may have changed.

@@ -9,6 +9,7 @@
 #include "analysis/signature_names.h"
 #include "analysis/threads/frame_selection.h"
 #include "analysis/threads/native_frames.h"
+#include "util/unreachable.h"
 
 namespace jdump::analysis {
 namespace {
@@ -30,11 +31,12 @@ class CrashSignatureBuilder {
       case Crash::Cause::VmError:
         return withJavaCaller("vm_error", crash_.source ? vmErrorText(message) : blamedFunction());
       case Crash::Cause::Abort: return withJavaCaller("abort", blamedFunction());
-      default:
+      case Crash::Cause::Fault:
         if (site_.isStackOverflow) return withJavaCaller("stack_overflow", recursingFunctions());
         return withJavaCaller(crash_.signal.value_or("?"),
                               isBadCall() ? "a bad address" : blamedFunction());
     }
+    util::unreachable();
   }
 
  private:

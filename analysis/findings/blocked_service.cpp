@@ -10,7 +10,7 @@ Finding describeBlockedService(const std::vector<JavaThread>& threads, bool isCl
   std::vector<ThreadsAtPlace> places = groupByPlace(threads);
   const bool isOne = threads.size() == 1;
   Sentence summary = isCleanup
-                         ? Sentence{NamedGroup{threads}, ", which cleans up after all garbage,"}
+                         ? Sentence{NamedGroup{threads}, ", which runs finalizers or cleaners,"}
                      : isOne ? Sentence{"the event loop ", threads.front()}
                              : Sentence{Count{threads.size(), "event loop"}};
   append(summary,
@@ -21,18 +21,21 @@ Finding describeBlockedService(const std::vector<JavaThread>& threads, bool isCl
   }
   std::string commonest = stableName(places.front().place);
   const bool isUniform = places.size() == 1 && places.front().actionCounts.size() == 1;
-  return {.threads = threads,
-          .signatureNames = {std::move(commonest)},
-          .form = Explanation{
-              .summary = std::move(summary),
-              .evidence = {isCleanup ? "Until it goes on, no object that needs it is freed."
-                                     : "Until a loop goes on, none of its events is handled.",
-                           awaited.empty() ? "" : " It waits for:"},
-              .data = {"service", std::string(isCleanup ? "cleanup" : "event_loop")},
-              .places = std::move(places),
-              .namesAction = isUniform,
-              .others = groupByPlace(awaited),
-              .nextStep = kOneInstant}};
+  return {
+      .threads = threads,
+      .signatureNames = {std::move(commonest)},
+      .form = Explanation{
+          .summary = std::move(summary),
+          .evidence =
+              {isCleanup
+                   ? "While it is blocked, no object that awaits a finalizer or cleaner is freed."
+                   : "Until a loop goes on, none of its events is handled.",
+               awaited.empty() ? "" : " It waits for:"},
+          .data = {"service", std::string(isCleanup ? "cleanup" : "event_loop")},
+          .places = std::move(places),
+          .namesAction = isUniform,
+          .others = groupByPlace(awaited),
+          .nextStep = kOneInstant}};
 }
 
 std::vector<Finding> findBlockedServices(const Observations& observed,

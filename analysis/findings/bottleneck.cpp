@@ -16,9 +16,9 @@ constexpr std::size_t kFewestBehindStalled = 4;
 constexpr std::size_t kFewestBehindRunning = 16;
 
 /// Who waits for whom, with the waits for room in a queue, which name no thread.
-class Queues {
+class WaitChains {
  public:
-  explicit Queues(const Observations& observed) {
+  explicit WaitChains(const Observations& observed) {
     for (const JavaThread thread : observed.threads) {
       for (const Dependency& wait : thread.briefDependencies()) {
         if (wait.kind != Dependency::Kind::Reacquire && wait.on != thread) link(thread, wait.on);
@@ -66,7 +66,7 @@ class Queues {
   }
 
   Threads allBehind(const Threads& heads) const {
-    Queues copy = *this;
+    WaitChains copy = *this;
     Threads all = heads;
     for (const JavaThread head : heads) {
       std::ranges::move(copy.takeBehind(head), std::back_inserter(all));
@@ -121,9 +121,9 @@ Finding describeBottleneck(JavaThread head, Threads behind, bool isConsumer,
   Explanation explanation{
       .summary = std::move(summary),
       .evidence = {isConsumer
-                       ? "It is the nearest thread to the full queue that is not waiting for "
-                         "room, so it is taken for the consumer. Behind it:"
-                       : "Behind it:"},
+                       ? "It is probably the full queue's consumer: of the threads that do not "
+                         "wait for room, it has the shortest path to the queue. Waiting behind it:"
+                       : "Waiting behind it:"},
       .data = {"bottleneck", DataRecord{{"through_queue", isConsumer}}},
       .places = std::move(places),
       .namesAction = true,
@@ -145,7 +145,7 @@ std::size_t countOf(const std::vector<ThreadsAtPlace>& groups) {
 
 std::vector<Finding> findBottlenecks(const Observations& observed, std::span<const Finding> worse) {
   if (observed.hasCrashed) return {};
-  Queues queues(observed);
+  WaitChains queues(observed);
   Threads heads = queues.heads();
   if (heads.empty()) return {};
   const auto explained = threadsExplainedBy(worse, observed.graph);

@@ -139,7 +139,8 @@ Finding describeUsedUp(const UsedUpPool& used, const Observations& observed) {
     explanation.evidence = {"A Semaphore does not know who has its permits. ",
                             others.empty() ? "No thread is further on in that method, so look for "
                                              "a path that skips release()."
-                                           : "These are further on in that method:"};
+                                           : "These threads are past that call in the same method, "
+                                             "so they probably hold permits:"};
   }
   explanation.data = dataFor(*used.subject, borrowers);
   explanation.others = groupByPlace(others);

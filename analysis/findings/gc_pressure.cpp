@@ -67,10 +67,9 @@ Explanation explainPressure(const HeapUse& fullest, bool isOldGeneration, double
       .summary = {fmt::format("the {} is {:.0f}% full, and collections take {:.0f}% of the time",
                               isOldGeneration ? "old generation" : "heap", percentFull,
                               100 * share)},
-      .evidence =
-          {isRecent
-               ? "Full collections follow so closely on each other that they take that share now."
-               : "That share is of all the time since the VM started."},
+      .evidence = {isRecent ? "That percentage is for the latest full collections, not for the "
+                              "whole life of the VM."
+                            : "That share is of all the time since the VM started."},
       .data = {"gc", DataRecord{{"time_share", share},
                                 {"period", std::string(isRecent ? "recent" : "lifetime")},
                                 {"space", std::string(isOldGeneration ? "old_generation" : "heap")},

@@ -81,6 +81,14 @@ void addErrorCount(std::uint64_t errors, Sentence& evidence) {
                     {" The VM has thrown ", Count{errors, "OutOfMemoryError"}, " for want of it."});
 }
 
+/// The sentence gives the limit only if it is known.
+Sentence withLimit(Sentence beginning, const std::string& preposition, std::uint64_t limit,
+                   const std::string& ending) {
+  if (limit != 0) beginning.insert(beginning.end(), {preposition, Size{limit}});
+  beginning.emplace_back(ending);
+  return beginning;
+}
+
 /// What long-lived objects can fill. A fixed young generation keeps its survivor spaces free.
 std::uint64_t usableHeap(const Health& health, std::uint64_t limit) {
   if (health.copyReserveBytes != 0) return limit - std::min(health.copyReserveBytes, limit / 2);
@@ -101,12 +109,13 @@ std::optional<Finding> findHeapShortage(const Observations& observed, const Memo
   if (!hasRunOut && !isNearlyFull(HeapUse{heap.liveBytes, usableHeap(health, limit)}) &&
       !(isUnderPressure && share >= 0.5) && !(health.heapErrors != 0 && isMuch))
     return std::nullopt;
-  Shortage shortage{"java_heap",
-                    "the heap",
-                    {heap.liveBytes, limit},
-                    use.holders,
-                    heap.liveBytes,
-                    {Size{heap.liveBytes}, " of the heap's ", Size{limit}, " cannot be freed."}};
+  Shortage shortage{
+      "java_heap",
+      "the heap",
+      {heap.liveBytes, limit},
+      use.holders,
+      heap.liveBytes,
+      withLimit({Size{heap.liveBytes}}, " of the heap's ", limit, " cannot be freed.")};
   if (!hasRunOut) addErrorCount(health.heapErrors, shortage.evidence);
   if (isMuch || !heap.isWhole) return blameHolder(shortage, heap);
   shortage.holders = {};
@@ -133,11 +142,9 @@ std::optional<Finding> findMetaspaceShortage(const Observations& observed, const
                     committed,
                     use.classHolders,
                     use.reachable->classes,
-                    {"Metaspace takes ", Size{committed.usedBytes}},
+                    withLimit({"Metaspace takes ", Size{committed.usedBytes}}, " of ",
+                              committed.maxBytes, fmt::format(", for {} classes.", classes)),
                     true};
-  if (committed.maxBytes != 0)
-    shortage.evidence.insert(shortage.evidence.end(), {" of ", Size{committed.maxBytes}});
-  shortage.evidence.emplace_back(fmt::format(", for {} classes.", classes));
   if (!hasRunOut) addErrorCount(errors, shortage.evidence);
   return blameHolder(shortage, *use.reachable);
 }
@@ -152,8 +159,8 @@ std::optional<Finding> findDirectShortage(const Observations& observed, const Me
                     live,
                     use.directHolders,
                     live.usedBytes,
-                    {"Direct buffers that cannot be freed take ", Size{live.usedBytes}, " of ",
-                     Size{live.maxBytes}, "."}};
+                    withLimit({"Direct buffers that cannot be freed take ", Size{live.usedBytes}},
+                              " of ", live.maxBytes, ".")};
   if (ratio(live.usedBytes, live.maxBytes) >= kLeadingShare || !use.reachable->isWhole)
     return blameHolder(shortage, *use.reachable);
   shortage.holders = {};

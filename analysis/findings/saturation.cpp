@@ -41,7 +41,8 @@ Sentence evidenceFor(const ThreadPool& pool) {
   sentence.insert(sentence.end(),
                   {pool.isShutDown ? ", and shut down" : "", "; its queue is ", *pool.queue, "."});
   if (pool.overdueBy)
-    sentence.insert(sentence.end(), {" The first is at least ", *pool.overdueBy, " late."});
+    sentence.insert(sentence.end(),
+                    {" The most overdue task is at least ", *pool.overdueBy, " late."});
   return sentence;
 }
 
@@ -84,7 +85,8 @@ Finding describeSaturated(const ThreadPool& pool) {
   if (std::ranges::any_of(explanation.places, isAtWork)) {
     std::erase_if(explanation.places, std::not_fn(isAtWork));
   } else {
-    append(explanation.summary, {": the pool has only enough to accept and to select"});
+    append(explanation.summary,
+           {": all its workers accept connections or select, so none is left for tasks"});
   }
   // The signature has only the commonest place, since a stray worker soon moves on.
   std::string commonest = stableName(explanation.places.front().place);

@@ -34,11 +34,11 @@ Finding describeSpinning(const std::vector<JavaThread>& threads, microseconds us
                    " running"};
   if (const auto call = first.actionCounts.front().action.call) append(summary, {" in ", *call});
   if (first.place) append(summary, {" at ", *first.place});
-  Sentence evidence{"That is ", std::chrono::nanoseconds(used), "."};
+  Sentence evidence{"That is ", std::chrono::nanoseconds(used), " of CPU time."};
   if (const JavaStack stack = threads.front().stack();
       !stack.frames.empty() && first.place &&
       stack.frames.front().location.method != first.place->method)
-    append(evidence, {" The newest of its ", Count{stack.frames.size(), "frame"}, " is ",
+    append(evidence, {" The newest of the thread's ", Count{stack.frames.size(), "frame"}, " is ",
                       stack.frames.front().location, "."});
   std::string name = stableName(first.place);
   return {

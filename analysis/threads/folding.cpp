@@ -72,11 +72,10 @@ void addSocket(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
 void addToGroup(ThreadGroup& group, JavaThread thread, const JavaStack& stack) {
   group.threads.push_back(thread);
   addSocket(group, thread, stack);
-  const WaitSubject* subject =
-      group.threads.size() == 1 || group.subject != nullptr ? thread.waitSubject(stack) : nullptr;
-  const bool isSame = group.threads.size() == 1 ||
-                      (subject != nullptr && subject->description == group.subject->description);
-  group.subject = isSame ? subject : nullptr;
+  if (group.subject != nullptr) {
+    const WaitSubject* own = thread.waitSubject(stack);
+    if (own == nullptr || own->description != group.subject->description) group.subject = nullptr;
+  }
   if (!group.dependencies.empty() && group.dependencies != thread.briefDependencies())
     group.dependencies.clear();
   const auto first = lockedObjects(group.stack);
@@ -143,6 +142,7 @@ std::vector<ThreadGroup> foldThreads(std::span<const JavaThread> threads,
     groups.push_back(
         {{thread}, std::move(stack), std::vector<bool>(locks, true), thread.briefDependencies()});
     addSocket(groups.back(), thread, groups.back().stack);
+    groups.back().subject = thread.waitSubject(groups.back().stack);
   }
   return groups;
 }

@@ -18,8 +18,11 @@ bool hasFrameLike(JavaThread thread, const std::string& glob) {
     const std::string& method = frame.location.method.name();
     const std::string& whole = frame.location.method.declaringClass().name();
     const std::string brief = util::shortClassName(whole);
-    return fits(method) || fits(whole) || fits(brief) || fits(whole + "." + method) ||
-           fits(brief + "." + method);
+    const auto fitsWithClass = [&](const std::string& name) {
+      return fits(name) || fits(name + "." + method);
+    };
+    return fits(method) || fitsWithClass(whole) || fitsWithClass(brief) ||
+           fitsWithClass(brief.substr(brief.rfind('$') + 1));
   };
   const auto isNativeMatch = [&](const NativeFrame& frame) {
     const auto& function = frame.location.function;
@@ -35,6 +38,11 @@ std::vector<std::string_view> ThreadFilter::stateNames() {
   auto names = ThreadState(UINT32_MAX).names();
   names.insert(names.end(), {"NEW", "BLOCKED", "TIMED_WAITING"});
   return names;
+}
+
+std::optional<std::string> ThreadFilter::stateNamed(std::string given) {
+  std::ranges::transform(given, given.begin(), [](unsigned char c) { return std::toupper(c); });
+  return std::ranges::count(stateNames(), given) != 0 ? std::optional(given) : std::nullopt;
 }
 
 bool ThreadFilter::matches(JavaThread thread) const {

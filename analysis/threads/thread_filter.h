@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@ namespace jdump::analysis {
 struct ThreadFilter {
   /// The names of JVMTI's bits and of Thread.State.
   static std::vector<std::string_view> stateNames();
+
+  /// The name as stateNames() has it, whatever its case; none if it is not among them.
+  static std::optional<std::string> stateNamed(std::string given);
 
   bool isEmpty() const { return nameGlobs.empty() && states.empty() && frameGlobs.empty(); }
   bool matches(JavaThread thread) const;

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <tuple>
 
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/threads/native_frames.h"
+#include "analysis/triage/pairing.h"
 
 namespace jdump::analysis {
 namespace {
@@ -41,77 +41,6 @@ Incidents withoutRepeats(Incidents incidents) {
     }
   }
   return distinct;
-}
-
-bool isNothing(const Symptom& symptom) { return symptom.kind == kNothing; }
-
-/// Whether it only stands in for the lack of a crash and of findings.
-bool isPlaceholder(const Symptom& symptom) {
-  return symptom.kind == kExternal || isNothing(symptom);
-}
-
-bool hasCore(const Incident& incident) {
-  return incident.sources.contains(std::string(kCoreFormat.id));
-}
-
-/// The core's symptoms are kept, unless the log names the crash better: it had the symbols of the
-/// machine that the process ran on.
-void mergeLog(Incident& whole, Incident log) {
-  whole.paths.insert(whole.paths.end(), log.paths.begin(), log.paths.end());
-  whole.marks.merge(log.marks);
-  if (!log.sources.empty() && log.time) whole.time = log.time;
-  whole.sources.merge(log.sources);
-  if (!whole.test) whole.test = log.test;
-  for (const Symptom& symptom : log.symptoms) {
-    const auto isAsGood = [&](const Symptom& own) {
-      if (symptom.signature.starts_with(kUnknownCause))
-        return own.kind == kCrash || own.kind == kExternal;
-      return own.kind == kCrash && !own.signature.starts_with(kUnknownCause) &&
-             (own.isComplete || !symptom.isComplete);
-    };
-    const bool isCrash = symptom.kind == kCrash;
-    if (isPlaceholder(symptom) || (isCrash && std::ranges::any_of(whole.symptoms, isAsGood)))
-      continue;
-    std::erase_if(whole.symptoms, [&](const Symptom& own) {
-      return isPlaceholder(own) || (isCrash && own.kind == kCrash);
-    });
-    whole.symptoms.insert(symptom);
-  }
-}
-
-// Without address randomisation, different runs can share marks, so two cores, or two logs, are
-// never merged.
-Incidents pairCoresWithLogs(Incidents incidents) {
-  const auto rank = [](const Incident& each) {
-    return std::pair(!hasCore(each), each.sources.empty());
-  };
-  std::stable_sort(incidents.begin(), incidents.end(),
-                   [&](const Incident& a, const Incident& b) { return rank(a) < rank(b); });
-  const auto folderOf = [](const Incident& each) {
-    return std::filesystem::path(each.paths.front()).parent_path();
-  };
-  Incidents merged;
-  std::multimap<std::string, std::size_t> byMark;
-  for (Incident& incident : incidents) {
-    std::optional<std::size_t> partner;
-    for (const std::string& mark : incident.marks) {
-      for (auto [entry, end] = byMark.equal_range(mark); entry != end; ++entry) {
-        const Incident& other = merged[entry->second];
-        const auto hasToo = [&](const std::string& source) {
-          return other.sources.contains(source);
-        };
-        if (std::ranges::none_of(incident.sources, hasToo) &&
-            (!partner || folderOf(other) == folderOf(incident)))
-          partner = entry->second;
-      }
-    }
-    for (const std::string& mark : incident.marks) {
-      byMark.emplace(mark, partner.value_or(merged.size()));
-    }
-    partner ? mergeLog(merged[*partner], std::move(incident))
-            : merged.push_back(std::move(incident));
-  }
-  return merged;
 }
 
 /// The main thread, whose id is 1, does not count, since it may end before the others.
@@ -194,8 +123,8 @@ Triage::Triage(Evidence evidence, const std::set<std::string>& known)
        withoutRepeats(pairCoresWithLogs(withoutRepeats(std::move(evidence.incidents))))) {
     ++incidents;
     if (incident.isIncomplete) ++incompleteIncidents;
-    if (incident.isIncomplete && std::ranges::all_of(incident.symptoms, isPlaceholder)) {
-      std::erase_if(incident.symptoms, isNothing);
+    if (incident.isIncomplete && std::ranges::all_of(incident.symptoms, &Symptom::isPlaceholder)) {
+      std::erase_if(incident.symptoms, [](const Symptom& each) { return each.kind == kNothing; });
       incident.symptoms.insert({std::string(kIncomplete), std::string(kIncomplete)});
     }
     for (const Symptom& symptom : incident.symptoms) {

@@ -27,9 +27,11 @@ struct Symptom {
   bool isComplete = true;
   /// The signature under the rules of version 1.
   std::string inVersion1 = signature;
-  /// That of `signature`, which is older if it is from a saved report.
+  /// The version of the rules that made `signature`. A saved report's may be older.
   int version = kSignatureVersion;
 
+  /// Whether it only stands in for the lack of a crash and of findings.
+  bool isPlaceholder() const { return kind == kExternal || kind == kNothing; }
   bool isAmong(const std::set<std::string>& known) const {
     return known.contains(signature) || known.contains(inVersion1);
   }
@@ -85,7 +87,7 @@ struct Group {
   }
 
   Symptom symptom;
-  /// All its incidents are.
+  /// Every incident's signature is in a --known list.
   bool isKnown = false;
   std::vector<Incident> incidents;
 };

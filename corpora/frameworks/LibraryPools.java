@@ -138,6 +138,10 @@ public final class LibraryPools {
         String url = "http://127.0.0.1:" + silent.getLocalPort() + "/";
         org.apache.http.client.HttpClient four = org.apache.http.impl.client.HttpClients.createDefault();
         fillRoute("http4", WAITING, () -> four.execute(new org.apache.http.client.methods.HttpGet(url)));
+        ServerSocket other = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        Stalls.KEPT.add(other);
+        String otherUrl = "http://localhost:" + other.getLocalPort() + "/";
+        fillRoute("http4-other", WAITING, () -> four.execute(new org.apache.http.client.methods.HttpGet(otherUrl)));
         org.apache.hc.client5.http.classic.HttpClient five = org.apache.hc.client5.http.impl.classic.HttpClients.custom()
                 .setConnectionManager(org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder.create()
                         .setMaxConnPerRoute(2).build())

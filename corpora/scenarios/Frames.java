@@ -45,6 +45,10 @@ final class Frames {
         Natives receiver = new Natives();
         warm("native-wrapper", Gate.C2_CALLS,
                 gate -> receiver.callBackLocked(() -> Natives.callBackClassLocked(gate)));
+        Stage.run("grown-stack", WAITING, () -> new Natives().callBackLocked(() -> {
+            sink += depthOf(1000);
+            Stage.parkForever();
+        }));
         Stage.run("osr", WAITING, () -> loop(new Gate(300_000)));
 
         Shape shape = new Shape();
@@ -52,6 +56,11 @@ final class Frames {
         Class.forName("scenarios.Frames$Square").getDeclaredConstructor().newInstance();
 
         blockUnderInlinedMethods();
+    }
+
+    /** OpenJ9 moves a stack that grows, and then the arguments of its native methods stay behind. */
+    private static int depthOf(int calls) {
+        return calls == 0 ? 0 : 1 + depthOf(calls - 1);
     }
 
     private static void warm(String name, int calls, Consumer<Gate> method) throws Exception {

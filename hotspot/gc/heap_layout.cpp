@@ -1,7 +1,7 @@
 #include "hotspot/gc/heap_layout.h"
 
 #include "hotspot/frames/frame_roots.h"
-#include "hotspot/gc/handles.h"
+#include "hotspot/gc/global_roots.h"
 #include "hotspot/gc/heap_spaces.h"
 #include "hotspot/gc/stretches.h"
 
@@ -9,8 +9,7 @@ namespace jdump::hotspot {
 
 void HeapLayout::requireTraceable() const {
   if (heap_.mayBeCompacting() || heap_.collector().isRelocating())
-    throw spi::Failure({ProblemKind::Unavailable, "a collection may have been moving the objects",
-                        "take another core, if the process still runs"});
+    throw spi::Failure(spi::objectsMayBeMoving());
 }
 
 spi::AddressRange HeapLayout::addresses() const {

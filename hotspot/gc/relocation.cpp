@@ -8,8 +8,6 @@
 namespace jdump::hotspot {
 namespace {
 
-constexpr Address kPageSize = 4096;
-
 /// Shows each word of the range, with its address, to `visit`.
 void forEachWord(const spi::Memory& memory, spi::AddressRange range, const auto& visit) {
   constexpr Address kPieceSize = 256 << 10;
@@ -46,8 +44,8 @@ void Relocation::indexDestinations() const {
     forEachWord(memory_, space, [&](Address at, std::uint64_t word) {
       const auto destination = destinationIn(word);
       if (!destination) return;
-      std::vector<spi::AddressRange>& stretches = sources[*destination / kPageSize];
-      if (stretches.empty() || at > stretches.back().end + kPageSize ||
+      std::vector<spi::AddressRange>& stretches = sources[*destination / spi::kPageSize];
+      if (stretches.empty() || at > stretches.back().end + spi::kPageSize ||
           stretches.back().end < space.begin)
         stretches.push_back({at, at});
       stretches.back().end = at + kWordSize;
@@ -59,7 +57,7 @@ void Relocation::indexDestinations() const {
 std::vector<Address> Relocation::objectsBoundFor(Address destination) const {
   if (!sources_) indexDestinations();
   std::vector<Address> objects;
-  const auto stretches = sources_->find(destination / kPageSize);
+  const auto stretches = sources_->find(destination / spi::kPageSize);
   if (stretches == sources_->end()) return objects;
   for (const spi::AddressRange& stretch : stretches->second) {
     forEachWord(memory_, stretch, [&](Address at, std::uint64_t word) {
@@ -85,7 +83,7 @@ std::vector<Address> Relocation::findPlaces(Address reference) const {
   if (incoming.empty()) return {reference};
   // A copy has its source's header until it is whole.
   if (std::ranges::count(incoming, reference) != 0) return {};
-  // Once all references are rewritten, none means an object that is itself to move away.
+  // Once all references are rewritten, no reference points to an object that has yet to move.
   const bool isLeaving = heap_.collector().fullPhase == FullPhase::Moving &&
                          destinationIn(memory_.word(reference)).has_value();
   std::vector<Address> places;

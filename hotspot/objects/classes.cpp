@@ -93,7 +93,12 @@ const std::vector<Address>& Classes::loaded() const {
   std::unordered_set<Address> seen{objectKlass_};
   for (std::size_t i = 0; i < found.size(); ++i) {
     for (const Address next : {child.read(found[i]), sibling.read(found[i])}) {
-      if (next != 0 && isKlass(next) && seen.insert(next).second) found.push_back(next);
+      if (next == 0 || !seen.insert(next).second) continue;
+      // The classes after a damaged one are lost, with their static fields.
+      vm_.gaps.readEvidence("the list of classes", [&] {
+        if (root_.read(next) != objectKlass_) spi::corrupt("there is no class at {:#x}", next);
+        found.push_back(next);
+      });
     }
   }
   return loaded_ = std::move(found);

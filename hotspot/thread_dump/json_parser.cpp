@@ -59,17 +59,17 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
  private:
   bool take(std::string_view value) {
     if (keys_.empty()) return false;
-    isInThread() ? takeOfThread(keys_.back(), value) : takeOfDump(keys_.back(), value);
+    isInThread() ? setThreadField(keys_.back(), value) : setDumpField(keys_.back(), value);
     return true;
   }
 
-  void takeOfDump(const std::string& key, std::string_view value) {
+  void setDumpField(const std::string& key, std::string_view value) {
     if (key == "processId") listing_.processId = wholeNumber<std::int32_t>(value);
     if (key == "time") listing_.time = util::fromUtf8(value);
     if (key == "runtimeVersion") listing_.vm.version = util::fromUtf8(value);
   }
 
-  void takeOfThread(const std::string& key, std::string_view value) {
+  void setThreadField(const std::string& key, std::string_view value) {
     Entry& entry = listing_.entries.back();
     backend::ThreadFacts& facts = entry.record.facts;
     Vocabulary& vocabulary = *listing_.vocabulary;
@@ -110,7 +110,7 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
   Listing& listing_;
   /// The latest key of each open object.
   std::vector<std::string> keys_;
-  /// How many objects are open inside a thread's own; 0 outside it.
+  /// The nesting depth of the current thread's JSON object; 0 outside any thread.
   std::size_t threadLevel_ = 0;
   /// One for each object of the present thread, of which most have none.
   std::vector<MonitorsOfFrame> monitors_;

@@ -1,14 +1,18 @@
 #include "hotspot/thread_dump/linked_threads.h"
 
+#include <fmt/format.h>
+
+#include <set>
 #include <unordered_set>
 
-#include "hotspot/thread_dump/hidden_waits.h"
 #include "hotspot/thread_dump/states.h"
 #include "javalib/jdk/concurrent/blocked_stacks.h"
+#include "runtime/text/hidden_waits.h"
 
 namespace jdump::hotspot::thread_dump {
 namespace {
 
+using runtime::kTakeCore;
 using runtime::notRecorded;
 
 std::vector<JavaObject> monitorsListedBy(const JavaStack& stack) {
@@ -60,11 +64,12 @@ void addUnlistedMounted(std::vector<Entry>& entries) {
 Runtime::Runtime(Listing listing, backend::Dump& dump)
     : RecordedRuntime(listing.vm), listing_(std::move(listing)) {
   if (listing_.isCutShort)
-    noteMissingThreads(
+    noteBlindSpot(
         notRecorded("the thread dump lacks its beginning or its end", "look for the whole file"),
         dump);
   notePassedOver(listing_.passedOver, dump);
   addThreads(dump);
+  noteUnlinkedDeadlock(dump);
   findOwners();
   for (const Linked& each : linked_) {
     if (awaitsClass(each.entry)) {
@@ -91,8 +96,7 @@ void Runtime::addThreads(backend::Dump& dump) {
     if (!facts.isNative) facts.state = stateOf(entry);
     record.blocker = facts.state || facts.isNative
                          ? Result<std::optional<Blocker>>(std::nullopt)
-                         : notRecorded("the thread dump does not give their states",
-                                       "a core, or capture PID, does");
+                         : notRecorded("the thread dump gives no thread state", kTakeCore);
     runtime::RecordedThread& thread = add(std::move(record), dump);
     byId_.emplace(thread.facts().id, &thread);
     linked_.push_back({entry, thread});
@@ -104,6 +108,19 @@ void Runtime::addThreads(backend::Dump& dump) {
     thread.record.facts.partner = JavaThread(*partner->second);
     partner->second->record.facts.partner = JavaThread(thread);
   }
+}
+
+// jstack -F names the threads of a deadlock, but lists their stacks only by number.
+void Runtime::noteUnlinkedDeadlock(backend::Dump& dump) {
+  std::set<std::string> names;
+  for (const auto& [lock, owner] : listing_.deadlockedOwners) {
+    if (std::ranges::count(threads(), owner, &JavaThread::name) == 0) names.insert(owner);
+  }
+  if (names.empty()) return;
+  noteBlindSpot(notRecorded(fmt::format("the thread dump itself reports a deadlock of \"{}\", without saying which stacks are theirs",
+                                        fmt::join(names, "\", \"")),
+                            kTakeCore),
+                dump);
 }
 
 void Runtime::findOwners() {
@@ -123,9 +140,15 @@ void Runtime::findOwners() {
         initializers_.emplace(frame.location.method.declaringClass().name(), thread);
     }
     // wait() has released one of them, and it is not known which.
-    if (!entry.awaited && isInObjectWait(stack)) continue;
+    const bool mayHaveReleasedAny = !entry.awaited && isInObjectWait(stack);
+    // To park for an object does not release its monitor.
+    const bool isParked = thread.state().valueOr(ThreadState()).has(ThreadState::Parked);
     for (const JavaObject& monitor : monitorsListedBy(stack)) {
-      if (monitor != entry.awaited) claim(monitorOwners_, monitor, thread);
+      if (mayHaveReleasedAny) {
+        perhapsHeld_.insert(monitor.address());
+      } else if (isParked || monitor != entry.awaited) {
+        claim(monitorOwners_, monitor, thread);
+      }
     }
   }
 }
@@ -139,11 +162,7 @@ std::optional<JavaThread> Runtime::ownerOf(const Entry& waiter, const JavaObject
   const auto claimed = owners.find(lock.address());
   if (claimed != owners.end() && claimed->second) return claimed->second;
   const auto name = listing_.deadlockedOwners.find(lock.address());
-  const auto all = threads();
-  if (name == listing_.deadlockedOwners.end() ||
-      std::ranges::count(all, name->second, &JavaThread::name) != 1)
-    return std::nullopt;
-  return *std::ranges::find(all, name->second, &JavaThread::name);
+  return name != listing_.deadlockedOwners.end() ? onlyThreadNamed(name->second) : std::nullopt;
 }
 
 void Runtime::linkWait(const Linked& linked) {
@@ -181,20 +200,40 @@ void Runtime::linkClassWait(const Linked& linked) {
   } else {
     record.blocker = notRecorded(
         "the thread dump shows a wait for a class's initialisation, but not for which thread",
-        "a core, or capture PID, does");
+        kTakeCore);
   }
 }
 
 void Runtime::noteWhatMayHide(backend::Dump& dump) {
-  for (const Problem& problem : findHiddenWaits(threads(), listing_)) {
-    noteMissingThreads(problem, dump);
+  const auto suggestsVirtualThreads = [](JavaThread thread) {
+    return thread.mountedThread() || runtime::servesVirtualThreads(thread.name());
+  };
+  if (!listing_.isSampled && std::ranges::any_of(threads(), suggestsVirtualThreads))
+    noteBlindSpot(notRecorded("the thread dump lacks unmounted virtual threads",
+                              "run jdump-analyze capture PID, or jcmd PID Thread.dump_to_file"),
+                  dump);
+  const auto wantsPerhapsHeld = [&](JavaThread thread) {
+    const auto blocker = thread.blocker().valueOr(std::nullopt);
+    return blocker && blocker->kind == Blocker::Kind::MonitorEnter && !blocker->owner &&
+           perhapsHeld_.contains(blocker->object.address());
+  };
+  if (std::ranges::any_of(threads(), wantsPerhapsHeld))
+    noteBlindSpot(notRecorded("a thread wants a monitor, and the thread dump does not show whether "
+                              "wait() has released it",
+                              kTakeCore),
+                  dump);
+  const char* lockHint = listing_.listsSynchronizers || listing_.isSampled
+                             ? kTakeCore
+                             : "take the thread dump with jstack -l";
+  for (const Problem& problem : runtime::findHiddenWaits(threads(), "thread dump", lockHint)) {
+    noteBlindSpot(problem, dump);
   }
   if (listing_.isSampled)
     dump.problems.push_back(notRecorded(
         "the VM looked at one thread after another, so two of them may not be of one instant"));
   dump.problems.push_back(
       notRecorded("a thread dump does not show pools and their queues, sockets' peers, or the heap",
-                  "a core does, and capture PID takes one"));
+                  kTakeCore));
 }
 
 Result<std::vector<OwnedSynchronizer>> Runtime::ownedSynchronizers() const {

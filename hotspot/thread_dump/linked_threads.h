@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "hotspot/thread_dump/listing.h"
 
@@ -22,6 +23,7 @@ class Runtime final : public runtime::RecordedRuntime {
   };
 
   void addThreads(backend::Dump& dump);
+  void noteUnlinkedDeadlock(backend::Dump& dump);
   void findOwners();
   void linkWait(const Linked& linked);
   void linkClassWait(const Linked& linked);
@@ -35,6 +37,8 @@ class Runtime final : public runtime::RecordedRuntime {
   /// By the lock's address. None if several threads claim it.
   using Owners = std::unordered_map<Address, std::optional<JavaThread>>;
   Owners monitorOwners_;
+  /// The monitors of the threads in a wait() that has released an unknown one of them.
+  std::unordered_set<Address> perhapsHeld_;
   Owners synchronizerOwners_;
   /// By the name of a class, the threads that are in its static initialiser.
   std::unordered_multimap<std::string, JavaThread> initializers_;

@@ -66,7 +66,7 @@ std::vector<std::size_t> startsOfTitled(std::string_view text) {
   return starts;
 }
 
-/// Of jhsdb, and of Thread.dump_to_file.
+/// Where the dumps of jhsdb and Thread.dump_to_file begin, which have no title.
 std::vector<std::size_t> startsOfUntitled(std::string_view text) {
   static const runtime::Pattern kStart(
       R"((?m)^(Attaching to (?:process|core) |\d+\r?\n\d{4}-\d\d-\d\dT[\d:.]+Z\r?$))");

@@ -16,9 +16,10 @@ class TextParser {
   Listing parse(runtime::Lines lines) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
       if (!hasEnded_ && beginsThread(lines, i)) continue;
-      if (readOfDump(lines[i])) continue;
-      if (section_ == Section::Stack || section_ == Section::Synchronizers) readOfThread(lines[i]);
-      if (section_ == Section::Deadlocks) readOfDeadlock(lines[i]);
+      if (readDumpLine(lines[i])) continue;
+      if (section_ == Section::Stack || section_ == Section::Synchronizers)
+        readThreadLine(lines[i]);
+      if (section_ == Section::Deadlocks) readDeadlockLine(lines[i]);
     }
     // The VM's own threads come after all of Java's.
     const bool hasVmThread = std::ranges::any_of(listing_.entries, [](const Entry& each) {
@@ -26,6 +27,8 @@ class TextParser {
     });
     if (layout_ == Header::Layout::Jstack && !isOfJhsdb_)
       listing_.isCutShort = !hasTitle_ || (!hasEnded_ && !hasVmThread);
+    if (listing_.isCutShort && !hasEnded_ && section_ == Section::Stack)
+      breakOff("the thread dump ends here");
     listing_.isSampled = layout_ == Header::Layout::File;
     return std::move(listing_);
   }
@@ -56,14 +59,16 @@ class TextParser {
       }
     }
     // Its frames must not go to the thread before it.
-    if (first.starts_with('"') && index + 1 < lines.size() && isOfThread(lines[index + 1])) {
+    static const Pattern kNumberedHeader(R"(^#\d+ "|^Thread \d+: )");
+    if (RE2::PartialMatch(first, kNumberedHeader) ||
+        (first.starts_with('"') && index + 1 < lines.size() && isThreadLine(lines[index + 1]))) {
       ++listing_.passedOver;
       section_ = Section::Outside;
     }
     return false;
   }
 
-  static bool isOfThread(std::string_view line) {
+  static bool isThreadLine(std::string_view line) {
     return line.starts_with("at ") || line.starts_with("java.lang.Thread.State");
   }
 
@@ -76,21 +81,21 @@ class TextParser {
   }
 
   /// Reads a line that is about the dump as a whole.
-  bool readOfDump(std::string_view line) {
+  bool readDumpLine(std::string_view line) {
     if (line.starts_with("JNI global ref") || line.starts_with("Java stack information for")) {
       hasEnded_ = hasEnded_ || !isOfJhsdb_;
       section_ = Section::Outside;
     } else if (line.starts_with("Found one Java-level deadlock")) {
       section_ = Section::Deadlocks;
     } else if (listing_.entries.empty() && section_ == Section::Outside) {
-      readOfPreamble(line);
+      readPreambleLine(line);
     } else {
       return false;
     }
     return true;
   }
 
-  void readOfPreamble(std::string_view line) {
+  void readPreambleLine(std::string_view line) {
     static const Pattern kTitle(R"(^Full thread dump (.*?) ?\(([^ ()]+)(?: [^()]*)?\):?$)");
     static const Pattern kLocalTime(R"((\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)$)");
     static const Pattern kUniversalTime(R"(\d{4}-\d\d-\d\dT[\d:.]+Z)");
@@ -121,7 +126,7 @@ class TextParser {
     previous_ = line;
   }
 
-  void readOfDeadlock(std::string_view line) {
+  void readDeadlockLine(std::string_view line) {
     static const Pattern kLock(
         R"(^waiting (?:for ownable synchronizer |.*\([Oo]bject[ @])0x([0-9a-f]+))");
     static const Pattern kOwner(R"re(^which is held by "(.*)"$)re");
@@ -134,7 +139,7 @@ class TextParser {
     }
   }
 
-  void readOfThread(std::string_view line) {
+  void readThreadLine(std::string_view line) {
     static const Pattern kPartner(
         R"(^(Carrying virtual|Mounted virtual|Mounted on carrier) thread (?:".*" )?#(\d+))");
     constexpr std::string_view kState = "java.lang.Thread.State: ";
@@ -215,6 +220,8 @@ class TextParser {
       if (text.find("@bci=") != std::string_view::npos) addFrame(vocabulary().frame(text));
     } else if (verb.ends_with("monitor for")) {
       entry.awaitedClass = rest;
+    } else if (isOfJhsdb_ && object && (verb == "locked" || verb == "waiting to lock")) {
+      addLockOfJhsdb(*object);
     } else if (verb != "locked" && verb != "eliminated") {
       if (object) entry.awaited = object;
       if (entry.stateName.empty() && verb.starts_with("waiting to")) entry.stateName = "BLOCKED";
@@ -225,6 +232,14 @@ class TextParser {
         lock.scalarReplacedClass = JavaClass(vocabulary().classNamed(type));
       entry.record.stack.frames.back().locks.push_back(lock);
     }
+  }
+
+  // jhsdb lists a frame's monitors oldest first, where jstack begins with the newest. And it says
+  // "waiting to lock" of the first or of none, so only the order tells which one is wanted.
+  void addLockOfJhsdb(const JavaObject& monitor) {
+    std::vector<StackFrame>& frames = current().record.stack.frames;
+    if (frames.empty()) return;
+    frames.back().locks.insert(frames.back().locks.begin(), {LockRelation::Locked, monitor});
   }
 
   Listing listing_;

@@ -2,7 +2,7 @@
 
 #include "hotspot/frames/frame_roots.h"
 #include "hotspot/frames/mixed_stack.h"
-#include "hotspot/gc/handles.h"
+#include "hotspot/gc/global_roots.h"
 #include "javalib/jdk/thread_object.h"
 #include "runtime/threads/stack_walk.h"
 

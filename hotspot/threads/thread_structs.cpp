@@ -142,8 +142,8 @@ std::optional<StackTop> ThreadStructs::stackTop(const FrameContext& context, Add
     return running && running->frame ? running : StackTop{std::nullopt, anchored};
   }
   // A thread is in the VM with no anchor for a moment as it returns from a call of Java.
-  const Activity doing = activity(thread);
-  return doing == Activity::InJava || doing == Activity::InVm ? fromRegisters() : StackTop{};
+  const Activity current = activity(thread);
+  return current == Activity::InJava || current == Activity::InVm ? fromRegisters() : StackTop{};
 }
 
 }  // namespace jdump::hotspot

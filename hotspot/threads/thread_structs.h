@@ -24,7 +24,7 @@ class ThreadStructs {
   Activity activity(Address thread) const;
   spi::AddressRange stack(Address thread) const;
   std::int32_t osThreadId(Address thread) const;
-  /// Of the threads for which it can be read.
+  /// Each thread's pthread_t and id. A thread for which they cannot be read is left out.
   std::vector<runtime::ThreadIdentity> identities() const;
   /// For the releases whose Thread objects do not record an interrupt.
   bool isInterrupted(Address thread) const;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "hotspot/vm/error_messages.h"
+#include "hotspot/vm/libjvm_symbols.h"
 
 namespace jdump::hotspot {
 namespace {
@@ -14,19 +15,17 @@ constexpr std::uint32_t kLastNativeShortage = 0xe0000003;
 
 /// One of VMError's static fields, of which the tables list at most one.
 Address errorField(const Vm& vm, std::string_view name) {
-  const auto address = vm.libjvm.internalSymbol(fmt::format("_ZN7VMError{}{}E", name.size(), name));
-  if (!address) spi::unavailable("VMError has no field {}", name);
-  return *address;
+  return requireStaticMember(vm.libjvm, "VMError", name);
 }
 
 void readNativeShortage(const Vm& vm, Crash& crash) {
   noteNativeShortage(crash);
   vm.gaps.readDetail("what the VM wanted native memory for", [&] {
-    const auto initialized = vm.libjvm.internalSymbol("_ZN8Universe18_fully_initializedE");
     crash.wantedBytes = vm.memory.word(errorField(vm, "_size"));
     crash.detail = vm.memory.cString(errorField(vm, "_detail_msg"));
+    const Address initialized = requireStaticMember(vm.libjvm, "Universe", "_fully_initialized");
     notePurposeOfNativeMemory(vm.memory.u32(errorField(vm, "_id")) == kFailedMalloc,
-                              vm.memory.u8(initialized.value_or(0)) == 0, crash);
+                              vm.memory.u8(initialized) == 0, crash);
   });
 }
 
@@ -46,11 +45,11 @@ void readRecord(const Vm& vm, Crash& crash) {
 
 // Without symbols the message can still be found by its beginning. JDK 8 keeps it on the stack.
 std::vector<Address> searchForShortage(const Vm& vm, spi::AddressRange range) {
-  constexpr Address kPage = 4096;
   std::string text;
-  for (Address page = range.begin; page < range.end; page += kPage) {
-    text +=
-        spi::probe([&] { return vm.memory.text(page, kPage); }).value_or(std::string(kPage, '\0'));
+  for (Address page = range.begin; page < range.end; page += spi::kPageSize) {
+    text += spi::probe([&] {
+              return vm.memory.text(page, spi::kPageSize);
+            }).value_or(std::string(spi::kPageSize, '\0'));
   }
   for (std::size_t at = 0; (at = text.find(kHeapShortage, at)) != std::string::npos; ++at) {
     if (std::string_view(&text[at]).find("%s") == std::string::npos) return {range.begin + at};
@@ -64,7 +63,8 @@ void noteShortageIn(const Vm& vm, Address base, std::uint64_t size, Crash& crash
     const auto found = vm.process.search(fmt::format("the VM's message from {:#x}", base), [&] {
       return searchForShortage(vm, {base, base + std::min(size, kLargestSearch)});
     });
-    return vm.memory.cString(found.empty() ? 0 : found.front());
+    if (found.empty()) spi::unavailable("the message was not found");
+    return vm.memory.cString(found.front());
   });
   if (message) noteMessage(message->substr(0, message->find('\n')), crash);
 }
@@ -92,7 +92,7 @@ std::optional<std::int32_t> findFailingThread(const Vm& vm) {
   });
 }
 
-bool isErrorNoSignal(const Vm& vm) {
+bool recordsErrorWithoutSignal(const Vm& vm) {
   const auto id = vm.gaps.readDetail("the VM's record of its fatal error",
                                      [&] { return vm.memory.u32(errorField(vm, "_id")); });
   return id >= kInternalError;

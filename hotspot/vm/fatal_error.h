@@ -10,7 +10,7 @@
 namespace jdump::hotspot {
 
 std::optional<std::int32_t> findFailingThread(const Vm& vm);
-bool isErrorNoSignal(const Vm& vm);
+bool recordsErrorWithoutSignal(const Vm& vm);
 /// Adds the method that the crashed thread was compiling, if any.
 void noteCompilation(const Vm& vm, const Methods& methods, Crash& crash);
 /// Adds why the VM gave up, if it did.

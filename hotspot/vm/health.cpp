@@ -1,6 +1,7 @@
 #include "hotspot/vm/health.h"
 
 #include "hotspot/gc/heap_spaces.h"
+#include "hotspot/vm/libjvm_symbols.h"
 #include "hotspot/vm/native_memory.h"
 #include "hotspot/vm/perf_counters.h"
 #include "runtime/vm_time.h"
@@ -54,8 +55,7 @@ class HealthReader {
     });
     const auto errors = [&](std::string_view kind) -> std::uint64_t {
       const std::string name = fmt::format("_out_of_memory_error_{}_errors", kind);
-      const auto variable =
-          vm_.libjvm.internalSymbol(fmt::format("_ZN10Exceptions{}{}E", name.size(), name));
+      const auto variable = vm_.libjvm.internalSymbol(staticMemberName("Exceptions", name));
       return variable ? vm_.memory.u32(*variable) : 0;
     };
     spi::probe([&] {

@@ -5,22 +5,19 @@
 #include <algorithm>
 #include <numeric>
 
+#include "hotspot/vm/libjvm_symbols.h"
+
 namespace jdump::hotspot {
 namespace {
 
 using Amounts = std::vector<std::uint64_t>;
 
-Address variableNamed(const Vm& vm, std::string_view name) {
-  const auto address = vm.libjvm.internalSymbol(name);
-  if (!address) spi::unavailable("libjvm has no symbol {}", name);
-  return *address;
-}
-
 // From JDK 21, each name follows that of its constant. The last is "Unknown".
 std::vector<std::string> categoryNames(const Vm& vm) {
   constexpr std::size_t kMostCategories = 64;
-  const auto pairs = vm.libjvm.internalSymbol("_ZN7NMTUtil8_stringsE");
-  Address at = pairs ? *pairs + kWordSize : variableNamed(vm, "_ZN7NMTUtil18_memory_type_namesE");
+  const auto pairs = vm.libjvm.internalSymbol(staticMemberName("NMTUtil", "_strings"));
+  Address at =
+      pairs ? *pairs + kWordSize : requireStaticMember(vm.libjvm, "NMTUtil", "_memory_type_names");
   std::vector<std::string> names;
   for (; names.empty() || names.back() != "Unknown"; at += (pairs ? 2 : 1) * kWordSize) {
     if (names.size() == kMostCategories) spi::corrupt("the list of categories has no end");
@@ -32,7 +29,7 @@ std::vector<std::string> categoryNames(const Vm& vm) {
 /// Each category has two counters, for malloc() and for arenas. A counter begins with a number of
 /// blocks and their bytes. One for all blocks follows the categories.
 std::pair<Amounts, Amounts> mallocAndArenaBytes(const Vm& vm, std::size_t categories) {
-  const Address first = variableNamed(vm, "_ZN19MallocMemorySummary9_snapshotE");
+  const Address first = requireStaticMember(vm.libjvm, "MallocMemorySummary", "_snapshot");
   for (const Address counterSize : {2 * kWordSize, 4 * kWordSize}) {
     Amounts malloced;
     Amounts inArenas;
@@ -53,7 +50,7 @@ std::pair<Amounts, Amounts> mallocAndArenaBytes(const Vm& vm, std::size_t catego
 
 /// Each category has its reserved bytes, its committed bytes, and in later releases their peak.
 Amounts mappedBytes(const Vm& vm, std::size_t categories) {
-  const Address first = variableNamed(vm, "_ZN20VirtualMemorySummary9_snapshotE");
+  const Address first = requireStaticMember(vm.libjvm, "VirtualMemorySummary", "_snapshot");
   for (const Address size : {3 * kWordSize, 2 * kWordSize}) {
     Amounts committed;
     for (Address at = first; committed.size() < categories; at += size) {

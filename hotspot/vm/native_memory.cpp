@@ -1,5 +1,6 @@
 #include "hotspot/vm/native_memory.h"
 
+#include "hotspot/vm/libjvm_symbols.h"
 #include "hotspot/vm/memory_tracking.h"
 #include "hotspot/vm/perf_counters.h"
 #include "spi/limits.h"
@@ -11,20 +12,14 @@ namespace {
 // word leads to its list of spaces, and that one's fourth to a limiter, which begins with their
 // sum.
 std::uint64_t committedMetaspace(const Vm& vm) {
-  const auto variable = [&](std::string_view name) {
-    const auto address = vm.libjvm.internalSymbol(name);
-    if (!address) spi::unavailable("libjvm has no symbol {}", name);
-    return *address;
-  };
   const spi::Memory& memory = vm.memory;
   if (vm.rules.feature() < 16) {
-    const Address words =
-        variable(vm.rules.feature() < 11 ? "_ZN12MetaspaceAux15_capacity_wordsE"
-                                         : "_ZN14MetaspaceUtils15_capacity_wordsE");
+    const Address words = requireStaticMember(
+        vm.libjvm, vm.rules.feature() < 11 ? "MetaspaceAux" : "MetaspaceUtils", "_capacity_words");
     return (memory.word(words) + memory.word(words + kWordSize)) * kWordSize;
   }
-  const Address context =
-      memory.word(variable("_ZN9metaspace16MetaspaceContext23_nonclass_space_contextE"));
+  const Address context = memory.word(
+      requireSymbol(vm.libjvm, "_ZN9metaspace16MetaspaceContext23_nonclass_space_contextE"));
   const Address spaces = memory.word(spi::plusWords(context, 1));
   return memory.word(memory.word(spi::plusWords(spaces, 3))) * kWordSize;
 }

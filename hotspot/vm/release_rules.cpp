@@ -1,5 +1,6 @@
 #include "hotspot/vm/release_rules.h"
 
+#include "hotspot/vm/libjvm_symbols.h"
 #include "spi/limits.h"
 
 namespace jdump::hotspot {
@@ -150,7 +151,7 @@ bool ReleaseRules::recordsWaitFor(Address thread, Address klass) const {
 std::optional<std::string> ReleaseRules::stubName(const spi::Module& libjvm, Address pc) const {
   constexpr std::size_t kMostStubs = 10'000;
   const std::int64_t bounds = feature_ == 8 ? 4 : 3;
-  Address stub = memory_.word(libjvm.internalSymbol("_ZN12StubCodeDesc5_listE").value_or(0));
+  Address stub = memory_.word(requireStaticMember(libjvm, "StubCodeDesc", "_list"));
   for (std::size_t count = 0; stub != 0 && count < kMostStubs; ++count, stub = memory_.word(stub)) {
     const spi::AddressRange code{memory_.word(spi::plusWords(stub, bounds)),
                                  memory_.word(spi::plusWords(stub, bounds + 1))};
@@ -162,8 +163,7 @@ std::optional<std::string> ReleaseRules::stubName(const spi::Module& libjvm, Add
 // The mode is none, some or all. Each list is a length, a capacity, and a pointer to thread ids.
 ReleaseRules::VirtualSuspensions ReleaseRules::virtualSuspensions(const spi::Module& libjvm) const {
   const auto variable = [&](std::string_view name) {
-    return libjvm.internalSymbol(fmt::format("_ZN16JvmtiVTSuspender{}{}E", name.size(), name))
-        .value_or(0);
+    return requireStaticMember(libjvm, "JvmtiVTSuspender", name);
   };
   const std::uint32_t mode = memory_.u32(variable("_SR_mode"));
   VirtualSuspensions suspensions{mode == 2, {}};
@@ -187,7 +187,8 @@ ReleaseRules::StackWatermark ReleaseRules::stackWatermark(Address thread) const 
   constexpr std::int64_t kThread = 4;
   constexpr std::int64_t kIterator = 5;
   const auto isColor = [](std::uint64_t value) { return value >= 0x1000 && value <= 0xffff; };
-  // A thread also has stale pointers, and what lies there now may have the first two marks.
+  // A stale pointer in the thread may pass the tests of vtable and thread, so the colour is tested
+  // too.
   const auto slot = findInThread(thread, [&](Address at) {
     const Address candidate = memory_.word(at);
     return libjvm_.contains(memory_.tryWord(candidate).value_or(0)) &&
@@ -242,9 +243,8 @@ ReleaseRules::ForwardingTables ReleaseRules::forwardingTables(Address heap) cons
 ReleaseRules::CollectorRecord ReleaseRules::collectorRecord(const spi::Module& libjvm,
                                                             bool isMajor) const {
   if (feature_ != 8) spi::unavailable("only JDK 8's collector beans can be read");
-  const auto symbol = libjvm.internalSymbol(
-      fmt::format("_ZN13MemoryService17_{}_gc_managerE", isMajor ? "major" : "minor"));
-  const Address manager = memory_.word(symbol.value_or(0));
+  const Address manager = memory_.word(requireStaticMember(
+      libjvm, "MemoryService", isMajor ? "_major_gc_manager" : "_minor_gc_manager"));
   const auto word = [&](Address base, std::int64_t index) {
     return memory_.word(spi::plusWords(base, index));
   };
@@ -260,7 +260,7 @@ ReleaseRules::SharedArchive ReleaseRules::unlistedSharedArchive(const spi::Modul
   constexpr std::uint32_t kMagic = 0xf00baba2;
   constexpr Address kHeaderInInfo = 16;
   constexpr Address kReadOnlyBase = 48;
-  const Address current = libjvm.internalSymbol("_ZN11FileMapInfo13_current_infoE").value_or(0);
+  const Address current = requireStaticMember(libjvm, "FileMapInfo", "_current_info");
   // The file has all of the header but its vtable.
   const Address header = memory_.word(memory_.word(current) + kHeaderInInfo) + kWordSize;
   if (memory_.u32(header) != kMagic) spi::corrupt("there is no CDS header at {:#x}", header);

@@ -1,16 +1,14 @@
 #include "hotspot/vm/safepoint.h"
 
+#include "hotspot/vm/libjvm_symbols.h"
+
 namespace jdump::hotspot {
 namespace {
 
-Address symbol(const Vm& vm, std::string_view name) {
-  if (const auto address = vm.libjvm.internalSymbol(name)) return *address;
-  spi::unavailable("{} has been stripped of its symbols", vm.libjvm.facts().path);
-}
-
 /// An operation is named after its C++ class, which the symbol of its vtable gives.
 std::string currentOperation(const Vm& vm) {
-  const Address operation = vm.memory.word(symbol(vm, "_ZN8VMThread17_cur_vm_operationE"));
+  const Address operation =
+      vm.memory.word(requireStaticMember(vm.libjvm, "VMThread", "_cur_vm_operation"));
   constexpr std::string_view kPrefix = "vtable for VM_";
   const std::string table = vm.libjvm.symbolAt(vm.memory.word(operation)).value_or("");
   if (!table.starts_with(kPrefix)) spi::unavailable("the VM's operation is not known");
@@ -26,7 +24,9 @@ std::optional<spi::VmSafepoint> readSafepoint(const Vm& vm, const Collector& col
 
   const bool isCollecting = collector.isPausing;
   const std::uint32_t state =
-      isCollecting ? kReached : vm.memory.u32(symbol(vm, "_ZN20SafepointSynchronize6_stateE"));
+      isCollecting
+          ? kReached
+          : vm.memory.u32(requireStaticMember(vm.libjvm, "SafepointSynchronize", "_state"));
   if (state == kRunning) return std::nullopt;
   if (state > kReached) spi::corrupt("the safepoint's state is {}", state);
 

@@ -35,6 +35,7 @@ void attachSharedArchives(const Vm& vm, spi::Process& process) {
   if (!archive) return;
   for (const Address region : archive->regions) {
     process.allowFileFallback({region, vm.memory.bytes(archive->header, kIdentifyingBytes)});
+    // This throws if neither the core nor the archive has the region.
     vm.memory.u8(region);
   }
 }

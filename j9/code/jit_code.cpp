@@ -69,7 +69,8 @@ class GcStackAtlas {
     std::vector<std::int64_t> offsets;
     if (live == 0) return offsets;
     const std::int64_t arguments = layouts_.stackAtlas.numberOfParmSlots.readSigned(atlas_);
-    for (Address slot = 0; slot < 8 * mapBytes_; ++slot) {
+    // The last bit stands for no slot.
+    for (Address slot = 0; slot + 1 < 8 * mapBytes_; ++slot) {
       if (((vm_.memory.u8(live + slot / 8) & vm_.memory.u8(mask + slot / 8)) >> (slot % 8) & 1) ==
           0)
         continue;
@@ -113,9 +114,11 @@ const JitSite* JitCode::siteAt(Address pc) const {
 bool JitCode::returnsToInterpreter(Address pc) const {
   if (interpreterReturns_.empty() && config_ != 0) {
     const Address table = layouts_.jitConfig.i2jReturnTable.read(config_);
+    std::vector<Address> all;
     for (std::int64_t i = 0; i < rules::kReturnTableSize; ++i) {
-      interpreterReturns_.push_back(vm_.memory.word(spi::plusWords(table, i)));
+      all.push_back(vm_.memory.word(spi::plusWords(table, i)));
     }
+    interpreterReturns_ = std::move(all);
   }
   return std::count(interpreterReturns_.begin(), interpreterReturns_.end(), pc) != 0;
 }

@@ -30,6 +30,8 @@ class BytecodeDecoder {
       return {.length = 3, .goesOn = op_ != 167, .jumps = {jump(1, 2)}};
     if (op_ == 200) return {.goesOn = false, .jumps = {jump(1, 4)}};
     if (isIn(170, 171)) return decodeSwitch();
+    // A breakpoint hides the instruction that it has replaced.
+    if (op_ == 202) return {.goesOn = false};
     if (isIn(172, 177) || op_ == 191 || isIn(228, 229) || isIn(236, 239)) return {.goesOn = false};
     return {.length = plainLength()};
   }

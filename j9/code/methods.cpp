@@ -59,6 +59,16 @@ Method Methods::decode(Address address) const {
   return method;
 }
 
+// To set a breakpoint, the VM copies the method out of its ROM class. The slim cores of jdump 0.1.0
+// lack the class's size.
+bool Methods::isCopyForBreakpoint(const Method& method) const {
+  const Address romClass = classes_.romOf(*method.holder);
+  return spi::probe([&] {
+           return method.bytecodes - romClass >= layouts_.romClass.romSize.read(romClass);
+         })
+      .value_or(false);
+}
+
 // After the bytecodes come the parts that the modifiers announce, in a fixed order.
 void Methods::readOptionalParts(Method& method, std::uint64_t modifiers) const {
   const spi::Memory& memory = vm_.memory;
@@ -86,12 +96,16 @@ void Methods::readOptionalParts(Method& method, std::uint64_t modifiers) const {
                                     layouts_.flags.codeHasTypeAnnotations.isSetIn(extended)}) {
     if (hasAnnotations) take(4 + spi::alignUp(memory.u32(next), 4));
   }
-  // A shared classes cache keeps debug information apart.
-  method.debugInfo = memory.u32(next) % 2 != 0 ? next : vm_.followRelative(next);
-  method.lines = vm_.gaps
-                     .readDetail("a method's table of lines",
-                                 [&] { return readLines(memory, method.debugInfo); })
-                     .value_or(std::vector<LineStart>());
+  // A shared classes cache keeps debug information apart. In the copy of a method, the relative
+  // pointers to that, and to the names of variables, lead nowhere.
+  const bool isInline = memory.u32(next) % 2 != 0;
+  const bool isCopy = isCopyForBreakpoint(method);
+  if (isCopy && !isInline) return;
+  const Address debugInfo = isInline ? next : vm_.followRelative(next);
+  if (!isCopy) method.debugInfo = debugInfo;
+  method.lines =
+      vm_.gaps.readDetail("a method's table of lines", [&] { return readLines(memory, debugInfo); })
+          .value_or(std::vector<LineStart>());
 }
 
 std::optional<std::string> Methods::sourceFile(Address romClass) const {

@@ -37,6 +37,7 @@ class Methods final : public runtime::MethodTable<Method> {
 
  private:
   Method decode(Address address) const override;
+  bool isCopyForBreakpoint(const Method& method) const;
   void readOptionalParts(Method& method, std::uint64_t modifiers) const;
   std::optional<std::string> sourceFile(Address romClass) const;
 

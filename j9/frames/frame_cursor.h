@@ -42,6 +42,13 @@ struct Frame {
   Address base = 0;
 };
 
+/// Where a reference argument of a native method lies. When a stack grows during a JNI call, the
+/// arguments stay in the old stack, and the new one has their addresses with the lowest bit set.
+inline Address argumentSlot(const spi::Memory& memory, Address slot) {
+  const Address stored = memory.word(slot);
+  return stored % kWordSize == 1 ? stored - 1 : slot;
+}
+
 /// All that it takes to make sense of a frame.
 struct FrameContext : backend::NonCopyable {
   FrameContext(const Vm& machine, const Classes& classes);
@@ -108,7 +115,8 @@ class FrameCursor {
   Address lastPosition_ = 0;
 };
 
-/// The cursor, if its frames lead to the bottom of the stack. This tests a guess at the newest frame.
+/// The cursor, if its frames lead to the bottom of the stack. This tests a guess at the newest
+/// frame.
 std::optional<FrameCursor> ifItReachesBottom(const FrameCursor& cursor);
 /// The same, if it also is at a special frame.
 std::optional<FrameCursor> ifAtSpecialFrame(const FrameCursor& cursor);

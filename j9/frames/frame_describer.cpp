@@ -82,10 +82,13 @@ std::vector<FrameLock> FrameDescriber::takeLocks(const Frame& frame) {
   }
   const Method& method = *frame.method;
   if (!method.isSynchronized) return locks;
-  const Address kept =
-      frame.kind == Frame::Kind::Interpreted ? frame.base + kWordSize : frame.arguments;
+  const auto receiver = [&] {
+    return memory.word(frame.kind == Frame::Kind::Interpreted
+                           ? frame.base + kWordSize
+                           : argumentSlot(memory, frame.arguments));
+  };
   locks.push_back({LockRelation::Locked,
-                   heap_.describe(method.isStatic ? method.holder->mirror() : memory.word(kept))});
+                   heap_.describe(method.isStatic ? method.holder->mirror() : receiver())});
   return locks;
 }
 

@@ -12,7 +12,7 @@ bool leadsToObject(const ObjectHeap& heap, Address value) {
 }
 
 /// The addresses of the slots that are known to hold a reference.
-std::vector<Address> referenceSlotsOf(const Frame& frame) {
+std::vector<Address> referenceSlotsOf(const spi::Memory& memory, const Frame& frame) {
   std::vector<Address> slots;
   if (frame.kind == Frame::Kind::Compiled) {
     for (const std::int64_t offset : frame.site->references) {
@@ -21,7 +21,7 @@ std::vector<Address> referenceSlotsOf(const Frame& frame) {
   }
   // A native method's reference to its receiver is the address of that argument.
   if (frame.kind == Frame::Kind::NativeMethod && frame.arguments != 0 && !frame.method->isStatic)
-    slots.push_back(frame.arguments);
+    slots.push_back(argumentSlot(memory, frame.arguments));
   if (frame.kind != Frame::Kind::Interpreted) return slots;
   const Method& method = *frame.method;
   for (std::uint32_t slot = 0; slot < method.localWords; ++slot) {
@@ -53,13 +53,16 @@ void addFrameRoots(const FrameContext& context, const ObjectHeap& heap, FrameCur
     described.clear();
     if (depth != 0 || !stack.hidesNewestNative || frame->kind != Frame::Kind::NativeMethod)
       describer.describe(*frame, isRunning, described);
-    for (const Address slot : referenceSlotsOf(*frame)) {
+    for (const Address slot : referenceSlotsOf(context.vm.memory, *frame)) {
       addFrom(slot, isRunning);
     }
     const Address end = std::max(frame->base, frame->arguments) + kWordSize;
     const Address high = frame->kind == Frame::Kind::Interpreted ? frame->base : end;
     for (Address at = std::max(low, high - kLargestFrame); at < high; at += kWordSize) {
-      addFrom(at, true);
+      const bool isArgument = frame->kind == Frame::Kind::NativeMethod && at > frame->base;
+      const Address slot = isArgument ? argumentSlot(context.vm.memory, at) : at;
+      // An odd number that is passed by value may look like an address.
+      if (slot == at || context.vm.memory.tryWord(slot)) addFrom(slot, true);
     }
     low = end;
     out.placeInFrame(first, described, depth);

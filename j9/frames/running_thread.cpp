@@ -54,8 +54,9 @@ class TopFinder {
       if (spOf(*state) != glueSp) continue;
       const bool isInInterpreter =
           process_.moduleAt(pcOf(*state)) == process_.moduleAt(vm_.field("cInterpreter"));
-      return isInInterpreter ? findInterpreterTop(process_, context_, thread_, {states_.begin(), state}, glueSp)
-                             : inCallFrom(field("J9VMThread::jitReturnAddress"));
+      return isInInterpreter
+                 ? findInterpreterTop(process_, context_, thread_, {states_.begin(), state}, glueSp)
+                 : inCallFrom(field("J9VMThread::jitReturnAddress"));
     }
     return inCallFrom(pcOf(states_.back()));
   }
@@ -148,13 +149,14 @@ class TopFinder {
 };
 
 // The VM does not try to stop its threads for a crash, and may fail to for any other dump.
-std::string cureForNoRegisters(const spi::Process& process, const Vm& vm) {
-  const auto cure = spi::probe([&]() -> std::string {
+std::string hintForNoRegisters(const spi::Process& process, const Vm& vm) {
+  const auto hint = spi::probe([&]() -> std::string {
     if (!process.wasForked() || vm.ddr.member("J9RAS::crashInfo").read(vm.field("j9ras")) != 0)
       return "";
-    return cureForRunningThread(vm.field("exclusiveAccessState") != vm.ddr.constant("J9_XACCESS_NONE"));
+    return hintForRunningThread(vm.field("exclusiveAccessState") !=
+                                vm.ddr.constant("J9_XACCESS_NONE"));
   });
-  return cure.value_or("");
+  return hint.value_or("");
 }
 
 }  // namespace
@@ -172,7 +174,7 @@ Top findRunningTop(const spi::Process& process, const FrameContext& context,
   const ImageThread* native = process.findThread(thread.osThreadId);
   if (native == nullptr)
     return giveUp(StackEnd::NoRegisters, ", and the core lacks its registers",
-                  cureForNoRegisters(process, context.vm));
+                  hintForNoRegisters(process, context.vm));
   const TopFinder finder(process, context, thread, *native);
   if (finder.isInCompiledCode()) {
     const Top top = finder.inCompiledCode();

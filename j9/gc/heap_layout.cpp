@@ -9,12 +9,22 @@
 
 namespace jdump::j9 {
 
+namespace {
+
+bool isCollecting(const Vm& vm) {
+  const auto collector = vm.ddr.findMember("MM_GCExtensions::gcExclusiveAccessThreadId");
+  return collector && collector->read(vm.field("gcExtensions")) != 0 &&
+         vm.field("exclusiveAccessState") == vm.ddr.constant("J9_XACCESS_EXCLUSIVE");
+}
+
+}  // namespace
+
 void HeapLayout::requireTraceable() const {
-  const auto collector = vm_.ddr.findMember("MM_GCExtensions::gcExclusiveAccessThreadId");
-  if (collector && collector->read(vm_.field("gcExtensions")) != 0 &&
-      vm_.field("exclusiveAccessState") == vm_.ddr.constant("J9_XACCESS_EXCLUSIVE"))
-    throw spi::Failure({ProblemKind::Unavailable, "a collection may have been moving the objects",
-                        "take another core, if the process still runs"});
+  if (isCollecting(vm_)) throw spi::Failure(spi::objectsMayBeMoving());
+}
+
+std::optional<Problem> HeapLayout::whyWalkMayRepeat() const {
+  return isCollecting(vm_) ? std::optional(spi::objectsMayBeMoving()) : std::nullopt;
 }
 
 std::uint64_t HeapLayout::aligned(std::uint64_t size) const {

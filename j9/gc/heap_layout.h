@@ -16,6 +16,7 @@ class HeapLayout final : public spi::HeapLayout {
   std::uint64_t sizeOf(Address object) const override;
   std::vector<spi::AddressRange> elementsOf(Address array) const override;
   std::vector<spi::Stretch> stretches() const override;
+  std::optional<Problem> whyWalkMayRepeat() const override;
 
   std::vector<const spi::Class*> loadedClasses(spi::Gaps& gaps) const override;
   void addGlobalRoots(spi::RootList& out) const override;

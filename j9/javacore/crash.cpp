@@ -93,9 +93,11 @@ void nameFaultingFrame(runtime::Lines records, NativeFrame& frame) {
 DumpEvent eventIn(const Text& text) {
   DumpEvent event;
   std::string message;
-  findIn(text.section("TITLE"),
-         Pattern(R"re((?s)Dump Event "\w+" \(([0-9A-F]+)\)(?: Detail "(.*?)"(?: "(.*)")?)?)re"),
-         RE2::Hex(&event.kind), &event.detail, &message);
+  findIn(
+      text.section("TITLE"),
+      Pattern(
+          R"re((?s)Dump (?:Event "\w+"|Requested By User) \(([0-9A-F]+)\)(?: Detail "(.*?)"(?: "(.*)")?)?)re"),
+      RE2::Hex(&event.kind), &event.detail, &message);
   if (!message.empty()) event.message = util::fromModifiedUtf8(message);
   return event;
 }

@@ -5,8 +5,8 @@
 
 namespace jdump::j9::javacore {
 
-/// The crash's thread is left unset. None for a dump that was only asked for.
 DumpEvent eventIn(const Text& text);
+/// The crash's thread is left unset. None for a dump that was only asked for.
 std::optional<Crash> crashIn(const Text& text);
 /// Finds the signal among the native frames of the thread that failed, which begin with those of
 /// the VM's handler, and adds what they say to the crash.

@@ -9,6 +9,7 @@
 #include "j9/javacore/memory.h"
 #include "j9/vm/dump_event.h"
 #include "javalib/jdk/concurrent/blocked_stacks.h"
+#include "runtime/text/hidden_waits.h"
 #include "spi/vm_threads.h"
 
 namespace jdump::j9::javacore {
@@ -48,7 +49,7 @@ void separateCarriers(std::vector<Entry>& entries) {
                         [](const Entry& entry) { return !entry.record.facts.isVirtual; });
 }
 
-void doubtIfRunning(Entry& entry, const std::string& cure) {
+void markStaleIfRunning(Entry& entry, const std::string& hint) {
   JavaStack& stack = entry.record.stack;
   const bool isInNative = !stack.frames.empty() && stack.frames[0].location.method.isNative();
   if (!entry.hasVmAccess || entry.isCurrent || isInNative) return;
@@ -57,17 +58,18 @@ void doubtIfRunning(Entry& entry, const std::string& cure) {
   }
   stack.end = StackEnd::Unreadable;
   stack.problems.push_back(
-      runtime::notRecorded("the thread was running, so the stack may be an older one", cure));
+      runtime::notRecorded("the thread was running, so the stack may be an older one", hint));
 }
 
 // The VM does not try to stop its threads for a crash.
-std::string cureForRunning(const Text& text, const backend::Dump& dump) {
+std::string hintForRunning(const Text& text, const backend::Dump& dump) {
   if (dump.crash && dump.crash->signal) return "";
-  return cureForRunningThread(runtime::findIn(text.section("TITLE"), runtime::Pattern("^1TIREQFLAGS .*exclusive")));
+  return hintForRunningThread(
+      runtime::findIn(text.section("TITLE"), runtime::Pattern("^1TIREQFLAGS .*exclusive")));
 }
 
 bool usesVirtualThreads(const Entry& entry) {
-  return entry.record.facts.isVirtual || entry.record.facts.name.starts_with("VirtualThread-");
+  return entry.record.facts.isVirtual || runtime::servesVirtualThreads(entry.record.facts.name);
 }
 
 }  // namespace
@@ -84,19 +86,19 @@ Runtime::Runtime(const Text& text, backend::Dump& dump)
   listsAllThreads_ = text.isWhole() && !hasVirtualThreads && passedOver == 0;
   if (hasVirtualThreads &&
       !runtime::findIn(text.section("THREADS"), runtime::Pattern("^3XMVTHDINFO")))
-    noteMissingThreads(
+    noteBlindSpot(
         runtime::notRecorded("the javacore lacks unmounted virtual threads", kShowUnmounted), dump);
   separateCarriers(entries);
 
   const bool isStopped = wasStopped(text);
-  const std::string cure = cureForRunning(text, dump);
+  const std::string hint = hintForRunning(text, dump);
   std::vector<runtime::RecordedThread*> added;
   std::unordered_set<std::int64_t> ids;
   std::unordered_map<Address, runtime::RecordedThread*> carriers;
   for (Entry& entry : entries) {
     std::int64_t& id = entry.record.facts.id;
     if (id <= 0 || !ids.insert(id).second) id = -1 - std::ssize(added);
-    if (!isStopped) doubtIfRunning(entry, cure);
+    if (!isStopped) markStaleIfRunning(entry, hint);
     runtime::RecordedThread& thread = *added.emplace_back(&add(std::move(entry.record), dump));
     if (thread.facts().object) byObject_.emplace(thread.facts().object->address(), thread);
     if (entry.sharedThread != 0 && !carriers.emplace(entry.sharedThread, &thread).second) {
@@ -111,6 +113,10 @@ Runtime::Runtime(const Text& text, backend::Dump& dump)
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (!entries[i].isUnreadable) linkWait(entries[i].wait, *added[i]);
+  }
+  for (const Problem& problem :
+       runtime::findHiddenWaits(threads(), "javacore", runtime::kTakeCore)) {
+    noteBlindSpot(problem, dump);
   }
 }
 
@@ -147,20 +153,16 @@ std::optional<Dependency> Runtime::dependencyOf(JavaThread thread, const Wait& w
   };
   if (blocker.kind == Blocker::Kind::Park) return on(OwnableSynchronizer, blocker.owner);
   if (blocker.kind == Blocker::Kind::MonitorEnter) return on(Monitor, blocker.owner);
-  if (wait.initializer) return on(ClassInitialization, onlyOneNamed(*wait.initializer));
-  return javalib::isInJoin(thread.stack()) ? on(Join, withObject(blocker.object.address()))
-                                           : std::nullopt;
+  if (wait.initializer) return on(ClassInitialization, onlyThreadNamed(*wait.initializer));
+  if (javalib::isInJoin(thread.stack())) return on(Join, withObject(blocker.object.address()));
+  if (!blocker.owner || blocker.owner == thread) return std::nullopt;
+  // No timeout ends the wait for the monitor that wait() has to take back.
+  return Dependency{Reacquire, *blocker.owner, blocker.object};
 }
 
 std::optional<JavaThread> Runtime::withObject(Address object) const {
   const auto found = byObject_.find(object);
   return found != byObject_.end() ? std::optional(found->second) : std::nullopt;
-}
-
-std::optional<JavaThread> Runtime::onlyOneNamed(const std::string& name) const {
-  const auto all = threads();
-  if (std::ranges::count(all, name, &JavaThread::name) != 1) return std::nullopt;
-  return *std::ranges::find(all, name, &JavaThread::name);
 }
 
 }  // namespace jdump::j9::javacore

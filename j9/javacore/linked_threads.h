@@ -20,7 +20,6 @@ class Runtime final : public runtime::RecordedRuntime {
   std::optional<Dependency> dependencyOf(JavaThread thread, const Wait& wait,
                                          const Blocker& blocker) const;
   std::optional<JavaThread> withObject(Address object) const;
-  std::optional<JavaThread> onlyOneNamed(const std::string& name) const;
 
   Stacks stacks_;
   Health health_;

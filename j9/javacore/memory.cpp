@@ -85,8 +85,9 @@ Health healthIn(const Text& text) {
 
 MemoryUse memoryUseIn(const Text& text, const Health& health) {
   using enum MemoryArea::Kind;
-  MemoryUse use{.problems = {runtime::notRecorded("a javacore has no objects",
-                                                  "a core of the same dump does")}};
+  MemoryUse use{
+      .problems = {runtime::notRecorded("a javacore has no objects",
+                                        "use the core that the VM wrote with this javacore")}};
   if (health.heap) use.areas.push_back({JavaHeap, health.heap->usedBytes, health.heap->maxBytes});
   for (const auto& [kind, type] :
        {std::pair(Metaspace, "Class Memory"), {Code, "JIT Code Cache"}}) {

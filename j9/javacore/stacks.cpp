@@ -85,7 +85,8 @@ StackFrame Stacks::javaFrame(std::string_view record) {
   std::string compiled;
   RE2::PartialMatch(record, kFrame, &holder, &name, &place, &number, &compiled);
   const bool isNative = place == "Native Method";
-  const bool hasFile = !isNative && !place.empty() && place != "Bytecode PC";
+  const bool hasFile =
+      !isNative && !place.empty() && place != "Bytecode PC" && place != "No Source";
   const JavaMethod method = methods_.intern(
       {.declaringClass = &classNamed(holder),
        .name = util::fromModifiedUtf8(name),

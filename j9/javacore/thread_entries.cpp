@@ -19,7 +19,7 @@ std::optional<Wait> waitIn(runtime::Lines records, Stacks& stacks) {
   static const Pattern kWait(
       R"((?s)^3XMTHREADBLOCK +(\w+) on: (?:<unknown>|(.+?)@0x([0-9A-F]+)) Owned by: (.*))");
   static const Pattern kOwner(
-      R"re((?s)^"(.*)" \(J9VMThread:\S+, java/lang/Thread:0x([0-9A-F]+))re");
+      R"re((?s)^(?:"(.*)"|<unknown>) \(J9VMThread:\S+, java/lang/Thread:0x([0-9A-F]+))re");
   static const Pattern kInitializer(R"re((?s)^<unowned> Initializing thread: "(.*)")re");
   std::string verb;
   std::string type;
@@ -47,14 +47,14 @@ void readState(runtime::Lines records, const std::string& letters, Entry& entry)
   entry.record.facts.state = letters == "B" ? reentering(stateOfFlags(flags)) : stateOfFlags(flags);
   entry.hasVmAccess = (flags & kHasVmAccess) != 0;
   ThreadState& state = *entry.record.facts.state;
-  state = state.with(ThreadState::InNative,
-                     state.has(ThreadState::Runnable) && runtime::seemsInNativeCode(entry.record.stack));
+  state = state.with(ThreadState::InNative, state.has(ThreadState::Runnable) &&
+                                                runtime::seemsInNativeCode(entry.record.stack));
 }
 
 void readSystemFacts(runtime::Lines records, backend::ThreadFacts& facts) {
   static const Pattern kId(R"(^3XMTHREADINFO1 +\(native thread ID:0x(\w+),)");
   static const Pattern kRange(R"(^3XMTHREADINFO2 .* from:0x(\w+), to:0x(\w+),)");
-  static const Pattern kCpu(R"(^3XMCPUTIME +CPU usage total: (\d{1,9})\.(\d{6}))");
+  static const Pattern kCpu(R"(^3XMCPUTIME +CPU usage total: (\d{1,9})\.(\d{6}|0\b))");
   if (std::int64_t seconds = 0, micros = 0; findIn(records, kCpu, &seconds, &micros))
     facts.cpuTime = std::chrono::seconds(seconds) + std::chrono::microseconds(micros);
   if (std::int32_t id = 0; findIn(records, kId, RE2::Hex(&id))) facts.osThreadId = id;

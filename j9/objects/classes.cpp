@@ -75,10 +75,13 @@ const Class* Classes::findBoot(std::string_view name) const {
   if (bootClasses_.empty()) {
     const Address first =
         vm_.ddr.member("J9ClassLoader::classSegments").read(vm_.field("systemClassLoader"));
+    // If a name cannot be read, the others must not pass for all.
+    decltype(bootClasses_) all;
     for (const Address each :
          inSegments(first, vm_.ddr.member("J9MemorySegment::nextSegmentInClassLoader"))) {
-      bootClasses_.emplace(vm_.textAt(name_.in(rom_.read(each))), each);
+      all.emplace(vm_.textAt(name_.in(rom_.read(each))), each);
     }
+    bootClasses_ = std::move(all);
   }
   std::string internal(name);
   std::replace(internal.begin(), internal.end(), '.', '/');

@@ -57,12 +57,12 @@ Address ThreadStructs::mountedObject(Address thread) const {
 }
 
 std::vector<StackSection> ThreadStructs::stackSections(Address thread) const {
-  constexpr Address kPageSize = 4096;
   std::vector<StackSection> sections;
   // A pthread_t lies in the last page of its stack.
   if (const std::uint64_t size = osThread(thread) != 0 ? osStackSize_.read(osThread(thread)) : 0;
       size != 0)
-    sections.push_back({spi::alignUp(osHandle_.read(osThread(thread)), kPageSize) - size, size});
+    sections.push_back(
+        {spi::alignUp(osHandle_.read(osThread(thread)), spi::kPageSize) - size, size});
   const Address entered = continuation(thread);
   const Address stack =
       entered != 0 ? vm_.layouts.continuation.stackObject.read(entered) : stack_.read(thread);

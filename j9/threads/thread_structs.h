@@ -24,7 +24,7 @@ class ThreadStructs {
   std::int32_t osThreadId(Address thread) const {
     return static_cast<std::int32_t>(osThreadId_.read(osThread(thread)));
   }
-  /// Of the threads for which it can be read.
+  /// Each thread's pthread_t and id. A thread for which they cannot be read is left out.
   std::vector<runtime::ThreadIdentity> identities() const;
   /// The thread's own Thread object, and that of the virtual thread that it carries; 0 for none.
   Address ownObject(Address thread) const;
@@ -71,7 +71,8 @@ class ThreadStructs {
   std::uint64_t osNotified_ = vm_.ddr.constant("J9THREAD_FLAG_NOTIFIED");
   std::uint64_t osInterrupted_ = vm_.ddr.constant("J9THREAD_FLAG_INTERRUPTED");
   /// One thread has exclusive access, so all have saved their stacks.
-  bool isStopped_ = vm_.field("exclusiveAccessState") == vm_.ddr.constant("J9_XACCESS_EXCLUSIVE");
+  bool isStopped_ = vm_.field("exclusiveAccessState") == vm_.ddr.constant("J9_XACCESS_EXCLUSIVE") &&
+                    !vm_.isStoppingThreads();
   std::vector<Address> threads_;
   std::optional<Problem> problem_;
   std::unordered_map<Address, Address> byOsThread_;

@@ -66,7 +66,7 @@ void DumpEvent::explain(Crash& crash) const {
 
 // A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. The details are
 // the length and address of a text, and where the exception is kept.
-std::string cureForRunningThread(bool wasAskedToStop) {
+std::string hintForRunningThread(bool wasAskedToStop) {
   return wasAskedToStop ? "the VM could not stop it; capture PID needs no help from the VM"
                         : "add request=exclusive to the -Xdump option";
 }

@@ -41,7 +41,7 @@ struct DumpEvent {
 };
 
 /// The hint for a thread that was still running when the VM dumped itself.
-std::string cureForRunningThread(bool wasAskedToStop);
+std::string hintForRunningThread(bool wasAskedToStop);
 
 /// Looks for the dump agent's arguments on the stack of the thread that ran it. `thread` is its
 /// J9VMThread, or 0 for the one that takes signals.

@@ -62,9 +62,10 @@ Health readHealth(const Vm& vm) {
   Health health;
   health.startTime = vm.gaps.readDetail(
       "the VM's start time", [&] { return runtime::timeAt(managementField(vm, "vmStartTime")); });
-  // The VM notes the time only in the dumps that it takes itself.
   health.uptime = vm.gaps.readDetail("the VM's uptime", [&] {
     const std::uint64_t now = vm.ddr.member("J9RAS::dumpTimeMillis").read(vm.field("j9ras"));
+    if (now == 0)
+      spi::unavailable("OpenJ9 records the time only in the dumps that it takes itself");
     return runtime::durationOf(now - managementField(vm, "vmStartTime"), kMillisPerSecond);
   });
   health.heap = vm.gaps.readDetail("the heap's use", [&] {

@@ -66,6 +66,7 @@ struct Layouts {
     DdrField optionalInfo{ddr, "J9ROMClass::optionalInfo"};
     DdrField extraModifiers{ddr, "J9ROMClass::extraModifiers"};
     DdrField className{ddr, "J9ROMClass::className"};
+    DdrField romSize{ddr, "J9ROMClass::romSize"};
     DdrField romFields{ddr, "J9ROMClass::romFields"};
     DdrField romFieldCount{ddr, "J9ROMClass::romFieldCount"};
   } romClass{blob};

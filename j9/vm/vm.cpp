@@ -23,6 +23,15 @@ Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, 
       referenceSize(compressesReferences(*this) ? 4 : kWordSize) {}
 
 // Up to 0.38 these sizes are fixed, and the VM does not record them.
+// A requester that is no Java thread, as for SIGQUIT, sets the state to exclusive before it waits.
+// The slim cores of jdump 0.1.0 lack the count.
+bool Vm::isStoppingThreads() const {
+  const std::uint64_t state = field("exclusiveAccessState");
+  if (state == ddr.constant("J9_XACCESS_NONE")) return false;
+  return state == ddr.constant("J9_XACCESS_PENDING") ||
+         spi::probe([&] { return field("exclusiveAccessResponseCount"); }).value_or(0) != 0;
+}
+
 std::uint64_t Vm::arrayHeaderSize() const {
   const auto size = ddr.findMember("J9JavaVM::contiguousIndexableHeaderSize");
   return size ? size->read(address) : 2 * referenceSize;

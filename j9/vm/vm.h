@@ -18,6 +18,8 @@ struct Vm : backend::NonCopyable {
   std::uint64_t field(std::string_view name) const {
     return ddr.member(fmt::format("J9JavaVM::{}", name)).read(address);
   }
+  /// Whether a thread has asked all others to stop, and still waits for some of them.
+  bool isStoppingThreads() const;
   /// The size of an array's header, and of one that is empty or split into leaves.
   std::uint64_t arrayHeaderSize() const;
   std::uint64_t splitArrayHeaderSize() const;

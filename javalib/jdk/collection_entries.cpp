@@ -106,7 +106,8 @@ class Contents {
                              ? object_.required(layout_->size).integer("value")
                              : object_.integer(layout_->size);
     // Under contention, a ConcurrentHashMap spreads its count over cells.
-    if (const auto cells = object_.has("counterCells") ? object_.reference("counterCells") : None())
+    if (const auto cells =
+            object_.has("counterCells") ? object_.reference("counterCells") : OptionalObject())
       for (const Address cell : cells->elements())
         count += objectAt(cell).integer("value");
     return static_cast<std::uint64_t>(std::max<std::int64_t>(count, 0));
@@ -124,7 +125,7 @@ class Contents {
   }
 
  private:
-  using None = std::optional<spi::Object>;
+  using OptionalObject = std::optional<spi::Object>;
 
   Contents(const spi::Object& object, const Layout& layout) : object_(object), layout_(&layout) {}
 
@@ -162,7 +163,7 @@ class Contents {
   }
 
   // The concurrent lists have nodes with no item, and link a node that has left to itself.
-  bool visitNodes(None node, const Visitor& visitor) const {
+  bool visitNodes(OptionalObject node, const Visitor& visitor) const {
     const bool mayHoldNull = !layout_->className.starts_with("java.util.concurrent.");
     for (std::size_t steps = 0; node; ++steps) {
       if (steps == spi::limits::kListLength) spi::overLimit("a list has over {} entries", steps);
@@ -170,15 +171,16 @@ class Contents {
       if (!layout_->key.empty()) entry.key = node->referenceAddress(layout_->key);
       const bool isEntry = mayHoldNull || (entry.value != 0 && entry.value != node->address());
       if (isEntry && !visitor(entry)) return false;
-      const None next = layout_->next.empty() ? None() : node->reference(layout_->next);
-      node = next && next->address() != node->address() ? next : None();
+      const OptionalObject next =
+          layout_->next.empty() ? OptionalObject() : node->reference(layout_->next);
+      node = next && next->address() != node->address() ? next : OptionalObject();
     }
     return true;
   }
 
   static void visitTree(const spi::Object& root, const Visitor& visitor) {
     std::vector<spi::Object> above;
-    for (None node = root; node || !above.empty();) {
+    for (OptionalObject node = root; node || !above.empty();) {
       for (; node; node = node->reference("left")) {
         if (above.size() == spi::limits::kDepth) spi::corrupt("a tree loops");
         above.push_back(*node);

@@ -70,7 +70,11 @@ std::optional<WaitSubject> awaitedInVersion5(const Call& call) {
 }  // namespace
 
 KnownMethods apacheHttpClientMethods() {
-  return {.subjects = {
+  // In version 4 the waiters for all routes share one Condition.
+  return {.byName = {{"org.apache.http.pool.AbstractConnPool",
+                      "getPoolEntryBlocking",
+                      {Trait::WaitsByArgument}}},
+          .subjects = {
               {"org.apache.http.pool.AbstractConnPool", "getPoolEntryBlocking", awaitedInVersion4},
               {"org.apache.hc.core5.pool.StrictConnPool$*", "get", awaitedInVersion5}}};
 }

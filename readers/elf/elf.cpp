@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "readers/files/foreign_formats.h"
+#include <map>
 #include "readers/files/mapped_file.h"
 #include "spi/memory.h"
 
@@ -141,6 +141,16 @@ std::optional<std::string> buildId(
     }
   }
   return std::nullopt;
+}
+
+std::string nameOfMachine(std::uint16_t elfMachine) {
+  using namespace llvm::ELF;
+  static const std::map<std::uint16_t, std::string> kNames{
+      {EM_386, "x86"},         {EM_X86_64, "x86-64"}, {EM_ARM, "Arm"},
+      {EM_AARCH64, "AArch64"}, {EM_PPC, "PowerPC"},   {EM_PPC64, "PowerPC"},
+      {EM_S390, "IBM Z"},      {EM_RISCV, "RISC-V"},  {EM_SPARCV9, "SPARC"}};
+  const auto found = kNames.find(elfMachine);
+  return found != kNames.end() ? found->second : fmt::format("ELF machine {}", elfMachine);
 }
 
 }  // namespace jdump::readers::elf

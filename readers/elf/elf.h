@@ -64,5 +64,7 @@ std::optional<std::string> buildId(
     const Headers& headers, const std::function<std::vector<std::byte>(const Segment&)>& contentOf);
 
 std::string_view asText(Bytes bytes);
+/// Such as "AArch64".
+std::string nameOfMachine(std::uint16_t elfMachine);
 
 }  // namespace jdump::readers::elf

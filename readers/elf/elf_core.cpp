@@ -12,7 +12,6 @@
 #include "readers/elf/link_map.h"
 #include "readers/elf/process_memory.h"
 #include "readers/elf/segment_memory.h"
-#include "readers/files/foreign_formats.h"
 #include "readers/slim/memories.h"
 #include "readers/slim/writer.h"
 #include "readers/unwind/cfi_unwinder.h"
@@ -24,7 +23,7 @@ const spi::Architecture& checkedArchitecture(const elf::Headers& headers) {
   const spi::Architecture* architecture = findArchitecture(headers.machine);
   if (architecture == nullptr) {
     spi::unavailable("it is a core of {}, and only x86-64 and AArch64 cores can be read",
-                     nameOfMachine(headers.machine));
+                     elf::nameOfMachine(headers.machine));
   }
   return *architecture;
 }
@@ -196,8 +195,8 @@ class ElfCore final : public Core {
          [](Address, spi::FaultCause cause) { return cause != spi::FaultCause::CutOff; }});
   }
 
-  // A filter that leaves out private mappings leaves out the C heap too, where the VM keeps the
-  // address. Without the C heap, this call is never made.
+  // coredump_filter cannot have emptied this mapping: it would also have dropped the C heap, from
+  // which the caller read the address.
   void declarePrivateMapping(Address inside) override {
     if (withFiles_.fileAt(inside) == nullptr) segments_.fillWithZerosIfEmpty(inside);
   }

@@ -43,7 +43,7 @@ std::uint32_t flagsOf(const Mapping& mapping) {
 
 LiveProcess::LiveProcess(TaskId id) : id_(id) {
   if (!readProcFile("/proc/self/status"))
-    refuse("/proc is not mounted", "mount -t proc proc /proc mounts it");
+    refuse("/proc is not mounted", "run: mount -t proc proc /proc");
   architecture_ = ownArchitecture();
   if (architecture_ == nullptr) spi::unavailable("only x86-64 and AArch64 processes can be read");
   const auto status = readProcFile(pathInProc(id, "status"));

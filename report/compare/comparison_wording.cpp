@@ -53,10 +53,15 @@ std::string comparisonHeadline(const Comparison& comparison, const TextStyler& s
     return fmt::format("{}  {} moved, and the dumps do not show whether {} more did",
                        styler.alarm("INCOMPLETE"),
                        counted(comparison.count(Progress::Moving), "thread"), unknown);
+  if (const analysis::BlindSpot* spot = comparison.firstBlindSpot())
+    return fmt::format("{}  no thread was seen to be stuck, but {}", styler.alarm("INCOMPLETE"),
+                       printable(spot->summary));
   if (moving.empty())
-    return styler.strong("IDLE") + "  " + period + ": no thread had anything to do";
-  return fmt::format("{}  {} moved, and no task or lock held one up {}", styler.strong("MOVING"),
-                     counted(comparison.count(Progress::Moving), "thread"), period);
+    return styler.strong("IDLE") + "  " + period +
+           ": in each dump, every thread waited for work or slept";
+  return fmt::format("{}  {} moved, and none was stuck in a task or on a lock {}",
+                     styler.strong("MOVING"), counted(comparison.count(Progress::Moving), "thread"),
+                     period);
 }
 
 ComparisonText::Item itemOf(const ProgressGroup& group, const Comparison& comparison) {
@@ -200,9 +205,9 @@ std::string_view describe(ProgressReason reason) {
     case Ended: return "not in the last dump";
     case NoEvidence: return "at the same place, with nothing to show whether it left in between";
     case MayHaveBeenMoved:
-      return "at the same place, on an object that is another, or that a collection moved";
+      return "at the same place; its object has a new address, which a collection may explain";
     case NotInEveryDump: return "missing from a dump that may not list it";
-    case StackUnknown: return "its stack is not whole in every dump";
+    case StackUnknown: return "its stack breaks off in at least one dump";
   }
   util::unreachable();
 }

@@ -34,7 +34,8 @@ void writeVerdictSection(const Report& report, const PageStyler& styler, std::os
     write("h3", heading);
     if (finding->cycle() != nullptr) writeGraph(*finding, styler, out);
     const bool isAllInGraph = finding->cycle() != nullptr && finding->pools().empty();
-    write("pre", isAllInGraph ? listedBesides("Stuck behind", finding->blocked, {}) : body);
+    write("pre",
+          isAllInGraph ? listedBesides("Stuck because of this", finding->blocked, {}) : body);
     out << "</article>\n";
   }
   write("p", verdict.moreFindings);

@@ -154,8 +154,8 @@ void writeThreadList(const Report& report, const PageStyler& styler, std::ostrea
   }
   out << "</div>\n<button type=\"button\" id=\"more\" hidden>Show more</button>\n";
   if (groups.size() > kGroupsAtOnce)
-    out << "<noscript><p>" << counted(groups.size() - kGroupsAtOnce, "more stack")
-        << " need the page's script.</p></noscript>\n";
+    out << "<noscript><p>The page needs its script to show "
+        << counted(groups.size() - kGroupsAtOnce, "more stack") << ".</p></noscript>\n";
 
   std::ostringstream json;
   GroupData data(report.diagnosis, json);

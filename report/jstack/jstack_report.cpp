@@ -215,7 +215,7 @@ void writeJstack(const Report& report, std::ostream& out) {
 
 }  // namespace
 
-// A VM gives its full name there.
+// jstack's first line has the VM's full name, while ours has one word before the version.
 bool isOwnJstackReport(const std::filesystem::path& path) {
   std::array<std::string, 5> words;
   std::ifstream file(path);

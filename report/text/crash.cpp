@@ -7,6 +7,7 @@
 
 #include "report/wording/escaping.h"
 #include "report/wording/phrases.h"
+#include "util/unreachable.h"
 
 namespace jdump::report {
 namespace {
@@ -21,22 +22,25 @@ std::string whatHappened(const Crash& crash, const analysis::CrashSite& site) {
     case Crash::Cause::Unknown: return signal + ", for a reason that the dump does not show,";
     case Crash::Cause::Abort:
       return signal == "SIGABRT" ? "abort()" + message : signal + ", which it raised itself,";
-    default:
+    case Crash::Cause::Fault:
+    case Crash::Cause::External:
       if (crash.code) signal += " (" + *crash.code + ")";
       if (crash.faultAddress) signal += fmt::format(" at address {:#x}", *crash.faultAddress);
       if (site.isStackOverflow) return signal + ", a native stack overflow,";
       return site.isBadCall ? signal + ", a call through a bad pointer," : signal;
   }
+  util::unreachable();
 }
 
 }  // namespace
 
 std::string crashHeadline(const analysis::Diagnosis& diagnosis) {
-  const std::string text = printable(whatHappened(*diagnosis.crash, *diagnosis.crashSite));
+  std::string text = printable(whatHappened(*diagnosis.crash, *diagnosis.crashSite));
   // The thread that allocated last is seldom to blame.
-  return diagnosis.crashedThread && diagnosis.causeOfHeadline() == nullptr
-             ? text + " in " + quoted(*diagnosis.crashedThread)
-             : text;
+  if (diagnosis.crashedThread && diagnosis.causeOfHeadline() == nullptr)
+    return text + " in " + quoted(*diagnosis.crashedThread);
+  if (text.ends_with(',')) text.pop_back();
+  return text;
 }
 
 void writeRegisters(const std::vector<Register>& registers, std::ostream& out) {
@@ -70,7 +74,8 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
   if (crash.compiling) row("compiling", printable(*crash.compiling));
   if (const auto newest = site.newestJavaPlace())
     row(site.nativeFrame ? "called by" : "at", describe(*newest, Names::Full));
-  if (const auto caller = site.applicationCaller()) row("for", describe(*caller, Names::Full));
+  if (const auto caller = site.applicationCaller())
+    row("app frame", describe(*caller, Names::Full));
   const auto hasHint = [](const analysis::Finding& finding) {
     return finding.explanation() != nullptr &&
            finding.explanation()->nextStep == analysis::kMemoryHint;

@@ -90,7 +90,7 @@ std::string whereItWasTaken(const Edge& edge) {
 std::string whereItWaits(const Edge& edge) {
   std::string where =
       edge.waitsIn ? "in " + describe(*edge.waitsIn, Names::Short) : placeText("at", edge.waitsAt);
-  if (edge.calledAt) where += placeText(", under", edge.calledAt);
+  if (edge.calledAt) where += placeText(", called from", edge.calledAt);
   if (edge.dependency.timed) where += ", with a timeout";
   return where;
 }
@@ -105,8 +105,8 @@ void writeCycle(const Finding& finding, std::ostream& out) {
     addRows(finding, thread, rows);
   }
   writeTable(rows, out);
-  out << listedBesides("Also in it", finding.threads, shown)
-      << listedBesides("Stuck behind", finding.blocked, shown);
+  out << listedBesides("Also in the cycle", finding.threads, shown)
+      << listedBesides("Stuck because of this", finding.blocked, shown);
 }
 
 std::string listedBesides(std::string_view label, std::vector<JavaThread> threads,

@@ -65,7 +65,7 @@ void writeExplanation(const analysis::Finding& finding, std::ostream& out) {
   const auto placed = analysis::threadsPlacedBy({&finding, 1});
   std::erase_if(behind, [&](JavaThread thread) { return placed.contains(thread); });
   if (finding.kind->blocked == analysis::FindingKind::Blocked::ByWaitGraph && !behind.empty())
-    out << "  Stuck behind: " << quoted(behind, kMostNames) << '\n';
+    out << "  Stuck because of this: " << quoted(behind, kMostNames) << '\n';
 }
 
 }  // namespace jdump::report

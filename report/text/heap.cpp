@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <numeric>
 #include <sstream>
 
 #include "report/heap.h"
 #include "report/wording/escaping.h"
 #include "report/wording/phrases.h"
+#include "util/unreachable.h"
 
 namespace jdump::report {
 namespace {
@@ -66,7 +68,11 @@ std::string declarationOf(std::span<const JavaField> fields, std::size_t index) 
 void writeFields(const ObjectTree& tree, const std::string& indent, std::ostream& out) {
   const ObjectContents& contents = tree.contents;
   writeEntries(contents, indent, out);
-  for (std::size_t i = 0; i < contents.fields.size(); ++i) {
+  // A class's static fields say more than those of java.lang.Class, and so come first.
+  std::vector<std::size_t> order(contents.fields.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](std::size_t i) { return contents.fields[i].isStatic; });
+  for (const std::size_t i : order) {
     const JavaField& field = contents.fields[i];
     const auto& child = tree.children[i];
     const std::string name = contents.length ? field.name : declarationOf(contents.fields, i);
@@ -89,12 +95,14 @@ std::string meaningText(const AddressMeaning& meaning) {
       return fmt::format("the monitor of {}, held by {}", describe(*meaning.object, Names::Full),
                          thread);
     case AddressMeaning::Kind::Mutex: return "a pthread mutex, held by " + thread;
-    default:
+    case AddressMeaning::Kind::Code:
+    case AddressMeaning::Kind::Module:
       if (meaning.nativeFrame) return "in " + describe(*meaning.nativeFrame, Names::Full);
       return meaning.location
                  ? "in the compiled code of " + describe(*meaning.location, Names::Full)
                  : "where an interpreted frame stands";
   }
+  util::unreachable();
 }
 
 }  // namespace
@@ -106,11 +114,12 @@ void writeHistogramText(const Histogram& histogram, std::ostream& out) {
     instances += count.instances;
     bytes += count.bytes;
   }
-  out << fmt::format("{} in {} of {} classes{}\n", sizeText(bytes), counted(instances, "object"),
-                     histogram.classes.size(),
-                     histogram.scope == Histogram::Scope::All
-                         ? ", with garbage that has yet to be collected"
-                         : ", all reachable");
+  out << fmt::format(
+      "{} in {} of {}{}\n", sizeText(bytes), counted(instances, "object"),
+      histogram.classes.size() == 1 ? "1 class"
+                                    : fmt::format("{} classes", histogram.classes.size()),
+      histogram.scope == Histogram::Scope::All ? ", with garbage that has yet to be collected"
+                                               : ", all reachable");
   if (histogram.fillerBytes > bytes / 100)
     out << sizeText(histogram.fillerBytes) << " more is the collector's filler\n";
   for (const Problem& problem : histogram.problems) {

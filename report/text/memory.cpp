@@ -91,7 +91,7 @@ std::string loadersText(const LoaderGroup& group) {
 void writeMemoryText(const MemoryUse& use, std::ostream& out) {
   constexpr std::size_t kMostRows = 10;
   if (use.reachable && !use.holders.empty())
-    out << fmt::format("The largest holder is {}, with {} of the heap\n",
+    out << fmt::format("The largest holder is {}, with {} of the live heap\n",
                        printable(use.holders.front().name),
                        percentText(use.holders.front().amount, use.reachable->liveBytes));
   out << (use.reachable ? reachableText(*use.reachable) : "It is not known who holds the heap")
@@ -115,12 +115,12 @@ void writeMemoryText(const MemoryUse& use, std::ostream& out) {
 }
 
 void writeInstancesText(const Instances& instances, std::ostream& out) {
-  out << fmt::format("{} can be reached, with {} of their own{}\n",
-                     countText(instances.count, "object", "objects"),
-                     sizeText(instances.shallowBytes),
-                     instances.count > instances.largest.size()
-                         ? fmt::format("; here is the top {}", instances.largest.size())
-                         : "");
+  out << fmt::format(
+      "{} can be reached, with a shallow size of {} in all{}\n",
+      countText(instances.count, "object", "objects"), sizeText(instances.shallowBytes),
+      instances.count > instances.largest.size()
+          ? fmt::format("; these are the {} that retain the most", instances.largest.size())
+          : "");
   writeWarnings(instances.problems, out);
   if (!instances.largest.empty())
     out << fmt::format("\n{:>12} {:>12}  Object\n", "Retained", "Shallow");

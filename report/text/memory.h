@@ -8,7 +8,7 @@
 // The wording on memory that a terminal and a page share.
 namespace jdump::report {
 
-/// "466 MiB in 1,204 objects can be reached", and how much more only weakly.
+/// "466 MiB cannot be freed; 2.0 MiB more is held only weakly; 1,204 objects in all".
 std::string reachableText(const ReachableHeap& heap);
 /// "95% byte[] (212,044), 3% Session (212,044)".
 std::string madeOfText(const Holder& holder);

@@ -35,9 +35,10 @@ std::string heapUseText(const HeapUse& use) {
 void addEachCollection(const std::vector<CollectionCount>& collections, Rows& out) {
   std::string_view label = "GC";
   for (const CollectionCount& each : collections) {
-    addRow(std::exchange(label, ""),
-           fmt::format("{}: {} in {}", printable(each.name), each.count, durationText(each.time)),
-           out);
+    addRow(
+        std::exchange(label, ""),
+        fmt::format("{}: {}, taking {}", printable(each.name), each.count, durationText(each.time)),
+        out);
   }
 }
 
@@ -53,7 +54,7 @@ void addCollectionSums(const std::vector<CollectionCount>& collections, Rows& ou
       full += each.isFull ? each.count : 0;
     }
     if (sum.count == 0) continue;
-    parts.push_back(fmt::format("{} in {}{}",
+    parts.push_back(fmt::format("{}, taking {}{}",
                                 steps ? counted(sum.count, "step") + " of concurrent cycles"
                                       : counted(sum.count, "collection"),
                                 durationText(sum.time),
@@ -176,7 +177,7 @@ void addVirtualThreads(const Diagnosis& diagnosis, Rows& out) {
   const auto all = count([](JavaThread /*any*/) { return true; });
   if (all == 0) return;
   std::string text = fmt::format("{} of them", all);
-  // A text may not say.
+  // A text dump may not say which virtual threads are mounted or pinned.
   const bool isKnown = diagnosis.dump.format().hasMemory;
   if (const auto mounted = count([](JavaThread thread) { return thread.carrier(); });
       isKnown || mounted != 0)

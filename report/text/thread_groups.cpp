@@ -37,8 +37,9 @@ std::string valueOf(const LocalVariable& local) {
     case LocalVariable::Status::ZeroOrDropped:
       return "<zero or null, unless optimised out earlier>";
     case LocalVariable::Status::NotRecorded: return "<not recorded by the JIT>";
-    default: return "<unreadable>";
+    case LocalVariable::Status::Unreadable: return "<unreadable>";
   }
+  util::unreachable();
 }
 
 std::string describeLocal(const LocalVariable& local) {
@@ -250,8 +251,8 @@ void writeThreadGroup(const Report& report, const analysis::ThreadGroup& group,
   writer.writeHeading(isCrashed);
   if (const auto secret =
           diagnosis.showsSecrets ? group.threads.front().waitSecret(group.stack) : std::nullopt)
-    out << (group.threads.size() == 1 ? "  is at: " : "  the first is at: ") << printable(*secret)
-        << '\n';
+    out << (group.threads.size() == 1 ? "  request: " : "  the first thread's request: ")
+        << printable(*secret) << '\n';
   writer.writeStack(
       isCrashed && !report.detail.nativeFrames ? diagnosis.crashSite->errorHandlingFrames : 0);
   // Registers are all that there is to show of a thread whose stack is lost.

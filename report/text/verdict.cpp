@@ -51,7 +51,7 @@ std::string leadOf(const Diagnosis& diagnosis) {
     return text + "; that thread is " + actionsOf(other.front());
   }
   if (const auto& nearest = diagnosis.lead->nearest)
-    return fmt::format("{}; the nearest to refer to it is {}, {}", text,
+    return fmt::format("{}; the thread with the shortest path to that object is {}, {}", text,
                        nameOfGroup(nearest->threads), actionsOf(*nearest));
   return action.socket || action.subject != nullptr ? text : text + " " + whereIs(group);
 }
@@ -60,7 +60,9 @@ std::string leadOf(const Diagnosis& diagnosis) {
 std::string quietHeadline(const Diagnosis& diagnosis, const TextStyler& styler) {
   if (!diagnosis.runtime) return styler.alarm("NO JVM COULD BE READ");
   if (!diagnosis.isIncomplete())
-    return styler.strong("NO DEADLOCK FOUND") + "  " + leadOf(diagnosis);
+    return styler.strong("NO DEADLOCK FOUND") + "  " + leadOf(diagnosis) +
+           (diagnosis.skippedAbandonedWaits ? styler.warning("  [abandoned waits not looked for]")
+                                            : "");
   const std::string seen = diagnosis.crash && !diagnosis.dump.format().hasAllStacks
                                ? printable(*diagnosis.crash->signal) + " from outside ended the VM"
                                : "no deadlock was seen";

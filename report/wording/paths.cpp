@@ -4,6 +4,7 @@
 
 #include "report/wording/escaping.h"
 #include "report/wording/phrases.h"
+#include "util/unreachable.h"
 
 namespace jdump::report {
 namespace {
@@ -38,8 +39,12 @@ std::string wayOf(const PathStep& step) {
     case Via::Finalization: return "waiting for finalize()";
     case Via::SoftReference: return "a soft reference";
     case Via::WeakReference: return "a weak reference";
-    default: return "";
+    case Via::Class:
+    case Via::Field:
+    case Via::Element:
+    case Via::Internal: return "";
   }
+  util::unreachable();
 }
 
 std::string typeText(const PathStep& step) {

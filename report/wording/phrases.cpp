@@ -26,6 +26,7 @@ std::string percentText(std::uint64_t part, std::uint64_t whole) {
 
 std::string sizeText(std::uint64_t bytes) {
   constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB"};
+  if (bytes == 1) return "1 byte";
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; amount >= 1024 && unit + 1 < kUnits.size(); ++unit) {

@@ -24,8 +24,8 @@ class ClassTable {
   ClassTable(const spi::Heap& heap, const spi::HeapLayout& layout, spi::Gaps& gaps);
 
   const std::deque<LoadedClass>& all() const { return all_; }
-  /// Adds a class that the VM's list lacks, as it may one of arrays. Null for one that has no Class
-  /// object.
+  /// Finds the class, and adds it if the VM's list lacks it, as happens with array classes. Null
+  /// for one that has no Class object.
   const LoadedClass* of(const spi::Class& type);
   /// Null if the object stands for no loaded class, as int.class does not.
   const LoadedClass* withMirror(Address mirror) const;

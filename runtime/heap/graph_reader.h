@@ -23,7 +23,8 @@ struct GraphObject {
 struct Unreadable {
   struct Tally {
     std::uint64_t count = 0;
-    /// That of the lowest address, so that it does not depend on how threads shared the work.
+    /// The problem at the lowest address, so that it does not depend on how threads shared the
+    /// work.
     std::optional<std::pair<Address, Problem>> first;
 
     void add(const Tally& other);

@@ -22,11 +22,6 @@ std::uint64_t memoryLimit() {
   return limit;
 }
 
-Marks marksFor(const HeapBytes& bytes) {
-  requireMemory(Marks::bytesFor(bytes.words()));
-  return Marks(bytes.words());
-}
-
 std::uint64_t bytesInUse(const ObjectGraph& graph) {
   const auto use = graph.source().jvm.health().heap;
   return use && use->isCurrent ? use->usedBytes : graph.bytes().words() * spi::kWordSize;
@@ -83,6 +78,11 @@ void requireMemory(std::uint64_t bytes) {
 
 Problem outOfMemory() {
   return {ProblemKind::Limit, "there is not enough memory here to trace this heap", kMemoryHint};
+}
+
+Marks marksFor(const HeapBytes& bytes) {
+  requireMemory(Marks::bytesFor(bytes.words()));
+  return Marks(bytes.words());
 }
 
 HeapTrace::HeapTrace(ObjectGraph& graph, unsigned passes)

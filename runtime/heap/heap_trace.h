@@ -73,4 +73,7 @@ class HeapTrace {
   Marked all_;
 };
 
+/// Throws at once if the machine lacks the memory for them.
+Marks marksFor(const HeapBytes& bytes);
+
 }  // namespace jdump::runtime

@@ -31,6 +31,10 @@ std::vector<Address> reachableLocks(const HeapSource& source) {
   trace.run(HeapTrace::Plan::CertainOnly);
   if (const auto& missing = trace.marked().unreadable.missing.first)
     throw spi::Failure(missing->second);
+  for (const Problem& lostRoots : graph.problems()) {
+    source.jvm.heap().gaps().readDetail("some roots of the search for held locks",
+                                        [&] { throw spi::Failure(lostRoots); });
+  }
   std::vector<char> isLock;
   for (const ShapeTally& tally : trace.marked().tallies) {
     isLock.push_back(tally.shape != nullptr && isOwnable(*tally.shape->type) ? 1 : 0);

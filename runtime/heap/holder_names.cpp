@@ -14,7 +14,7 @@ using Via = PathStep::Via;
 using ClassNamer = std::string (*)(std::string_view);
 
 /// "org.apache" of "org.apache.catalina.Server", and "shop" of "shop.Cart".
-std::string_view makerOf(std::string_view className) {
+std::string_view packagePrefixOf(std::string_view className) {
   const std::size_t first = className.find('.');
   if (first == std::string_view::npos) return "";
   const std::size_t second = className.find('.', first + 1);
@@ -27,9 +27,9 @@ bool isOutsideJdk(const PathStep& step) {
   return isDeclared(step) && !javalib::traitsOf(step.owner, step.method).has(Trait::OfJdk);
 }
 
-/// The last field or variable of those who made the first on the path that is not the JDK's. What
-/// follows it is the inside of a library's cache or queue, which says less than who uses that. A
-/// thread-local says more than any field after it.
+/// Finds the first step whose class is not the JDK's, and returns the last field or variable with
+/// the same package prefix. What follows it is the inside of a library's cache or queue, which says
+/// less than who uses that. A thread-local says more than any field after it.
 const PathStep& namingStep(const Path& path) {
   const auto first = std::ranges::find_if(path, isOutsideJdk);
   const Via root = path.front().via;
@@ -39,8 +39,9 @@ const PathStep& namingStep(const Path& path) {
   const auto last = std::find_if(path.rbegin(), path.rend(), [&](const PathStep& step) {
     // The compiler's own fields, such as this$0, are not in the source.
     if (step.via == Via::Field && step.name.find('$') != std::string::npos) return false;
-    return first == path.end() ? isDeclared(step)
-                               : isOutsideJdk(step) && makerOf(step.owner) == makerOf(first->owner);
+    return first == path.end()
+               ? isDeclared(step)
+               : isOutsideJdk(step) && packagePrefixOf(step.owner) == packagePrefixOf(first->owner);
   });
   return last != path.rend() ? *last : path.front();
 }

@@ -82,7 +82,7 @@ class PileSearch {
            isInsideCollection(graph_.label(retention_.nodes()[id].label), *object.shape);
   }
 
-  /// Those that are heavy enough to matter.
+  /// The groups that this group dominates, without those too light to matter.
   std::map<Likeness, NodeGroup> groupsBelow(const NodeGroup& group) {
     std::map<Likeness, NodeGroup> groups;
     for (std::vector<NodeId> pending = group.members; !pending.empty();) {

@@ -25,7 +25,7 @@ class HolderFinder {
     return holders;
   }
 
-  /// Of something that only some objects have.
+  /// The holders of a weight that only some objects have, such as direct memory.
   std::vector<Holder> of(const Weights& own) {
     if (own.empty()) return {};
     std::vector<std::uint64_t> weights(retention_.nodes().size());

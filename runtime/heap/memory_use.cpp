@@ -5,7 +5,7 @@
 
 #include "runtime/heap/heap_trace.h"
 #include "runtime/heap/holders.h"
-#include "runtime/native/process_memory.h"
+#include "runtime/native/private_memory.h"
 
 namespace jdump::runtime {
 namespace {

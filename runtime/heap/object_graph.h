@@ -113,7 +113,7 @@ class ObjectGraph : public backend::NonCopyable {
   util::NameMap<std::uint32_t> nameIds_;
   std::unordered_map<std::uint64_t, Shape> shapes_;
   std::unordered_map<Address, IrregularObject> irregulars_;
-  /// Those of the listed virtual threads, whose frames are roots.
+  /// The continuations of the listed virtual threads, whose frames are roots already.
   std::optional<std::unordered_set<Address>> listedContinuations_;
 };
 

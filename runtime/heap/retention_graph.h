@@ -11,9 +11,9 @@ namespace jdump::runtime {
 
 /// Who keeps what alive: the dominator tree of the heap, with retained sizes.
 ///
-/// Most objects have one referrer, and lead only to more of their kind. Such a subtree is dominated
-/// by its referrer, so if it is small it is only added to that one's size, and gets no nodes. A map
-/// of a million strings has two.
+/// Most objects have one referrer, and lead only to other objects with one referrer. Such a subtree
+/// is dominated by its referrer, so if it is small it is only added to that one's size, and gets no
+/// nodes. A map of a million strings gets two nodes.
 class RetentionGraph {
  public:
   /// Node 0 is no object. It refers to the roots.

@@ -36,7 +36,7 @@ bool needsOwner(const Dependency& wait) {
 class WakeTrace {
  public:
   explicit WakeTrace(const HeapSource& source)
-      : graph_(source), marks_(graph_.bytes().words()), threads_(source.threads.index()) {}
+      : graph_(source), marks_(marksFor(graph_.bytes())), threads_(source.threads.index()) {}
 
   std::vector<std::uint64_t> run() {
     const std::vector<spi::Root>& roots = graph_.roots();
@@ -44,14 +44,14 @@ class WakeTrace {
       addThread(thread);
     }
     for (const spi::Root& root : roots) {
-      if (root.thread) states_.at(*root.thread).roots.push_back(root.object);
+      if (root.thread) states_.at(*root.thread).roots.push_back({root.object, 0, root.isGuess});
     }
     // The static fields come first, so that they are named wherever one is to blame.
     for (const bool ofClass : {true, false}) {
       for (const spi::Root& root : roots) {
         if (!root.thread && (root.kind == JavaRoot::Kind::Class) == ofClass &&
             !byObject_.contains(root.object))
-          reach(root.object, 0);
+          reach({root.object, 0, root.isGuess});
       }
       drain();
     }
@@ -59,7 +59,7 @@ class WakeTrace {
       if (!states_.at(thread).isAsleep) wake(thread);
     }
     drain();
-    // What could not be read can only make more reachable.
+    // Unreadable objects could only wake more threads, so they matter only if one looks abandoned.
     const auto isLeft = [](const auto& each) {
       return each.second.awaitsSignal && !each.second.canAct;
     };
@@ -68,6 +68,12 @@ class WakeTrace {
   }
 
  private:
+  struct Pending {
+    Address object;
+    std::uint32_t origin;
+    /// A guessed root or a weak reference led to it, so it may be garbage that was overwritten.
+    bool mayBeStale = false;
+  };
   struct State {
     bool isAsleep = false;
     bool awaitsSignal = false;
@@ -75,17 +81,13 @@ class WakeTrace {
     /// The index in origins_ of the static field that leads to its blocker, and to its Thread.
     std::uint32_t blockerOrigin = 0;
     std::uint32_t threadOrigin = 0;
-    std::vector<Address> roots;
+    std::vector<Pending> roots;
     /// The threads that may go on when this one does.
     std::vector<JavaThread> followers;
   };
   struct Origin {
     Address mirror = 0;
     LabelId field = 0;
-  };
-  struct Pending {
-    Address object;
-    std::uint32_t origin;
   };
 
   void addThread(JavaThread thread) {
@@ -110,7 +112,7 @@ class WakeTrace {
       if (wait.on.isNative()) state.isAsleep = false;
       if (!wait.on.isNative()) states_[wait.on].followers.push_back(thread);
     }
-    if (const auto pool = thread.poolWait()) state.isAsleep = false;
+    if (thread.poolWait()) state.isAsleep = false;
     if (isLockedOut) {
       state.awaitsSignal = false;
       return;
@@ -134,24 +136,26 @@ class WakeTrace {
   void addRootsOf(JavaThread thread) {
     const State& state = states_.at(thread);
     std::ranges::for_each(state.followers, [&](JavaThread follower) { wake(follower); });
-    for (const Address root : state.roots) {
-      reach(root, 0);
+    for (const Pending& root : state.roots) {
+      reach(root);
     }
     if (const auto object = thread.object()) scan({object->address(), 0}, true);
   }
 
-  void reach(Address object, std::uint32_t origin) {
+  void reach(const Pending& item) {
+    const Address object = item.object;
     const HeapBytes::Place place = graph_.bytes().find(object);
     if (!place || object % spi::kWordSize != 0) {
       reader_.refuse(object);
+      noteUnreadable(item);
       return;
     }
     Marks::Group& group = marks_.groupOf(place.index);
     const std::uint64_t bit = Marks::bitOf(place.index);
     if ((group.seen & bit) != 0) return;
     group.seen |= bit;
-    pending_.push_back({object, origin});
-    if ((group.kept & bit) != 0) noteWatched(object, origin);
+    pending_.push_back(item);
+    if ((group.kept & bit) != 0) noteWatched(object, item.origin);
   }
 
   void noteWatched(Address object, std::uint32_t origin) {
@@ -166,7 +170,7 @@ class WakeTrace {
 
   void scan(Pending item, bool byItsThread) {
     const GraphObject object = reader_.open(item.object);
-    if (!object) return;
+    if (!object) return noteUnreadable(item);
     const bool isOthersThread = object.shape->role == javalib::HeapRole::Thread && !byItsThread &&
                                 byObject_.contains(item.object);
     // Up to JDK 18 a group lists its threads, which would make every one of them known to all.
@@ -177,11 +181,12 @@ class WakeTrace {
       const Label& label = graph_.label(edge.label);
       if ((isOthersThread && isPrivateToThread(label)) || (isGroup && label.name == "threads"))
         continue;
+      const bool mayBeStale = item.mayBeStale || edge.strength != ReferenceStrength::Strong;
       if (label.kind == JavaReference::Kind::StaticField) {
         origins_.push_back({item.object, edge.label});
-        reach(edge.target, static_cast<std::uint32_t>(origins_.size() - 1));
+        reach({edge.target, static_cast<std::uint32_t>(origins_.size() - 1), mayBeStale});
       } else {
-        reach(edge.target, item.origin);
+        reach({edge.target, item.origin, mayBeStale});
       }
     }
   }
@@ -200,11 +205,18 @@ class WakeTrace {
     }
   }
 
+  void noteUnreadable(const Pending& item) {
+    const Unreadable unreadable = reader_.takeUnreadable();
+    if (!unreadable_ && unreadable.missing.first) unreadable_ = unreadable.missing.first->second;
+    if (!unreadable_ && unreadable.corrupt.first && !item.mayBeStale)
+      unreadable_ = unreadable.corrupt.first->second;
+  }
+
   void requireWhole() {
     if (const auto problems = graph_.problems(); !problems.empty())
       throw spi::Failure(problems.front());
-    if (const auto missing = reader_.takeUnreadable().missing.first)
-      throw spi::Failure(missing->second);
+    noteUnreadable({0, 0, true});
+    if (unreadable_) throw spi::Failure(*unreadable_);
   }
 
   std::uint64_t indexOfField(const Origin& origin) const {
@@ -241,6 +253,8 @@ class WakeTrace {
   std::vector<Origin> origins_{Origin()};
   std::deque<Pending> pending_;
   std::vector<JavaThread> woken_;
+  /// Why the first object that may hide a path could not be read.
+  std::optional<Problem> unreadable_;
 };
 
 std::string nameOfStatic(const spi::Heap& heap, Address mirror, std::uint64_t index) {

@@ -7,7 +7,7 @@
 
 namespace jdump::runtime {
 
-/// The trace of what has none.
+/// The serial number of the empty stack trace, which objects and classes name.
 constexpr std::uint32_t kEmptyTrace = 1;
 
 /// HPROF's number for the type whose descriptor begins with that character.

@@ -69,18 +69,17 @@ std::optional<std::chrono::nanoseconds> deadlineOf(const spi::Process& process,
 // with its size and a flag.
 std::optional<MallocBlock> mallocBlockAt(const spi::Memory& memory, spi::AddressRange range) {
   constexpr Address kLargestHeap = 64 << 20;
-  constexpr Address kPageSize = 4096;
   constexpr std::uint64_t kIsMapped = 2;
   const auto word = [&](std::int64_t index) {
     return memory.tryWord(spi::plusWords(range.begin, index)).value_or(0);
   };
   const auto fits = [&](std::uint64_t size) {
-    return size != 0 && size % kPageSize == 0 && size <= range.size();
+    return size != 0 && size % spi::kPageSize == 0 && size <= range.size();
   };
   if (word(0) == 0)
     return fits(word(1) - kIsMapped) ? std::optional(MallocBlock{word(1) - kIsMapped})
                                      : std::nullopt;
-  const bool isHeap = range.begin % kLargestHeap == 0 && word(0) % kLargestHeap < kPageSize &&
+  const bool isHeap = range.begin % kLargestHeap == 0 && word(0) % kLargestHeap < spi::kPageSize &&
                       word(1) % kLargestHeap == 0 && fits(word(2)) && word(2) <= kLargestHeap;
   return isHeap ? std::optional(MallocBlock{word(2), word(1) == 0}) : std::nullopt;
 }

@@ -40,7 +40,7 @@ std::optional<MutexWait> muslMutexWaitOf(const spi::Process& process, const Imag
   const auto owner = static_cast<std::int32_t>(lock & FUTEX_TID_MASK);
   if (kind != 0) return MutexWait{mutex, owner, timeout != 0};
   if (owner != EBUSY) return std::nullopt;
-  spi::unavailable("it is that of the mutex at {:#x}, and musl does not record who holds it",
+  spi::unavailable("the thread waits for the mutex at {:#x}, and musl does not record who holds it",
                    mutex);
 }
 

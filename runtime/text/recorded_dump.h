@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
@@ -8,6 +9,8 @@
 
 // The model for a dump that is text: it has what the VM wrote, and no memory.
 namespace jdump::runtime {
+
+inline constexpr const char* kTakeCore = "take a core, or run jdump-analyze capture PID";
 
 inline Problem notRecorded(std::string message, std::string hint = "") {
   return {ProblemKind::Unavailable, std::move(message), std::move(hint)};
@@ -19,7 +22,7 @@ class RecordedImage final : public backend::Image {
 
   const backend::ImageFacts& facts() const override { return facts_; }
   Result<std::vector<std::byte>> read(Address /*address*/, std::size_t /*size*/) const override {
-    return notRecorded("a log holds no memory");
+    return notRecorded("a text dump holds no memory");
   }
 
  private:
@@ -30,7 +33,7 @@ struct ThreadRecord {
   backend::ThreadFacts facts;
   JavaStack stack = {};
   Result<std::optional<Blocker>> blocker =
-      notRecorded("the log does not say what the thread waits for");
+      notRecorded("the dump does not say what the thread waits for");
   std::vector<Dependency> dependencies = {};
 };
 
@@ -62,24 +65,22 @@ class RecordedRuntime : public backend::Runtime {
 
   const RuntimeDescription& description() const override { return description_; }
   std::span<const JavaThread> threads() const override { return threads_; }
-  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override {
-    return notRecorded("a log has no heap");
-  }
+  Result<std::vector<OwnedSynchronizer>> ownedSynchronizers() const override { return lacksHeap(); }
   Result<std::optional<Safepoint>> safepoint() const override {
-    return notRecorded("it is not read from a log");
+    return notRecorded("jdump does not read the safepoint from a text dump");
   }
   Health health() const override { return {}; }
-  Result<Histogram> histogram() const override { return notRecorded("a log has no heap"); }
-  Result<JavaHeap> heap() const override { return notRecorded("a log has no heap"); }
-  Result<MemoryUse> memoryUse() const override { return notRecorded("a log has no heap"); }
+  Result<Histogram> histogram() const override { return lacksHeap(); }
+  Result<JavaHeap> heap() const override { return lacksHeap(); }
+  Result<MemoryUse> memoryUse() const override { return lacksHeap(); }
   Result<ObjectContents> inspect(Address /*object*/, std::size_t /*mostElements*/) const override {
-    return notRecorded("a log has no heap");
+    return lacksHeap();
   }
   std::vector<Problem> problems() const override { return problems_; }
 
  protected:
   /// For anything that may hide a finding.
-  void noteMissingThreads(const Problem& problem, backend::Dump& dump) {
+  void noteBlindSpot(const Problem& problem, backend::Dump& dump) {
     problems_.push_back(problem);
     dump.problems.push_back(problem);
   }
@@ -89,7 +90,7 @@ class RecordedRuntime : public backend::Runtime {
     if (entries == 0) return;
     const std::string threads =
         entries == 1 ? "1 thread was" : std::to_string(entries) + " threads were";
-    noteMissingThreads(notRecorded(threads + " passed over, for a layout that is not known"), dump);
+    noteBlindSpot(notRecorded(threads + " skipped, because jdump does not know the layout"), dump);
   }
 
   /// A native thread is listed in `dump`, and a Java thread in this runtime.
@@ -99,7 +100,15 @@ class RecordedRuntime : public backend::Runtime {
     return thread;
   }
 
+  /// None if several threads have the name.
+  std::optional<JavaThread> onlyThreadNamed(const std::string& name) const {
+    if (std::ranges::count(threads_, name, &JavaThread::name) != 1) return std::nullopt;
+    return *std::ranges::find(threads_, name, &JavaThread::name);
+  }
+
  private:
+  static Problem lacksHeap() { return notRecorded("a text dump has no heap"); }
+
   RuntimeDescription description_;
   std::deque<RecordedThread> owned_;
   std::vector<JavaThread> threads_;

@@ -40,7 +40,7 @@ void ThreadRegistry::addVirtualThreads() {
   if (heap_.mayBeCompacting()) {
     problems_.push_back(
         {ProblemKind::Unavailable,
-         "any virtual threads are missing, since a collection may have been moving them", ""});
+         "virtual threads cannot be listed, since a collection may have been moving them", ""});
     return;
   }
   std::vector<Address> platformObjects;

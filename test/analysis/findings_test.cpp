@@ -54,7 +54,7 @@ shop.jar  pid 4121  HotSpot 21.0.5
               wants Audit 0x1010   at Bank.log(Bank.java:37)
   "auditor"   holds Audit 0x1010   taken at Bank.flush(Bank.java:42)
               wants Ledger 0x1000  at Bank.total(Bank.java:51)
-  Stuck behind: "teller"
+  Stuck because of this: "teller"
 )"));
   EXPECT_EQ(firstAsJson().texts({"threads", "blocked", "pool", "waits_for", "gc"}),
             "[1,2] [3] null null null");

@@ -52,7 +52,7 @@ TEST_P(TaskCycles, AreDeadlocksAndStarvations) {
                             "starvation: fork-worker []", "starvation: service-worker []"));
   EXPECT_THAT(analyze({core()}).out,
               AllOf(ContainsRegex("needs Object 0x[0-9a-f]+ back after its wait"),
-                    HasSubstr(", under TaskCycles$Totals.<clinit>(")));
+                    HasSubstr(", called from TaskCycles$Totals.<clinit>(")));
   if (GetParam().jdk.release == 17) expectSameInSlimCore(core());
 }
 
@@ -257,8 +257,7 @@ INSTANTIATE_TEST_SUITE_P(, ThreadLeaks,
 TEST(Backtracking, IsSpinningInThePattern) {
   if (!kernelWritesCores()) GTEST_SKIP() << "only the kernel records CPU times";
   const Core core(
-      Recipe{"backtracking", requiredJdk(17), {"Stalls$Backtracking"}, {}, {"--no-record"}}
-          .lean());
+      Recipe{"backtracking", requiredJdk(17), {"Stalls$Backtracking"}, {}, {"--no-record"}}.lean());
   EXPECT_THAT(linesOf(analyze({core.path()}).out).at(0),
               MatchesRegex("SPINNING  \"parser\" has taken [0-9]+% of the CPU time, and is running "
                            "in Matcher.matches at Stalls.Backtracking.*"));
@@ -284,11 +283,11 @@ TEST_P(LibraryPools, AreExhaustedAndSayWhoHasWhatTheyLent) {
   }
   const auto route = MatchesRegex("Apache HttpClient 127.0.0.1:[0-9]+ 2 2 0 used by 2");
   EXPECT_THAT(pools,
-              UnorderedElementsAre("HikariCP orders-db 2 2 2 used by 0",
-                                   "HikariCP reports-db 2 2 0 used by 2",
-                                   "Tomcat JDBC stock-db 2 2 0 used by 2",
-                                   "DBCP null 2 2 2 used by 0", "DBCP null 2 2 null used by ?",
-                                   "Commons Pool null 2 2 2 used by 0", route, route));
+              UnorderedElementsAre(
+                  "HikariCP orders-db 2 2 2 used by 0", "HikariCP reports-db 2 2 0 used by 2",
+                  "Tomcat JDBC stock-db 2 2 0 used by 2", "DBCP null 2 2 2 used by 0",
+                  "DBCP null 2 2 null used by ?", "Commons Pool null 2 2 2 used by 0", route, route,
+                  MatchesRegex("Apache HttpClient localhost:[0-9]+ 2 2 0 used by 2")));
   EXPECT_EQ(report["threads"].itemWith("name", "leak-0")["waiting"].texts({"in", "for"}),
             R"(com.zaxxer.hikari.pool.HikariPool.getConnection a connection of "orders-db")");
   EXPECT_THAT(analyze({core()}).out,
@@ -296,6 +295,8 @@ TEST_P(LibraryPools, AreExhaustedAndSayWhoHasWhatTheyLent) {
                               "are lent out, and no thread is using one\n"),
                     HasSubstr("all 2 are lent out, to threads that now wait for another\n"),
                     Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(analyze({core(), "--thread", "leak-*"}).out,
+              HasSubstr("\n  waits for a connection of \"orders-db\"\n"));
   EXPECT_THAT(analyze({"info", core(), "--secrets"}).out,
               HasSubstr("[SELECT SLOWLY(), 'hunter2']"));
   expectSameInSlimCore(core());
@@ -313,8 +314,10 @@ TEST_P(LibraryStalls, AreFoundInCachesLoopsAndPools) {
       UnorderedElementsAre("deadlock: guava-0 guava-1 []", "deadlock: caffeine-0 caffeine-1 []",
                            "blocked_service: loop-1-2 []", MatchesRegex("saturation: jetty-.*"),
                            MatchesRegex("saturation: selecting-.*")));
-  EXPECT_THAT(analyze({"info", core()}).out,
-              HasSubstr("queued: the pool has only enough to accept and to select\n"));
+  EXPECT_THAT(
+      analyze({"info", core()}).out,
+      HasSubstr(
+          "queued: all its workers accept connections or select, so none is left for tasks\n"));
 }
 
 INSTANTIATE_TEST_SUITE_P(

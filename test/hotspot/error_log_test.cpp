@@ -66,8 +66,8 @@ TEST_F(ErrorLog, IsTheSameWithAPrefixOnEachLine) {
 TEST_F(ErrorLog, CountsTheThreadsThatItPassesOver) {
   std::string text = whole();
   text.replace(text.find("JavaThread \"main\" ") + 18, 1, "{");
-  EXPECT_THAT(jsonReport(save(text))["problems"].text(), HasSubstr("1 thread was passed over"));
-  EXPECT_THAT(jsonReport(save(whole()))["problems"].text(), testing::Not(HasSubstr("passed over")));
+  EXPECT_THAT(jsonReport(save(text))["problems"].text(), HasSubstr("1 thread was skipped"));
+  EXPECT_THAT(jsonReport(save(whole()))["problems"].text(), testing::Not(HasSubstr("skipped")));
 }
 
 TEST_F(ErrorLog, AsTheVmPrintsItIsNotCalledCutShort) {

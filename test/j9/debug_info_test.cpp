@@ -60,6 +60,8 @@ TEST(J9Liveness, FollowsBranchesAndHandlersAndStopsAtAStore) {
   EXPECT_EQ(liveAt(0), "124");
   EXPECT_EQ(liveAt(3), "1");
   EXPECT_EQ(liveAt(7), "234");
+  EXPECT_FALSE(j9::isReadLater("\xca\x2b\xac", {}, 0, 1))
+      << "the operand under a breakpoint is no instruction";
 }
 
 }  // namespace

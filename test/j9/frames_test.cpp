@@ -33,9 +33,10 @@ class J9Frames : public testing::Test {
     };
     const std::string calls =
         littleEndian(inner, 8) + position(25, UINT64_MAX, 2) + std::string(4, '\0') + "\x02";
-    const std::string maps = littleEndian(0, 2) + position(3, UINT64_MAX, 1) +
-                             littleEndian(0x30, 2) + position(12, 0, 0) + std::string(8, '\0') +
-                             "\x80\x03" + littleEndian(0x40, 2) + position(35, UINT64_MAX, 1);
+    const std::string maps = littleEndian(0, 2) + position(3, UINT64_MAX, 0) +
+                             std::string(9, '\0') + littleEndian(0x30, 2) + position(12, 0, 0) +
+                             std::string(8, '\0') + "\x83\x03" + littleEndian(0x40, 2) +
+                             position(35, UINT64_MAX, 1);
     const Address atlas = image.put(std::string(48, '\0') + "\x01" + maps);
     image.set(atlas, "J9JITStackAtlas",
               {{"numberOfMaps", 3}, {"numberOfMapBytes", 1}, {"localBaseOffset", -16}});
@@ -67,7 +68,7 @@ class J9Frames : public testing::Test {
   /// `caller` at bytecode 31, in the four words from `index`, has called compiled code.
   Address callFromInterpreter(Address index) {
     image.write(slot(index), {0, kEnd, 0, 0xa0});
-    return image.make("J9VMEntryLocalStorage", {{"i2jState", slot(index) | 2},
+    return image.make("J9VMEntryLocalStorage", {{"i2jState", slot(index) | 1},
                                                 {"a0", slot(index + 3)},
                                                 {"literals", caller},
                                                 {"pc", image.bytecode(caller, 31)}});
@@ -117,8 +118,8 @@ TEST_F(J9Frames, BytecodesNativesAndCallsFromNativeCode) {
   const Address locked = image.method(type, "locked", {.arguments = 1, .modifiers = 0x20});
   image.write(slot(0), {0xa1});  // a reference that the native method has pushed
   image.write(slot(1), {native, 0, inner, image.bytecode(inner, 19), slot(11), 0xa0});
-  image.write(slot(7), {0, kCallInPc + 3, slot(16), 0xa1, 0xa0});
-  image.write(slot(12), {0, 0, 0, kJniNative, slot(22)});
+  image.write(slot(7), {0, kCallInPc, slot(16), 0xa1, 0xa0});
+  image.write(slot(12), {0, 0, 0, kJniNative, slot(22) | 2});
   image.write(slot(17), {native, 0, locked, image.bytecode(locked, 20), slot(27), 0xa0});
   image.write(slot(23), {0, kEnd, 0, audit, 0xa0});
   const Address record = image.make(
@@ -131,10 +132,11 @@ TEST_F(J9Frames, BytecodesNativesAndCallsFromNativeCode) {
 }
 
 TEST_F(J9Frames, AMethodTypeFrameAndAnInvisibleOneShowNothing) {
-  image.write(slot(0), {0xa1, 1, 1, 0, inner, image.bytecode(inner, 0), slot(12), 0xa0});
-  image.write(slot(8), {outer, image.bytecode(outer, 39), slot(16) | 2, 0xa1, 0xa0});
-  image.write(slot(13), {0, kEnd, 0, 0xa0});
-  EXPECT_THAT(walk({{"pc", kMethodType}, {"arg0EA", slot(7)}}),
+  image.write(slot(0), {0xa1, 1, 1, 0, inner, image.bytecode(inner, 0), slot(14)});
+  image.write(slot(7), {3, 0xa1, 0xa0});  // which arguments are references, and the arguments
+  image.write(slot(10), {outer, image.bytecode(outer, 39), slot(18) | 2, 0xa1, 0xa0});
+  image.write(slot(15), {0, kEnd, 0, 0xa0});
+  EXPECT_THAT(walk({{"pc", kMethodType}, {"arg0EA", slot(9)}}),
               ElementsAre("interpreted outer 39:103"));
 }
 
@@ -148,11 +150,41 @@ TEST_F(J9Frames, CompiledCodeWithItsInlinedMethodsAndTheirLocks) {
                   "interpreted caller 31:103"));
 }
 
+TEST_F(J9Frames, TheBitThatAnnouncesMonitorsIsNoReference) {
+  compileOuter();
+  EXPECT_THAT(j9::JitCode(image.vm()).siteAt(kCode + 0x240)->references, ElementsAre(-16, -8));
+}
+
+TEST_F(J9Frames, AMethodThatStopsAtItsEntryHasNoFrameYet) {
+  compileOuter();
+  image.write(slot(0), {0, 0x80000 | 7 << 20, 0, kCode + 0x208, slot(5) | 2, kCode + 0x210});
+  image.write(slot(6), {0, 0, kInterpreterReturn});
+  EXPECT_THAT(
+      walk({{"pc", kResolve}, {"arg0EA", slot(4)}, {"entryLocalStorage", callFromInterpreter(10)}}),
+      ElementsAre("compiled outer 3:100", "interpreted caller 31:103"));
+}
+
+TEST_F(J9Frames, ANativeMethodWhoseStackHasGrownHasItsReceiverInTheOldStack) {
+  const Address locked = image.method(type, "locked", {.arguments = 1, .modifiers = 0x120});
+  image.write(slot(0), {locked, 0x10000, 0, kEnd, 0, image.words({ledger}) | 1});
+  EXPECT_THAT(walk({{"pc", kJniNative}, {"arg0EA", slot(5)}}),
+              ElementsAre("native locked -1:-1 com.acme.Ledger"));
+}
+
+TEST_F(J9Frames, AMethodWithABreakpointKeepsItsLinesButNotItsNames) {
+  const Address copied =
+      image.method(image.javaClass("com/acme/Debugged"), "copied", {.isOutsideItsClass = true});
+  const j9::Methods methods(image.vm(), image.heap().classes());
+  EXPECT_EQ(methods.at(copied).at(10).line, 101);
+  EXPECT_EQ(methods.at(copied).debugInfo, 0U);
+  EXPECT_NE(methods.at(outer).debugInfo, 0U);
+}
+
 TEST_F(J9Frames, CompiledCodeThatCalledTheInterpreterAndIsToBeDecompiled) {
   compileOuter();
   const Address entry = callFromInterpreter(15);
-  image.write(slot(0), {slot(15), slot(18), caller, image.bytecode(caller, 31), 0, 0x10000000, 0,
-                        0xdead, slot(11), 0xa1, 0xa0});
+  image.write(slot(0), {slot(15) | 1, slot(18), caller, image.bytecode(caller, 31), 0, 0x10000000,
+                        0, 0xdead, slot(11), 0xa1, 0xa0});
   image.write(slot(11), {0, 0, kInterpreterReturn});
   const Address decompilation =
       image.make("J9JITDecompilationInfo", {{"pcAddress", slot(7)}, {"pc", kCode + 0x210}});
@@ -170,7 +202,7 @@ TEST_F(J9Frames, AnOldSlimCoreThatLacksPartOfTheTreeStillLeadsToTheInterpreter) 
   compileOuter();
   image.leaveOut(linkBelowCode);
   image.write(slot(0),
-              {0, 0x80000 | 11 << 20, 0, kCode + 0x210, slot(5), 0, 0, kInterpreterReturn});
+              {0, 0x80000 | 11 << 20, 0, kCode + 0x210, slot(5) | 2, 0, 0, kInterpreterReturn});
   EXPECT_THAT(
       walk({{"pc", kResolve}, {"arg0EA", slot(4)}, {"entryLocalStorage", callFromInterpreter(9)}}),
       ElementsAre("compiled outer 3:100", "interpreted caller 31:103"));
@@ -185,7 +217,7 @@ TEST_F(J9Frames, ALoopCostsOnlyTheTail) {
 
 TEST_F(J9Frames, AReturnToNowhereIsSaid) {
   compileOuter();
-  image.write(slot(0), {0, 0x80000 | 11 << 20, 0, kCode + 0x210, slot(5), 0, 0, 0x4444});
+  image.write(slot(0), {0, 0x80000 | 11 << 20, 0, kCode + 0x210, slot(5) | 2, 0, 0, 0x4444});
   EXPECT_THAT(walk({{"pc", kResolve}, {"arg0EA", slot(4)}}),
               ElementsAre("compiled outer 3:100", testing::HasSubstr("returns to 0x4444")));
 }

@@ -134,8 +134,8 @@ TEST_F(Javacore, CountsTheThreadsThatItPassesOver) {
   const auto path = save(replaced("\" J9VMThread:0x0100,", "\" Thread@0x0100,"));
   const Outcome outcome = analyze({path, "--fail-on", "incomplete"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out, testing::AllOf(testing::StartsWith("INCOMPLETE"),
-                                          HasSubstr("1 thread was passed over")));
+  EXPECT_THAT(outcome.out,
+              testing::AllOf(testing::StartsWith("INCOMPLETE"), HasSubstr("1 thread was skipped")));
 }
 
 TEST_F(Javacore, FromOpenJ9032HasALockTooEarlyForEachHiddenFrame) {
@@ -178,31 +178,84 @@ TEST_F(Javacore, OfAnOutOfMemoryErrorIsSignedByWhatRanOut) {
 }
 
 TEST_F(Javacore, AThreadThatHasJustGotItsMonitorDoesNotWaitForItself) {
-  const Json report = jsonReport(save(replaced("(J9VMThread:0x0200, java/lang/Thread:0x0220)", "(J9VMThread:0x0100, java/lang/Thread:0x0120)")));
+  const Json report = jsonReport(save(replaced("(J9VMThread:0x0200, java/lang/Thread:0x0220)",
+                                               "(J9VMThread:0x0100, java/lang/Thread:0x0120)")));
   EXPECT_EQ(report["threads"].itemWith("id", "31").texts({"state", "blocking_object"}), "5 null");
   EXPECT_EQ(report["findings"].text(), "[]");
 }
 
 /// With the first thread running, in `frame`.
-std::string withRunningThread(std::string text, const std::string& flags, const std::string& frame) {
+std::string withRunningThread(std::string text, const std::string& flags,
+                              const std::string& frame) {
   RE2::Replace(&text, "state:B, prio", "state:R, prio");
-  RE2::Replace(&text, R"((?s)vmstate:B.*?Bank.log[^\n]*)", "vmstate:R, vm thread flags:" + flags + ")\n4XESTACKTRACE at " + frame);
+  RE2::Replace(&text, R"((?s)vmstate:B.*?Bank.log[^\n]*)",
+               "vmstate:R, vm thread flags:" + flags + ")\n4XESTACKTRACE at " + frame);
   return text;
 }
 
 TEST_F(Javacore, AThreadInSocketRead0ReadsAndIsNotRunning) {
-  const auto path = save(withRunningThread(std::string(kJavacore), "0x00000001", "java/net/SocketInputStream.socketRead0(Native Method)"));
-  EXPECT_EQ(jsonReport(path)["threads"].itemWith("id", "31")["state_names"].text(), R"(["ALIVE","RUNNABLE","IN_NATIVE"])");
-  EXPECT_THAT(analyze({path}).out, testing::AllOf(HasSubstr("reads from a socket"), testing::Not(HasSubstr("running"))));
+  const auto path =
+      save(withRunningThread(std::string(kJavacore), "0x00000001",
+                             "java/net/SocketInputStream.socketRead0(Native Method)\n" "4XESTACKTRACE at java/net/SocketInputStream.read(SocketInputStream.java:171)"));
+  EXPECT_EQ(jsonReport(path)["threads"].itemWith("id", "31")["state_names"].text(),
+            R"(["ALIVE","RUNNABLE","IN_NATIVE"])");
+  EXPECT_THAT(analyze({path}).out,
+              testing::AllOf(HasSubstr("reading"), testing::Not(HasSubstr("running"))));
 }
 
 TEST_F(Javacore, AdvisesExclusiveAccessOnlyIfTheVmWasNotAskedForIt) {
   const auto hintAfter = [&](const std::string& request) {
-    const std::string text = replaced("1TIPREPSTATE   Prep State: 0x84 (exclusive_vm_access+trace_disabled)", "1TIREQFLAGS    Request Flags: " + request + "\n1TIPREPSTATE   Prep State: 0x80 (trace_disabled)");
-    return jsonReport(save(withRunningThread(text, "0x00000020", "A.spin(A.java:3)")))["threads"].itemWith("id", "31")["problems"].text();
+    const std::string text =
+        replaced("1TIPREPSTATE   Prep State: 0x84 (exclusive_vm_access+trace_disabled)",
+                 "1TIREQFLAGS    Request Flags: " + request +
+                     "\n1TIPREPSTATE   Prep State: 0x80 (trace_disabled)");
+    return jsonReport(save(withRunningThread(text, "0x00000020", "A.spin(A.java:3)")))["threads"]
+        .itemWith("id", "31")["problems"]
+        .text();
   };
   EXPECT_THAT(hintAfter("0x40 (serial)"), HasSubstr("add request=exclusive"));
   EXPECT_THAT(hintAfter("0x81 (exclusive+preempt)"), HasSubstr("the VM could not stop it"));
+}
+
+TEST_F(Javacore, HasTheRarerFormsOfItsLines) {
+  const auto reportWith = [&](std::string_view from, std::string_view to) {
+    return jsonReport(save(replaced(from, to)));
+  };
+  EXPECT_EQ(
+      reportWith(
+          "Event \"user\" (00004000) received",
+          "Requested By User (00100000) Through com.ibm.jvm.Dump.JavaDump")["trigger"]["event"]
+          .text(),
+      "request");
+  EXPECT_THAT(framesOf(reportWith("Audit.java:17", "No Source")["threads"].itemWith("id", "32")),
+              testing::Contains("com.acme.Audit flush null null null"));
+  EXPECT_EQ(reportWith("3XMTHREADINFO3  ",
+                       "3XMCPUTIME CPU usage total: 0.0 secs\n3XMTHREADINFO3  ")["threads"]
+                .itemWith("id", "32")["cpu_ms"]
+                .integer(),
+            0);
+  EXPECT_THAT(analyze({save(replaced(R"("exec "3"" (J9VMThread:0x0100, java/lang/Thread:0x0120))",
+                                     "<unknown> (J9VMThread:<null>, java/lang/Thread:0x0990)"))})
+                  .out,
+              HasSubstr("ended"));
+}
+
+TEST_F(Javacore, AWaiterNeedsItsMonitorBack) {
+  std::string text = replaced("Blocked on: com/acme/Audit", "Waiting on: com/acme/Audit");
+  RE2::Replace(&text, "state:B, prio", "state:CW, prio");
+  RE2::Replace(&text, "vmstate:B, vm thread flags:0x00000201",
+               "vmstate:CW, vm thread flags:0x00000181");
+  EXPECT_THAT(findingsOf(jsonReport(save(text))),
+              ElementsAre("deadlock: exec \"3\" two\nlines []"));
+}
+
+TEST_F(Javacore, IsIncompleteIfAWaitForAFutureMayCloseACycle) {
+  const auto path = save(replaced(
+      R"(com/acme/Sync@0x0B00 Owned by: "exec "3"" (J9VMThread:0x0100, java/lang/Thread:0x0120))",
+      "java/util/concurrent/FutureTask@0x0B00 Owned by: <unknown>"));
+  EXPECT_THAT(
+      analyze({path}).out,
+      testing::StartsWith("INCOMPLETE  no deadlock was seen, but 1 thread waits for a task"));
 }
 
 TEST_F(Javacore, CutOrScrambledIsStillRead) {

@@ -45,6 +45,13 @@ TEST_P(LiveOpenJ9, IsWhatTheCoreAndTheJavacoreShow) {
   EXPECT_EQ(report.texts({"crash", "problems"}), "null []");
   EXPECT_EQ(report["trigger"].isNull() ? "none" : report["trigger"]["event"].text(),
             setting() == "gcore" ? "none" : "user");
+  EXPECT_EQ(report["threads"]
+                .itemWith("name", "grown-stack")["frames"]
+                .itemWith("method", "callBackLocked")["locks"]
+                .items()
+                .at(0)["class"]
+                .text(),
+            "scenarios.Natives");
   const bool namesPolicy = setting() == "optthruput" || setting() == "balanced";
   EXPECT_EQ(report["runtime"].texts({"vm", "collector"}),
             "openj9 " + (namesPolicy ? setting() : "gencon"));

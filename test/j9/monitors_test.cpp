@@ -17,6 +17,7 @@ TEST(LockWords, NameAnOwnerOnlyWhileItHoldsTheLock) {
       {"flat, entered three times", kLockOwner | 0x20, kLockOwner},
       {"flat and contended", kLockOwner | 0x2, kLockOwner},
       {"reservable", 0x4, 0},
+      {"learning and never taken", 0x8, 0},
       {"reserved and free", kLockOwner | 0x4, 0},
       {"reserved and held", kLockOwner | 0x14, kLockOwner},
       {"learning and free", kLockOwner | 0x38, 0},

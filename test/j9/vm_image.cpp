@@ -24,7 +24,7 @@ const std::map<std::string, std::string>& imageTypes() {
       {"J9MonitorEnterRecord", "next object dropEnterCount arg0EA"},
       {"J9JITDecompilationInfo", "pc next pcAddress"},
       {"J9Class", "lockOffset romClass classObject eyecatcher superclasses classDepthAndFlags"},
-      {"J9ROMClass", "extraModifiers optionalFlags className@ optionalInfo@"},
+      {"J9ROMClass", "extraModifiers romSize optionalFlags className@ optionalInfo@"},
       {"J9ConstantPool", "unused ramClass"},
       {"J9Method", "constantPool bytecodes"},
       {"J9ROMMethod",
@@ -169,9 +169,12 @@ Address VmImage::text(const std::string& content) {
 }
 
 Address VmImage::javaClass(const std::string& name, std::int64_t lockOffset) {
-  return make("J9Class", {{"eyecatcher", 0x99669966},
-                          {"romClass", make("J9ROMClass", {{"className", text(name)}})},
-                          {"lockOffset", static_cast<std::uint64_t>(lockOffset)}});
+  const Address rom = make("J9ROMClass", {{"className", text(name)}});
+  const Address type = make("J9Class", {{"eyecatcher", 0x99669966},
+                                        {"romClass", rom},
+                                        {"lockOffset", static_cast<std::uint64_t>(lockOffset)}});
+  romClasses_[type] = rom;
+  return type;
 }
 
 Address VmImage::object(Address type, std::uint32_t lockWord) {
@@ -180,8 +183,9 @@ Address VmImage::object(Address type, std::uint32_t lockWord) {
 
 Address VmImage::method(Address type, const std::string& name, MethodShape shape) {
   constexpr std::size_t kCodeSize = 40;
-  // Four lines in five bytes: one long step to the first, and then 10 bytecodes and 1 line each.
-  const std::string debugInfo = littleEndian(1, 4) + littleEndian(5 << 16 | 4 << 1, 4) +
+  // Its size, which is odd where it follows the method. Then four lines in five bytes: one long
+  // step to the first, and then 10 bytecodes and 1 line each.
+  const std::string debugInfo = littleEndian(20 + 1, 4) + littleEndian(5 << 16 | 4 << 1, 4) +
                                 littleEndian(0, 4) + "\x80" + littleEndian(kFirstLine, 1) +
                                 std::string(3, 10 << 2 | 1);
   const std::uint32_t header = sizeOf(types_.at("J9ROMMethod"));
@@ -193,6 +197,9 @@ Address VmImage::method(Address type, const std::string& name, MethodShape shape
        {"argCount", shape.arguments},
        {"tempCount", shape.temporaries},
        {"bytecodeSizeLow", kCodeSize}});
+  if (!shape.isOutsideItsClass)
+    set(romClasses_.at(type), "J9ROMClass",
+        {{"romSize", kImageBase + bytes_.size() - romClasses_.at(type)}});
   const Address method =
       make("J9Method", {{"bytecodes", rom + header},
                         {"constantPool", make("J9ConstantPool", {{"ramClass", type}}) | 1}});

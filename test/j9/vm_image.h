@@ -44,6 +44,8 @@ class VmImage {
     std::uint64_t arguments = 0;
     std::uint64_t temporaries = 0;
     std::uint64_t modifiers = 0;
+    /// As the copy is that the VM makes for a breakpoint. The class may have no other method.
+    bool isOutsideItsClass = false;
   };
 
   /// Each method has 40 bytecodes, and a new line at every tenth, from this one.
@@ -80,6 +82,7 @@ class VmImage {
   std::string bytes_;
   Address vmAddress_ = 0;
   std::map<Address, Address> bytecodes_;
+  std::map<Address, Address> romClasses_;
   std::unique_ptr<BytesMemory> memory_;
   std::optional<Address> leftOut_;
   spi::Gaps gaps_;

@@ -29,6 +29,8 @@ TEST(Library, HasTheFindingsAndWritesTheReportsOfTheCommand) {
   std::ostringstream out;
   EXPECT_THAT(result.writeReport(out, {.format = "xml"}).value().message,
               testing::HasSubstr("xml"));
+  EXPECT_THAT(result.writeReport(out, {.states = {"blokked"}}).value().message,
+              testing::HasSubstr("blokked"));
   EXPECT_FALSE(writeMemory(*open(core), out));
   EXPECT_EQ(out.str(), analyze({"memory", core}).out);
 }

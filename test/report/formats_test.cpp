@@ -62,10 +62,10 @@ TEST(Formats, ACrashHasItsNewestFrameAndTheApplicationsCaller) {
   fake.crash({.cause = Crash::Cause::OutOfMemory, .thread = thread, .message = "Java heap space"});
   EXPECT_THAT(fake.report(), testing::StartsWith(R"(CRASH  out of memory (Java heap space) in "main"
 shop.jar  pid 4121  HotSpot 21.0.5
-Warning: it is not known who holds the memory: a log has no heap
+Warning: it is not known who holds the memory: a text dump has no heap
 
   at         java.util.Arrays.copyOf(Arrays.java:3)
-  for        shop.Cart.add(Cart.java:9)
+  app frame  shop.Cart.add(Cart.java:9)
   To see who holds the memory: jdump-analyze memory CORE
 )"));
 }

@@ -44,7 +44,7 @@ TEST(TextReport, ExplainsADeadlockOnItsFirstScreen) {
   EXPECT_THAT(
       screen,
       ContainsRegex(R"(wants Deadlock\$Audit 0x[0-9a-f]+ +at Deadlock.log\(Deadlock.java:37\))"));
-  EXPECT_THAT(screen, HasSubstr(R"(Stuck behind: "teller-1", "teller-2", "teller-3")"));
+  EXPECT_THAT(screen, HasSubstr(R"(Stuck because of this: "teller-1", "teller-2", "teller-3")"));
   EXPECT_THAT(
       screen,
       HasSubstr("Signature  deadlock: scenarios.Deadlock.log | scenarios.Deadlock.total\n"));

@@ -83,9 +83,9 @@ std::optional<PoolWait> PoolWaits::waitForTask(JavaThread thread) const {
       heap_.gaps().readEvidence("a pool's workers and queue", [&] { read(worker); });
     }
   };
-  if (!std::exchange(hasForkJoinPools_, true))
+  if (!std::exchange(hasReadForkJoinPools_, true))
     readEach([&](JavaThread worker) { readForkJoinPoolOf(worker); });
-  if (awaitsTask(thread) && !std::exchange(hasExecutors_, true))
+  if (awaitsTask(thread) && !std::exchange(hasReadExecutors_, true))
     readEach([&](JavaThread worker) {
       if (awaitsTask(worker) || isInBusyPool(worker)) readExecutorOf(worker);
     });

@@ -41,8 +41,8 @@ class PoolWaits {
   mutable std::map<Address, Occupants> occupants_;
   /// The tasks in the queues of full pools, by Awaited::key.
   mutable std::unordered_map<Address, QueuedTask> queued_;
-  mutable bool hasExecutors_ = false;
-  mutable bool hasForkJoinPools_ = false;
+  mutable bool hasReadExecutors_ = false;
+  mutable bool hasReadForkJoinPools_ = false;
 };
 
 }  // namespace jdump::javalib

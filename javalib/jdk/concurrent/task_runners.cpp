@@ -73,7 +73,7 @@ std::vector<Dependency> TaskRunners::dependenciesOf(JavaThread thread,
 }
 
 void TaskRunners::readForkJoinWorkers() const {
-  if (std::exchange(hasForkJoinWorkers_, true)) return;
+  if (std::exchange(hasReadForkJoinWorkers_, true)) return;
   for (const JavaThread thread : threads_.all()) {
     heap_.gaps().readEvidence(kRunnersWhat, [&] {
       if (isForkJoinWorker(heap_, thread)) readThread(thread);
@@ -83,7 +83,7 @@ void TaskRunners::readForkJoinWorkers() const {
 
 void TaskRunners::readAllThreads() const {
   readForkJoinWorkers();
-  if (std::exchange(hasAllThreads_, true)) return;
+  if (std::exchange(hasReadAllThreads_, true)) return;
   for (const JavaThread thread : threads_.all()) {
     heap_.gaps().readEvidence(kRunnersWhat, [&] {
       if (!isForkJoinWorker(heap_, thread)) readThread(thread);

@@ -37,8 +37,8 @@ class TaskRunners {
   /// By Awaited::key.
   mutable std::unordered_map<Address, std::vector<Runner>> runners_;
   mutable std::size_t edges_ = 0;
-  mutable bool hasForkJoinWorkers_ = false;
-  mutable bool hasAllThreads_ = false;
+  mutable bool hasReadForkJoinWorkers_ = false;
+  mutable bool hasReadAllThreads_ = false;
   /// By blocking object.
   mutable std::unordered_map<Address, bool> awaitsTasks_;
 };

@@ -121,7 +121,7 @@ struct ReachableHeap final {
   /// What only soft references lead to, and what only weaker ones do.
   std::uint64_t softBytes = 0;
   std::uint64_t weakBytes = 0;
-  /// What no collection can free of these.
+  /// The direct buffers, mapped buffers and classes that no collection can free.
   std::uint64_t directBytes = 0;
   std::uint64_t mappedBytes = 0;
   std::uint64_t classes = 0;

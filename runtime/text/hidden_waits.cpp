@@ -1,4 +1,4 @@
-#include "hotspot/thread_dump/hidden_waits.h"
+#include "runtime/text/hidden_waits.h"
 
 #include <fmt/core.h>
 
@@ -6,11 +6,10 @@
 #include <unordered_set>
 
 #include "javalib/jdk/concurrent/blocked_stacks.h"
+#include "runtime/text/recorded_dump.h"
 
-namespace jdump::hotspot::thread_dump {
+namespace jdump::runtime {
 namespace {
-
-constexpr const char* kTakeCore = "a core, or capture PID, does";
 
 bool isNamedLike(const JavaObject& object, std::initializer_list<std::string_view> parts) {
   const std::string& name = object.javaClass()->name();
@@ -27,6 +26,7 @@ bool hasFrameWith(JavaThread thread, Trait trait) {
 bool wantsLockOfUnknownOwner(JavaThread thread) {
   const auto blocker = thread.blocker().valueOr(std::nullopt);
   return blocker && blocker->kind == Blocker::Kind::Park && !blocker->owner &&
+         !blocker->endedOwner &&
          isNamedLike(blocker->object, {"ReentrantLock$", "ReentrantReadWriteLock$"});
 }
 
@@ -47,8 +47,9 @@ bool joinsThread(JavaThread thread) {
          javalib::isInJoin(thread.stack());
 }
 
-bool suggestsVirtualThreads(JavaThread thread) {
-  return thread.mountedThread() || thread.name().starts_with("VirtualThread-");
+bool isKnownWhomItJoins(JavaThread thread) {
+  return std::ranges::count(thread.briefDependencies(), Dependency::Kind::Join,
+                            &Dependency::kind) != 0;
 }
 
 std::string threadsThat(std::ptrdiff_t count, std::string_view verb) {
@@ -57,17 +58,13 @@ std::string threadsThat(std::ptrdiff_t count, std::string_view verb) {
 
 }  // namespace
 
-std::vector<Problem> findHiddenWaits(std::span<const JavaThread> threads, const Listing& listing) {
-  using runtime::notRecorded;
+std::vector<Problem> findHiddenWaits(std::span<const JavaThread> threads, std::string_view format,
+                                     std::string_view lockHint) {
   std::vector<Problem> problems;
-  if (!listing.isSampled && std::ranges::any_of(threads, suggestsVirtualThreads))
-    problems.push_back(notRecorded("the thread dump lacks unmounted virtual threads",
-                                   "capture PID, or jcmd PID Thread.dump_to_file, has them"));
   if (const auto count = std::ranges::count_if(threads, wantsLockOfUnknownOwner); count != 0)
-    problems.push_back(notRecorded(
-        fmt::format("{} a lock, and the thread dump does not show who holds it",
-                    threadsThat(count, "want")),
-        listing.listsSynchronizers || listing.isSampled ? kTakeCore : "jstack -l does"));
+    problems.push_back(notRecorded(fmt::format("{} a lock, and the {} does not show who holds it",
+                                               threadsThat(count, "want"), format),
+                                   std::string(lockHint)));
 
   // A wait can be part of a cycle only if some thread may be waiting for this one.
   std::unordered_set<JavaThread> awaited;
@@ -76,19 +73,26 @@ std::vector<Problem> findHiddenWaits(std::span<const JavaThread> threads, const 
       awaited.insert(wait.on);
     }
   }
-  const auto joiners = std::ranges::count_if(threads, joinsThread);
+  const auto joinsUnknown = [](JavaThread thread) {
+    return joinsThread(thread) && !isKnownWhomItJoins(thread);
+  };
+  const auto joiners = std::ranges::count_if(threads, joinsUnknown);
   const auto count = std::ranges::count_if(threads, [&](JavaThread thread) {
-    const bool joins = joinsThread(thread);
+    const bool joins = joinsUnknown(thread);
     if (!joins && !awaitsFuture(thread)) return false;
     return awaited.contains(thread) || joiners > (joins ? 1 : 0) ||
            hasFrameWith(thread, Trait::RunsTask);
   });
   if (count != 0)
-    problems.push_back(notRecorded(
-        fmt::format("{} for a task or a thread to end, and the thread dump does not show which",
-                    threadsThat(count, "wait")),
-        kTakeCore));
+    problems.push_back(
+        notRecorded(fmt::format("{} for a task or a thread to end, and the {} does not show which",
+                                threadsThat(count, "wait"), format),
+                    kTakeCore));
   return problems;
 }
 
-}  // namespace jdump::hotspot::thread_dump
+bool servesVirtualThreads(std::string_view threadName) {
+  return threadName.starts_with("VirtualThread-");
+}
+
+}  // namespace jdump::runtime

@@ -1,7 +1,8 @@
-#include "hotspot/gc/handles.h"
+#include "hotspot/gc/global_roots.h"
 
 #include <bit>
 
+#include "hotspot/vm/libjvm_symbols.h"
 #include "spi/limits.h"
 
 namespace jdump::hotspot {
@@ -58,11 +59,10 @@ void forEachSlotInStorage(const Vm& vm, Address storage, const SlotVisitor& visi
 std::vector<Address> strongStorages(const Vm& vm) {
   constexpr std::int64_t kMostStorages = 32;
   if (vm.rules.feature() < 15) return {};
-  const auto list = vm.libjvm.internalSymbol("_ZN13OopStorageSet9_storagesE");
-  if (!list) spi::unavailable("libjvm has no symbol for their list");
+  const Address list = requireStaticMember(vm.libjvm, "OopStorageSet", "_storages");
   std::vector<Address> storages;
   for (std::int64_t i = 0; i < kMostStorages; ++i) {
-    const Address storage = vm.memory.word(spi::plusWords(*list, i));
+    const Address storage = vm.memory.word(spi::plusWords(list, i));
     if (storage == 0) continue;
     if (vm.memory.cString(vm.memory.word(storage)).find("Weak") != std::string::npos) break;
     storages.push_back(storage);

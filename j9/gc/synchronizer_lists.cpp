@@ -1,6 +1,6 @@
 // The collector links all ownable synchronizers through a field of its own. A new synchronizer
 // starts in a list that belongs to the thread that made it.
-#include "j9/gc/held_locks.h"
+#include "j9/gc/synchronizer_lists.h"
 
 #include <unordered_set>
 

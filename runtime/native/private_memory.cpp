@@ -1,4 +1,4 @@
-#include "runtime/native/process_memory.h"
+#include "runtime/native/private_memory.h"
 
 #include <algorithm>
 #include <array>
@@ -9,26 +9,25 @@
 namespace jdump::runtime {
 namespace {
 
-constexpr Address kPageSize = 4096;
-
 bool isWritten(const spi::Memory& memory, Address page) {
-  static constexpr std::array<std::byte, kPageSize> kZeros{};
+  static constexpr std::array<std::byte, spi::kPageSize> kZeros{};
   const auto bytes = memory.lend(page);
-  return bytes.size() >= kPageSize && std::memcmp(bytes.data(), kZeros.data(), kPageSize) != 0;
+  return bytes.size() >= spi::kPageSize &&
+         std::memcmp(bytes.data(), kZeros.data(), spi::kPageSize) != 0;
 }
 
 /// A stack is used from its top, so a long run of zeros is its end.
 std::uint64_t writtenBytesOfStack(const spi::Memory& memory, spi::AddressRange stack) {
-  constexpr Address kLongestGap = 16 * kPageSize;
+  constexpr Address kLongestGap = 16 * spi::kPageSize;
   Address lowest = stack.end;
   for (Address page = stack.end; page > stack.begin && lowest - page < kLongestGap;) {
-    page -= kPageSize;
+    page -= spi::kPageSize;
     if (isWritten(memory, page)) lowest = page;
   }
   return stack.end - lowest;
 }
 
-/// Their ends, by their beginnings.
+/// The end of each stack, by its beginning.
 std::map<Address, Address> findStacks(const spi::Process& process,
                                       std::span<const spi::AddressRange> ranges,
                                       std::span<const JavaThread> threads) {
@@ -37,8 +36,9 @@ std::map<Address, Address> findStacks(const spi::Process& process,
   const auto add = [&](Address inside, Address end) {
     const auto range = std::ranges::upper_bound(ranges, inside, {}, &spi::AddressRange::end);
     if (range == ranges.end() || !range->contains(inside)) return;
-    stacks.emplace(range->begin,
-                   end > inside && end < range->end ? spi::alignUp(end, kPageSize) : range->end);
+    stacks.emplace(range->begin, end > inside && end < range->end
+                                     ? spi::alignUp(end, spi::kPageSize)
+                                     : range->end);
   };
   for (const ImageThread& thread : process.facts().threads) {
     if (const auto sp = process.topFrame(thread).registers.at(process.architecture().sp))
@@ -70,15 +70,16 @@ PrivateMemory measurePrivateMemory(const spi::Process& process,
       ++*measured.malloc.count;
       continue;
     }
-    for (Address at = spi::alignUp(range.begin, kPageSize), size = 0; at < range.end; at += size) {
+    for (Address at = spi::alignUp(range.begin, spi::kPageSize), size = 0; at < range.end;
+         at += size) {
       const auto stack = stacks.find(at);
       const auto known = std::ranges::upper_bound(leftOut, at, {}, &spi::AddressRange::end);
       const bool isLeftOut = known != leftOut.end() && known->contains(at);
       const auto block = isLeftOut ? std::nullopt : mallocBlockAt(memory, {at, range.end});
       if (isLeftOut) {
-        size = spi::alignUp(std::min(known->end, range.end) - at, kPageSize);
+        size = spi::alignUp(std::min(known->end, range.end) - at, spi::kPageSize);
       } else if (stack != stacks.end()) {
-        size = spi::alignUp(stack->second - at, kPageSize);
+        size = spi::alignUp(stack->second - at, spi::kPageSize);
         measured.stacks.usedBytes += writtenBytesOfStack(memory, {at, at + size});
         ++*measured.stacks.count;
       } else if (block) {
@@ -86,7 +87,7 @@ PrivateMemory measurePrivateMemory(const spi::Process& process,
         measured.malloc.usedBytes += size;
         if (block->beginsArena) ++*measured.malloc.count;
       } else {
-        size = kPageSize;
+        size = spi::kPageSize;
         if (isWritten(memory, at)) measured.other.usedBytes += size;
       }
     }

@@ -1,0 +1,130 @@
+#include "analysis/triage/pairing.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "util/iso_time.h"
+
+namespace jdump::analysis {
+namespace {
+
+bool hasCore(const Incident& incident) {
+  return incident.sources.contains(std::string(kCoreFormat.id));
+}
+
+/// The core's symptoms are kept, unless the log names the crash better: it had the symbols of the
+/// machine that the process ran on.
+void mergeLog(Incident& whole, Incident log) {
+  whole.paths.insert(whole.paths.end(), log.paths.begin(), log.paths.end());
+  whole.marks.merge(log.marks);
+  if (!log.sources.empty() && log.time) whole.time = log.time;
+  whole.sources.merge(log.sources);
+  if (!whole.test) whole.test = log.test;
+  for (const Symptom& symptom : log.symptoms) {
+    const auto isAsGood = [&](const Symptom& own) {
+      if (symptom.signature.starts_with(kUnknownCause))
+        return own.kind == kCrash || own.kind == kExternal;
+      return own.kind == kCrash && !own.signature.starts_with(kUnknownCause) &&
+             (own.isComplete || !symptom.isComplete);
+    };
+    const bool isCrash = symptom.kind == kCrash;
+    if (symptom.isPlaceholder() || (isCrash && std::ranges::any_of(whole.symptoms, isAsGood)))
+      continue;
+    std::erase_if(whole.symptoms, [&](const Symptom& own) {
+      return own.isPlaceholder() || (isCrash && own.kind == kCrash);
+    });
+    whole.symptoms.insert(symptom);
+  }
+}
+
+/// Of several dumps of one process, the partner is the one in the same folder, and then the nearest
+/// in time.
+std::pair<bool, std::chrono::nanoseconds> distanceBetween(const Incident& a, const Incident& b) {
+  const auto folderOf = [](const Incident& each) {
+    return std::filesystem::path(each.paths.front()).parent_path();
+  };
+  const auto first = util::parseIsoTime(a.time.value_or(""));
+  const auto second = util::parseIsoTime(b.time.value_or(""));
+  return {folderOf(a) != folderOf(b), first && second
+                                          ? std::max(*first, *second) - std::min(*first, *second)
+                                          : std::chrono::nanoseconds::max()};
+}
+
+/// What the VM prints as it gives up has no address. So an excerpt may have no mark, and is then
+/// known by its pid and its crash.
+std::set<std::string> weakMarksOf(const Incident& incident) {
+  std::set<std::string> marks;
+  for (const Symptom& symptom : incident.symptoms) {
+    if (incident.pid && symptom.kind == kCrash)
+      marks.insert(std::to_string(*incident.pid) + " " + symptom.signature);
+  }
+  return marks;
+}
+
+class Pairing {
+ public:
+  void add(Incident incident) {
+    const bool isBareExcerpt = incident.sources.empty() && incident.marks.empty();
+    const auto partner = isBareExcerpt ? nearest(byWeakMark_, weakMarksOf(incident), incident)
+                                       : nearest(byMark_, incident.marks, incident);
+    const std::size_t index = partner.value_or(merged_.size());
+    for (const std::string& mark : incident.marks) {
+      byMark_.emplace(mark, index);
+    }
+    for (const std::string& mark :
+         incident.sources.empty() ? std::set<std::string>() : weakMarksOf(incident)) {
+      byWeakMark_.emplace(mark, index);
+    }
+    // In containers, every run may have the same pid, and each prints one excerpt.
+    if (isBareExcerpt)
+      std::erase_if(byWeakMark_, [&](const auto& each) { return each.second == index; });
+    partner ? mergeLog(merged_[index], std::move(incident))
+            : merged_.push_back(std::move(incident));
+  }
+
+  std::vector<Incident> take() && { return std::move(merged_); }
+
+ private:
+  using Index = std::multimap<std::string, std::size_t>;
+
+  // Without address randomisation, different runs can share marks, so two cores, or two logs, are
+  // never merged.
+  std::optional<std::size_t> nearest(const Index& index, const std::set<std::string>& marks,
+                                     const Incident& incident) const {
+    std::optional<std::size_t> best;
+    for (const std::string& mark : marks) {
+      for (auto [entry, end] = index.equal_range(mark); entry != end; ++entry) {
+        const Incident& other = merged_[entry->second];
+        const auto hasToo = [&](const std::string& source) {
+          return other.sources.contains(source);
+        };
+        if (std::ranges::none_of(incident.sources, hasToo) &&
+            (!best || distanceBetween(other, incident) < distanceBetween(merged_[*best], incident)))
+          best = entry->second;
+      }
+    }
+    return best;
+  }
+
+  std::vector<Incident> merged_;
+  Index byMark_;
+  Index byWeakMark_;
+};
+
+}  // namespace
+
+std::vector<Incident> pairCoresWithLogs(std::vector<Incident> incidents) {
+  const auto rank = [](const Incident& each) {
+    return std::pair(!hasCore(each), each.sources.empty());
+  };
+  std::stable_sort(incidents.begin(), incidents.end(),
+                   [&](const Incident& a, const Incident& b) { return rank(a) < rank(b); });
+  Pairing pairing;
+  for (Incident& incident : incidents) {
+    pairing.add(std::move(incident));
+  }
+  return std::move(pairing).take();
+}
+
+}  // namespace jdump::analysis
