@@ -7,17 +7,22 @@ pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
 
 # These are linked statically: loading them would take longer than reading a core does.
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_library(ICU_LIBRARY libicuuc.a REQUIRED)
-find_library(RE2_LIBRARY libre2.a REQUIRED)
+find_library(static_re2 libre2.a REQUIRED)
+# Later releases of RE2 need Abseil.
+pkg_check_modules(RE2 REQUIRED re2)
+list(REMOVE_ITEM RE2_STATIC_LIBRARIES re2)
+set(RE2_LIBRARY ${static_re2} ${RE2_STATIC_LIBRARIES})
 find_library(PUGIXML_LIBRARY libpugixml.a REQUIRED)
 foreach(name archive nettle zstd lz4 lzma bz2 z)
-  find_library(${name}_LIBRARY lib${name}.a REQUIRED)
-  list(APPEND ARCHIVE_LIBRARIES ${${name}_LIBRARY})
+  # LLVM's own search would take a variable called zstd_LIBRARY for its result.
+  find_library(static_${name} lib${name}.a REQUIRED)
+  list(APPEND ARCHIVE_LIBRARIES ${static_${name}})
 endforeach()
 
 find_library(Terminfo_LIBRARIES libtinfo.a)
-set(ZLIB_LIBRARY ${z_LIBRARY})
+set(ZLIB_LIBRARY ${static_z})
 file(GLOB llvm_folders ${CMAKE_SYSROOT}/usr/lib/llvm-*)
 find_package(LLVM REQUIRED CONFIG HINTS ${llvm_folders})
 add_library(jdump_llvm INTERFACE)

@@ -60,9 +60,9 @@ final class VirtualThreads {
 
     /** So many arguments that some are passed on the stack. */
     private static void outer(Gate gate, long a, long b, long c, long d, long e, long f, long g) {
-        sink += a + b + c;
+        sink += (int) (a + b + c);
         inner(gate);
-        sink += d + e + f + g;
+        sink += (int) (d + e + f + g);
     }
 
     private static void inner(Gate gate) {

@@ -27,8 +27,9 @@ std::vector<Register> registersIn(const LogText& log) {
     return line.find("=0x") != std::string_view::npos && line.find('[') == std::string_view::npos;
   });
   std::vector<Register> registers;
-  for (re2::StringPiece line : lines) {
-    for (Register each; RE2::FindAndConsume(&line, pair, &each.name, RE2::Hex(&each.value));) {
+  for (const std::string_view line : lines) {
+    re2::StringPiece rest = runtime::pieceOf(line);
+    for (Register each; RE2::FindAndConsume(&rest, pair, &each.name, RE2::Hex(&each.value));) {
       std::transform(each.name.begin(), each.name.end(), each.name.begin(),
                      [](unsigned char c) { return std::tolower(c); });
       if (each.name != "csgsfs" && each.name != "err" && each.name != "trapno")
@@ -81,8 +82,8 @@ std::optional<LoggedThread> threadIn(std::string_view line) {
   std::string name;
   std::string daemon;
   std::string details;
-  if (!RE2::PartialMatch(line, kThread, &mark, RE2::Hex(&address), &kind, &name, &daemon,
-                         &details) ||
+  if (!runtime::partialMatch(line, kThread, &mark, RE2::Hex(&address), &kind, &name, &daemon,
+                             &details) ||
       !kind.ends_with("Thread"))
     return std::nullopt;
   LoggedThread thread{.facts = {},
@@ -93,9 +94,9 @@ std::optional<LoggedThread> threadIn(std::string_view line) {
   facts.name = name.empty() && facts.isNative ? kind : util::fromModifiedUtf8(name);
   facts.vmAddress = address;
   if (!facts.isNative) facts.daemon = !daemon.empty();
-  if (std::int32_t id = 0; RE2::PartialMatch(details, kId, &id)) facts.osThreadId = id;
+  if (std::int32_t id = 0; runtime::partialMatch(details, kId, &id)) facts.osThreadId = id;
   if (Address low = 0, high = 0;
-      RE2::PartialMatch(details, kStack, RE2::Hex(&low), RE2::Hex(&high)))
+      runtime::partialMatch(details, kStack, RE2::Hex(&low), RE2::Hex(&high)))
     facts.stackSections = {{low, high - low}};
   return thread;
 }
@@ -163,8 +164,8 @@ backend::ImageFacts processIn(const LogText& log) {
   for (const std::string_view line : log.all()) {
     ImageModule module;
     Address offset = 0;
-    if (!RE2::PartialMatch(line, mapping, RE2::Hex(&module.base), RE2::Hex(&module.end),
-                           RE2::Hex(&offset), &module.path))
+    if (!runtime::partialMatch(line, mapping, RE2::Hex(&module.base), RE2::Hex(&module.end),
+                               RE2::Hex(&offset), &module.path))
       continue;
     if (!facts.modules.empty() && facts.modules.back().path == module.path) {
       facts.modules.back().end = module.end;
@@ -230,7 +231,7 @@ std::vector<LoggedThread> threadsIn(const LogText& log) {
 std::size_t countThreadsPassedOver(const LogText& log) {
   static const Pattern kEntry(R"(^(=>)?0x[0-9a-f]+ +(\(\w+\) +)?\w*Thread\b)");
   return static_cast<std::size_t>(std::ranges::count_if(log.all(), [](std::string_view line) {
-    return RE2::PartialMatch(line, kEntry) && !threadIn(line);
+    return runtime::partialMatch(line, kEntry) && !threadIn(line);
   }));
 }
 

@@ -29,18 +29,19 @@ NativeFrame nativeFrameOf(std::string_view line) {
   std::string text;
   std::string rest;
   Address number = 0;
-  if (RE2::PartialMatch(line, kStub, &text)) {
+  if (runtime::partialMatch(line, kStub, &text)) {
     frame.kind = NativeFrame::Kind::Stub;
     frame.location.function = text;
-  } else if (RE2::PartialMatch(line, kInModule, &text, RE2::Hex(&number), &rest)) {
+  } else if (runtime::partialMatch(line, kInModule, &text, RE2::Hex(&number), &rest)) {
     frame.module = text;
     frame.offset = number;
-    if (RE2::PartialMatch(rest, kFunction, &text)) frame.location.function = util::demangle(text);
-    if (std::int32_t at = 0; RE2::PartialMatch(rest, kSource, &text, &at)) {
+    if (runtime::partialMatch(rest, kFunction, &text))
+      frame.location.function = util::demangle(text);
+    if (std::int32_t at = 0; runtime::partialMatch(rest, kSource, &text, &at)) {
       frame.location.file = text;
       frame.location.line = at;
     }
-  } else if (RE2::PartialMatch(line, kAddress, RE2::Hex(&number))) {
+  } else if (runtime::partialMatch(line, kAddress, RE2::Hex(&number))) {
     frame.pc = number;
   }
   frame.reportsError = isErrorFrame(frame);
@@ -70,10 +71,10 @@ void LogFrames::addJavaFrame(std::string_view line, bool isNative, JavaStack& st
   std::string name = "<unknown>";
   std::string descriptor;
   std::string bci;
-  RE2::PartialMatch(line, kFrame, &kind, &osr, &compiler, &holder, &name, &descriptor, &bci);
+  runtime::partialMatch(line, kFrame, &kind, &osr, &compiler, &holder, &name, &descriptor, &bci);
   const bool isCompiled = !line.starts_with('j');
   isNative = isNative || line.find("(0 bytes)") != std::string_view::npos;
-  const bool isHidden = RE2::PartialMatch(holder, kHidden);
+  const bool isHidden = runtime::partialMatch(holder, kHidden);
   RE2::Replace(&holder, R"(\+0x)", "/0x");
   const JavaMethod method =
       methods_.intern({.declaringClass = &methods_.classNamed(util::fromModifiedUtf8(holder)),
@@ -85,8 +86,8 @@ void LogFrames::addJavaFrame(std::string_view line, bool isNative, JavaStack& st
 
   StackFrame& frame = stack.frames.emplace_back(
       StackFrame{.location = {method, {}, {}}, .onStackReplaced = !osr.empty()});
-  if (Address pc = 0; RE2::PartialMatch(line, kPc, RE2::Hex(&pc))) frame.pc = pc;
-  if (std::int32_t index = 0; !isNative && RE2::FullMatch(bci, R"((\d+))", &index))
+  if (Address pc = 0; runtime::partialMatch(line, kPc, RE2::Hex(&pc))) frame.pc = pc;
+  if (std::int32_t index = 0; !isNative && runtime::fullMatch(bci, R"((\d+))", &index))
     frame.location.bci = index;
   if (isNative) {
     frame.kind = FrameKind::NativeMethod;

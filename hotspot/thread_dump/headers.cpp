@@ -11,8 +11,8 @@ using runtime::Pattern;
 template <typename Number>
 std::optional<Number> numberAfter(std::string_view text, const Pattern& pattern) {
   Number number = 0;
-  return RE2::PartialMatch(text, pattern, RE2::CRadix(&number)) ? std::optional(number)
-                                                                : std::nullopt;
+  return runtime::partialMatch(text, pattern, RE2::CRadix(&number)) ? std::optional(number)
+                                                                    : std::nullopt;
 }
 
 /// The VM writes the fraction after a point or a comma, as its locale has it.
@@ -20,7 +20,7 @@ std::optional<std::chrono::nanoseconds> timeAfter(std::string_view text, const P
                                                   std::chrono::nanoseconds unit) {
   std::int64_t whole = 0;
   std::int64_t hundredths = 0;
-  if (!RE2::PartialMatch(text, pattern, &whole, &hundredths) ||
+  if (!runtime::partialMatch(text, pattern, &whole, &hundredths) ||
       whole > INT64_MAX / 2 / unit.count())
     return std::nullopt;
   return whole * unit + hundredths * unit / 100;
@@ -63,7 +63,7 @@ Header jstackHeader(const std::string& name, std::string_view rest) {
   if (const auto time = timeAfter(rest, kCpu, 1ms))
     facts.cpuTime = duration_cast<microseconds>(*time);
   header.age = timeAfter(rest, kAge, 1s);
-  RE2::PartialMatch(rest, kActivity, &header.entry.activity);
+  runtime::partialMatch(rest, kActivity, &header.entry.activity);
   return header;
 }
 
@@ -72,9 +72,9 @@ Header jstackHeader(const std::string& name, std::string_view rest) {
 void readAwaitedAndOwner(std::string_view text, Vocabulary& vocabulary, Entry& entry) {
   static const Pattern kAwaited(R"( on (?:lock=)?(\S+@[0-9a-f]+))");
   static const Pattern kOwner(R"((?:owned by .* (?:[Ii]d=|t@)|, owner #)(\d+))");
-  if (std::string object; RE2::PartialMatch(text, kAwaited, &object))
+  if (std::string object; runtime::partialMatch(text, kAwaited, &object))
     entry.awaited = vocabulary.object(object);
-  if (std::int64_t id = 0; RE2::PartialMatch(text, kOwner, &id)) entry.ownerId = id;
+  if (std::int64_t id = 0; runtime::partialMatch(text, kOwner, &id)) entry.ownerId = id;
 }
 
 std::optional<Header> parseHeader(std::string_view text, Vocabulary& vocabulary) {
@@ -88,7 +88,7 @@ std::optional<Header> parseHeader(std::string_view text, Vocabulary& vocabulary)
   std::string rest;
   std::string state;
   std::int64_t id = 0;
-  if (RE2::FullMatch(text, kOfBean, &name, &rest, &id, &state)) {
+  if (runtime::fullMatch(text, kOfBean, &name, &rest, &id, &state)) {
     Header header = headerOf(Bean, util::fromUtf8(name), id);
     readPriorityAndDaemon(rest, header.entry.record.facts);
     header.entry.stateName = state;
@@ -96,15 +96,15 @@ std::optional<Header> parseHeader(std::string_view text, Vocabulary& vocabulary)
     readAwaitedAndOwner(state, vocabulary, header.entry);
     return header;
   }
-  if (RE2::FullMatch(text, kOfJstack, &name, &rest) && rest.find("tid=") != std::string::npos)
+  if (runtime::fullMatch(text, kOfJstack, &name, &rest) && rest.find("tid=") != std::string::npos)
     return jstackHeader(vocabulary.decode(name), rest);
-  if (RE2::FullMatch(text, kOfFile, &id, &name, &rest, &state)) {
+  if (runtime::fullMatch(text, kOfFile, &id, &name, &rest, &state)) {
     Header header = headerOf(File, util::fromUtf8(name), id);
     header.entry.record.facts.isVirtual = !rest.empty();
     header.entry.stateName = state;
     return header;
   }
-  if (std::int32_t osId = 0; RE2::FullMatch(text, kForced, &osId, &state)) {
+  if (std::int32_t osId = 0; runtime::fullMatch(text, kForced, &osId, &state)) {
     Header header = headerOf(Forced, "<thread " + std::to_string(osId) + ">", 0);
     header.entry.record.facts.osThreadId = osId;
     // Its BLOCKED is any wait at all.

@@ -54,7 +54,7 @@ std::vector<std::size_t> startsOfTitled(std::string_view text) {
     std::size_t start = line;
     for (const int count : {1, 2}) {
       const std::size_t above = floor + linesAbove(text.substr(floor), at - floor, count);
-      if (!RE2::PartialMatch(text.substr(above, start - above), kTimeOrPid)) break;
+      if (!runtime::partialMatch(text.substr(above, start - above), kTimeOrPid)) break;
       start = above;
     }
     const std::size_t end = std::min(text.find('\n', at), text.size());
@@ -71,7 +71,7 @@ std::vector<std::size_t> startsOfUntitled(std::string_view text) {
   static const runtime::Pattern kStart(
       R"((?m)^(Attaching to (?:process|core) |\d+\r?\n\d{4}-\d\d-\d\dT[\d:.]+Z\r?$))");
   std::vector<std::size_t> starts;
-  re2::StringPiece rest = text;
+  re2::StringPiece rest = runtime::pieceOf(text);
   for (re2::StringPiece found; RE2::FindAndConsume(&rest, kStart, &found);) {
     starts.push_back(static_cast<std::size_t>(found.data() - text.data()));
   }

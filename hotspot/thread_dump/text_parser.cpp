@@ -60,7 +60,7 @@ class TextParser {
     }
     // Its frames must not go to the thread before it.
     static const Pattern kNumberedHeader(R"(^#\d+ "|^Thread \d+: )");
-    if (RE2::PartialMatch(first, kNumberedHeader) ||
+    if (runtime::partialMatch(first, kNumberedHeader) ||
         (first.starts_with('"') && index + 1 < lines.size() && isThreadLine(lines[index + 1]))) {
       ++listing_.passedOver;
       section_ = Section::Outside;
@@ -104,18 +104,19 @@ class TextParser {
     std::string first;
     std::string second;
     std::int32_t id = 0;
-    if (RE2::PartialMatch(line, kTitle, &first, &second)) {
+    if (runtime::partialMatch(line, kTitle, &first, &second)) {
       listing_.vm.version = util::fromUtf8(second);
       if (first.find("J9") != std::string::npos)
         listing_.vm = {"openj9", "OpenJ9", listing_.vm.version, {}, {}, {}, {}};
-    } else if (RE2::PartialMatch(line, kLocalTime, &first, &second)) {
+    } else if (runtime::partialMatch(line, kLocalTime, &first, &second)) {
       if (!hasTitle_) listing_.time = first + "T" + second;
-    } else if (RE2::PartialMatch(line, kProcess, &first, &second)) {
-      if (RE2::FullMatch(first + second, R"((\d+))", &id)) listing_.processId = id;
-    } else if (RE2::PartialMatch(line, kVersion, &first)) {
+    } else if (runtime::partialMatch(line, kProcess, &first, &second)) {
+      if (runtime::fullMatch(first + second, R"((\d+))", &id)) listing_.processId = id;
+    } else if (runtime::partialMatch(line, kVersion, &first)) {
       listing_.vm.version = util::fromUtf8(first);
       isOfJhsdb_ = true;
-    } else if (RE2::FullMatch(line, kUniversalTime) && RE2::FullMatch(previous_, R"((\d+))", &id)) {
+    } else if (runtime::fullMatch(line, kUniversalTime) &&
+               runtime::fullMatch(previous_, R"((\d+))", &id)) {
       listing_.processId = id;
       listing_.time = line;
     } else if (listing_.time == previous_) {
@@ -130,9 +131,9 @@ class TextParser {
     static const Pattern kLock(
         R"(^waiting (?:for ownable synchronizer |.*\([Oo]bject[ @])0x([0-9a-f]+))");
     static const Pattern kOwner(R"re(^which is held by "(.*)"$)re");
-    if (Address lock = 0; RE2::PartialMatch(line, kLock, RE2::Hex(&lock))) {
+    if (Address lock = 0; runtime::partialMatch(line, kLock, RE2::Hex(&lock))) {
       wantedLock_ = lock;
-    } else if (std::string name; wantedLock_ && RE2::PartialMatch(line, kOwner, &name)) {
+    } else if (std::string name; wantedLock_ && runtime::partialMatch(line, kOwner, &name)) {
       listing_.deadlockedOwners.emplace(*wantedLock_, vocabulary().decode(name));
     } else if (line.starts_with('"')) {
       wantedLock_.reset();
@@ -160,7 +161,7 @@ class TextParser {
                line.starts_with("Number of locked synchronizers")) {
       listing_.listsSynchronizers = true;
       section_ = Section::Synchronizers;
-    } else if (std::int64_t id = 0; RE2::PartialMatch(line, kPartner, &relation, &id)) {
+    } else if (std::int64_t id = 0; runtime::partialMatch(line, kPartner, &relation, &id)) {
       relation == "Mounted virtual" ? beginMounted(id) : void(current().partnerId = id);
     } else if (const auto frame =
                    layout_ == Header::Layout::File ? vocabulary().frame(line) : std::nullopt) {
@@ -183,7 +184,7 @@ class TextParser {
     static const Pattern kException(R"(\.\w*(Exception|Error|Throwable)\b)");
     if (line.starts_with("...") || line.starts_with("Error occurred during stack walking")) {
       breakOff("the thread dump leaves out the rest of the stack");
-    } else if (RE2::PartialMatch(line, kException)) {
+    } else if (runtime::partialMatch(line, kException)) {
       threadWithException_ = listing_.entries.size();
     }
   }
@@ -211,7 +212,7 @@ class TextParser {
     static const Pattern kScalarReplaced(R"(scalar replaced> \(a ([^ )]+))");
     std::string verb;
     std::string rest(text);
-    const bool isLock = RE2::PartialMatch(text, kLock, &verb, &rest);
+    const bool isLock = runtime::partialMatch(text, kLock, &verb, &rest);
     const auto object = vocabulary().object(rest);
     Entry& entry = current();
     if (section_ == Section::Synchronizers) {
@@ -228,7 +229,7 @@ class TextParser {
       readAwaitedAndOwner(rest, vocabulary(), entry);
     } else if (!entry.record.stack.frames.empty()) {
       FrameLock lock{verb == "locked" ? LockRelation::Locked : LockRelation::Eliminated, object};
-      if (std::string type; RE2::PartialMatch(rest, kScalarReplaced, &type))
+      if (std::string type; runtime::partialMatch(rest, kScalarReplaced, &type))
         lock.scalarReplacedClass = JavaClass(vocabulary().classNamed(type));
       entry.record.stack.frames.back().locks.push_back(lock);
     }

@@ -15,7 +15,7 @@ bool looksHidden(const std::string& method) {
       R"(/\d\w*\.|^java\.lang\.invoke\..*\$Holder\.|^java\.lang\.Thread\.runWith$|)"
       R"(^jdk\.internal\.reflect\.Direct\w+HandleAccessor\.invokeImpl$|)"
       R"(^jdk\.internal\.vm\.Continuation\.(enter|yield)|\$VThreadContinuation\$1\.run$)");
-  return RE2::PartialMatch(method, kHidden);
+  return runtime::partialMatch(method, kHidden);
 }
 
 }  // namespace
@@ -58,9 +58,9 @@ std::optional<StackFrame> Vocabulary::readFrame(std::string_view text) {
   std::string number;
   const auto lineNumber = [&]() -> std::optional<std::int32_t> {
     std::int32_t line = 0;
-    return RE2::FullMatch(number, R"((\d+))", &line) ? std::optional(line) : std::nullopt;
+    return runtime::fullMatch(number, R"((\d+))", &line) ? std::optional(line) : std::nullopt;
   };
-  if (std::int32_t bci = 0; RE2::FullMatch(text, kOfJhsdb, &name, &bci, &number)) {
+  if (std::int32_t bci = 0; runtime::fullMatch(text, kOfJhsdb, &name, &bci, &number)) {
     // Only the JDK's methods are sure to have a table of lines unless they are native.
     const bool isNative =
         bci == 0 && number.empty() && javalib::traitsOf(name, "").has(Trait::OfJdk);
@@ -69,7 +69,7 @@ std::optional<StackFrame> Vocabulary::readFrame(std::string_view text) {
                       .kind = isNative ? FrameKind::NativeMethod : FrameKind::Interpreted,
                       .isKindKnown = false};
   }
-  if (!RE2::FullMatch(text, kUsual, &name, &place, &number)) return std::nullopt;
+  if (!runtime::fullMatch(text, kUsual, &name, &place, &number)) return std::nullopt;
   const bool isNative = place == "Native Method";
   const bool hasFile = !isNative && !place.empty() && place != "Unknown Source";
   const auto file = hasFile ? std::optional(decode(place)) : std::nullopt;
@@ -90,8 +90,8 @@ std::optional<JavaObject> Vocabulary::object(std::string_view text) {
   Address address = 0;
   std::string type;
   std::string represented;
-  if (!RE2::PartialMatch(text, kByAddress, RE2::Hex(&address), &type, &represented) &&
-      !RE2::PartialMatch(text, kByHash, &type, RE2::Hex(&address)))
+  if (!runtime::partialMatch(text, kByAddress, RE2::Hex(&address), &type, &represented) &&
+      !runtime::partialMatch(text, kByHash, &type, RE2::Hex(&address)))
     return std::nullopt;
   return JavaObject(address, &classNamed(type),
                     represented.empty() ? nullptr : &classNamed(represented));

@@ -167,7 +167,8 @@ std::optional<Frame> FrameCursor::stepCompiled() {
     const Frame frame{.kind = Frame::Kind::Compiled,
                       .site = site,
                       .pc = state_.pc,
-                      .base = spi::plusWords(state_.sp, site->frameWords)};
+                      .base = spi::plusWords(state_.sp, site->frameWords),
+                      .isInNativeCall = std::exchange(hasLeftNativeCall_, false)};
     leaveForCompiled(frame.base, frame.base + kWordSize);
     return frame;
   }
@@ -223,6 +224,7 @@ std::optional<Frame> FrameCursor::stepSpecial() {
       .arguments = kind != JitCallOut ? state_.arguments : 0,
       .base = base};
   const std::uint64_t flags = word(base, kFlags);
+  hasLeftNativeCall_ = kind == JitCallOut;
   if ((flags & IsResolve) != 0) {
     leaveResolve(base, flags);
   } else if ((flags & (IsJniFromCompiled | IsNativeFromCompiled)) != 0) {

@@ -40,6 +40,8 @@ struct Frame {
   Address arguments = 0;
   /// The frame's last saved word, which for compiled code is the return address.
   Address base = 0;
+  /// Whether compiled code is in a direct call of a JNI function.
+  bool isInNativeCall = false;
 };
 
 /// Where a reference argument of a native method lies. When a stack grows during a JNI call, the
@@ -112,6 +114,7 @@ class FrameCursor {
   const FrameContext& context_;
   StackState state_;
   bool isCompiled_ = false;
+  bool hasLeftNativeCall_ = false;
   Address lastPosition_ = 0;
 };
 

@@ -41,8 +41,18 @@ void FrameDescriber::addCompiledLocks(const Frame& frame, const JitSite::Scope& 
     const Address object = context_.vm.memory.word(frame.base + static_cast<Address>(offset));
     if (object != 0) described.locks.push_back({LockRelation::Locked, heap_.describe(object)});
   }
+  // The wrapper of a synchronized native method has no map of its monitor.
+  const Method& method = context_.methods.at(scope.method);
+  if (method.record.isNative && method.isSynchronized && frame.isInNativeCall &&
+      described.locks.empty() && &scope == &frame.site->scopes.back()) {
+    const Address receiver = spi::plusWords(frame.base, method.argumentWords);
+    described.locks.push_back(
+        {LockRelation::Locked,
+         heap_.describe(method.isStatic ? method.holder->mirror()
+                                        : context_.vm.memory.word(receiver))});
+  }
   // The slots are in no order, so a lock's line is known only if it is the only lock.
-  if (described.locks.size() == 1) addLockLines(context_.methods.at(scope.method), described);
+  if (described.locks.size() == 1) addLockLines(method, described);
 }
 
 void FrameDescriber::describeCompiled(const Frame& frame, bool isRunning,

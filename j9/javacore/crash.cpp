@@ -24,7 +24,7 @@ std::vector<Register> registersIn(runtime::Lines records) {
   std::vector<Register> registers;
   for (const std::string_view record : records) {
     Register each;
-    if (!RE2::PartialMatch(record, pair, &each.name, RE2::Hex(&each.value))) continue;
+    if (!runtime::partialMatch(record, pair, &each.name, RE2::Hex(&each.value))) continue;
     std::ranges::transform(each.name, each.name.begin(),
                            [](unsigned char c) { return std::tolower(c); });
     if (!each.name.starts_with("xmm")) registers.push_back(each);

@@ -20,7 +20,7 @@ std::vector<ImageModule> modulesIn(runtime::Lines records) {
     Address offset = 0;
     std::string name;
     if (tagOf(record) != "4XENATIVESTACK" ||
-        !RE2::PartialMatch(record, frame, RE2::Hex(&pc), &name, RE2::Hex(&offset)))
+        !runtime::partialMatch(record, frame, RE2::Hex(&pc), &name, RE2::Hex(&offset)))
       continue;
     ImageModule& module = byBase[pc - offset];
     module = {name, pc - offset, std::max(module.end, pc + 1)};
@@ -50,7 +50,7 @@ RuntimeDescription vmIn(const Text& text) {
   const Pattern argument(R"((?s)^2CIUSERARG +(.*))");
   std::vector<std::string> arguments;
   for (const std::string_view record : records) {
-    if (std::string each; RE2::PartialMatch(record, argument, &each)) arguments.push_back(each);
+    if (std::string each; runtime::partialMatch(record, argument, &each)) arguments.push_back(each);
   }
   return describeVm(textIn(records, R"(^1CIJAVAVERSION +(.*))"), arguments);
 }

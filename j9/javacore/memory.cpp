@@ -23,9 +23,9 @@ std::vector<Category> categoriesIn(const Text& text) {
   for (const std::string_view record : text.section("NATIVEMEMINFO")) {
     Category each;
     std::string digits;
-    if (!RE2::PartialMatch(record, kLine, &each.level, &each.name, &digits)) continue;
+    if (!runtime::partialMatch(record, kLine, &each.level, &each.name, &digits)) continue;
     std::erase(digits, ',');
-    if (RE2::FullMatch(digits, R"((\d+))", &each.bytes)) all.push_back(std::move(each));
+    if (runtime::fullMatch(digits, R"((\d+))", &each.bytes)) all.push_back(std::move(each));
   }
   return all;
 }
@@ -60,7 +60,7 @@ std::optional<std::uint64_t> heapLimitIn(const Text& text) {
   std::optional<std::uint64_t> limit;
   for (const std::string_view record : text.section("ENVINFO")) {
     std::uint64_t number = 0;
-    if (std::string unit; RE2::PartialMatch(record, kOption, &number, &unit))
+    if (std::string unit; runtime::partialMatch(record, kOption, &number, &unit))
       limit = number << (unit.empty() ? 0 : 10 + std::string_view("kKmMgGtT").find(unit) / 2 * 10);
   }
   if (limit) return limit;

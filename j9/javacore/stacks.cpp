@@ -17,13 +17,14 @@ NativeFrame nativeFrameOf(std::string_view record) {
   NativeFrame frame{.trust = FrameTrust::Cfi};
   std::string text;
   Address number = 0;
-  if (RE2::PartialMatch(record, kFunction, &text)) frame.location.function = util::demangle(text);
-  if (std::int32_t line = 0; RE2::PartialMatch(record, kSource, &text, &line)) {
+  if (runtime::partialMatch(record, kFunction, &text))
+    frame.location.function = util::demangle(text);
+  if (std::int32_t line = 0; runtime::partialMatch(record, kSource, &text, &line)) {
     frame.location.file = text;
     frame.location.line = line;
   }
-  if (RE2::PartialMatch(record, kPlace, RE2::Hex(&number))) frame.pc = number;
-  if (RE2::PartialMatch(record, kModule, &text, RE2::Hex(&number))) {
+  if (runtime::partialMatch(record, kPlace, RE2::Hex(&number))) frame.pc = number;
+  if (runtime::partialMatch(record, kModule, &text, RE2::Hex(&number))) {
     frame.module = text;
     frame.offset = number;
   }
@@ -36,7 +37,7 @@ bool isHidden(const std::string& method) {
   static const Pattern kHidden(
       R"(/\d\w*\.|^java/lang/invoke/.*(\$Holder\.|_thunkArchetype_)|^java/lang/Thread\.runWith$|)"
       R"(^jdk/internal/reflect/Direct\w+HandleAccessor\.invokeImpl$)");
-  return RE2::PartialMatch(method, kHidden);
+  return runtime::partialMatch(method, kHidden);
 }
 
 void moveLocksPastHiddenFrames(std::vector<StackFrame>& frames) {
@@ -51,10 +52,11 @@ void moveLocksPastHiddenFrames(std::vector<StackFrame>& frames) {
   }
 }
 
+// The VM may fail in the middle of a line, and then writes 1INTERNAL right there.
 bool saysFramesAreMissing(std::string_view record) {
   static const Pattern kMissing(
-      R"(^(4XESTACKERR|1INTERNAL|4XESTACKTRACE +at \(Missing|3XMTHREADINFO3 .*taking locks))");
-  return RE2::PartialMatch(record, kMissing);
+      R"(^(4XESTACKERR|4XESTACKTRACE +at \(Missing|3XMTHREADINFO3 .*taking locks)|\b1INTERNAL  )");
+  return runtime::partialMatch(record, kMissing);
 }
 
 }  // namespace
@@ -83,7 +85,7 @@ StackFrame Stacks::javaFrame(std::string_view record) {
   std::string place;
   std::string number;
   std::string compiled;
-  RE2::PartialMatch(record, kFrame, &holder, &name, &place, &number, &compiled);
+  runtime::partialMatch(record, kFrame, &holder, &name, &place, &number, &compiled);
   const bool isNative = place == "Native Method";
   const bool hasFile =
       !isNative && !place.empty() && place != "Bytecode PC" && place != "No Source";
@@ -95,7 +97,7 @@ StackFrame Stacks::javaFrame(std::string_view record) {
        .isNative = isNative,
        .isHidden = isHidden(holder + "." + name)});
   StackFrame frame{.location = {method, {}, {}}};
-  if (std::int32_t value = 0; RE2::FullMatch(number, R"((\d+))", &value))
+  if (std::int32_t value = 0; runtime::fullMatch(number, R"((\d+))", &value))
     (hasFile ? frame.location.line : frame.location.bci) = value;
   if (isNative) frame.kind = FrameKind::NativeMethod;
   if (!compiled.empty()) {
@@ -120,7 +122,7 @@ JavaStack Stacks::read(runtime::Lines records) {
     } else if (tag == "4XENATIVESTACK") {
       stack.nativeFrames.push_back(nativeFrameOf(record));
     } else if (tag == "5XESTACKTRACE" && !stack.frames.empty() &&
-               RE2::PartialMatch(record, kLock, &type, RE2::Hex(&address))) {
+               runtime::partialMatch(record, kLock, &type, RE2::Hex(&address))) {
       stack.frames.back().locks.push_back({LockRelation::Locked, object(type, address)});
     }
   }

@@ -17,7 +17,7 @@ bool isTitle(std::string_view line) { return javacoreTitle().matches(line); }
 
 bool hasTag(std::string_view line) {
   static const runtime::Pattern kTag(R"(^(NULL|\d[A-Z]{2}[A-Z\d]+)(\s|$))");
-  return RE2::PartialMatch(line, kTag);
+  return runtime::partialMatch(line, kTag);
 }
 
 }  // namespace

@@ -28,11 +28,11 @@ std::optional<Wait> waitIn(runtime::Lines records, Stacks& stacks) {
   if (!findIn(records, kWait, &verb, &type, &address, &rest)) return std::nullopt;
   Wait wait{verb == "Blocked" ? Blocker::Kind::MonitorEnter : Blocker::Kind::MonitorWait};
   if (verb == "Parked") wait.kind = Blocker::Kind::Park;
-  if (Address at = 0; RE2::FullMatch(address, "(.+)", RE2::Hex(&at)))
+  if (Address at = 0; runtime::fullMatch(address, "(.+)", RE2::Hex(&at)))
     wait.object = stacks.object(type, at);
-  if (std::string name; RE2::PartialMatch(rest, kOwner, &name, RE2::Hex(&wait.ownerObject))) {
+  if (std::string name; runtime::partialMatch(rest, kOwner, &name, RE2::Hex(&wait.ownerObject))) {
     wait.ownerName = util::fromModifiedUtf8(name);
-  } else if (RE2::PartialMatch(rest, kInitializer, &name)) {
+  } else if (runtime::partialMatch(rest, kInitializer, &name)) {
     wait.initializer = util::fromModifiedUtf8(name);
   }
   return wait;
@@ -84,12 +84,12 @@ std::optional<Heading> headingIn(std::string_view record) {
   static const Pattern kOfJava5And6(
       R"re((?s)^\S+ +"(.*)" \(?TID:0x(\w+), \w+:\w+, state:([^,]+),.* prio=(\d+)$)re");
   Heading heading;
-  if (RE2::PartialMatch(record, kOfJava5And6, &heading.name, RE2::Hex(&heading.thread),
-                        &heading.stateLetters, &heading.priority))
+  if (runtime::partialMatch(record, kOfJava5And6, &heading.name, RE2::Hex(&heading.thread),
+                            &heading.stateLetters, &heading.priority))
     return heading;
-  return RE2::PartialMatch(record, kCurrent, &heading.name, RE2::Hex(&heading.thread),
-                           RE2::Hex(&heading.object.emplace()), &heading.stateLetters,
-                           &heading.priority)
+  return runtime::partialMatch(record, kCurrent, &heading.name, RE2::Hex(&heading.thread),
+                               RE2::Hex(&heading.object.emplace()), &heading.stateLetters,
+                               &heading.priority)
              ? std::optional(heading)
              : std::nullopt;
 }
@@ -130,7 +130,7 @@ std::optional<Entry> readContinuation(runtime::Lines records, Stacks& stacks) {
   Entry entry{{.facts = {}, .stack = stacks.read(records)}};
   std::string name;
   Address object = 0;
-  if (!RE2::PartialMatch(records.front(), kHead, &name, RE2::Hex(&object))) return std::nullopt;
+  if (!runtime::partialMatch(records.front(), kHead, &name, RE2::Hex(&object))) return std::nullopt;
   entry.record.facts.name = util::fromModifiedUtf8(name);
   entry.record.facts.object = JavaObject(object, nullptr, nullptr);
   entry.record.facts.isVirtual = !findIn(records, kCarrier, RE2::Hex(&entry.sharedThread));

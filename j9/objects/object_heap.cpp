@@ -40,7 +40,7 @@ spi::ArrayShape ObjectHeap::arrayShape(Address array) const {
       split != 0)
     return {0, split, elementSize, leavesOf(array, std::uint64_t{split} * elementSize)};
   const Address data = array + arrayHeaderSize_;
-  const bool hasPointer = length != 0 && arrayHeaderSize_ > 2 * vm_.referenceSize;
+  const bool hasPointer = length != 0 && pointsToElements_;
   return {hasPointer ? vm_.memory.word(data - kWordSize) : data, length, elementSize};
 }
 

@@ -11,6 +11,13 @@ bool compressesReferences(const Vm& vm) {
   return flag ? (vm.field("extendedRuntimeFlags2") & *flag) != 0 : vm.ddr.size("J9Object") == 4;
 }
 
+/// Up to 0.38 the VM has no such field, and the size is that of a structure.
+std::uint64_t headerSize(const Vm& vm, std::string_view field, std::string_view structure) {
+  if (const auto size = vm.ddr.findMember(field)) return size->read(vm.address);
+  return vm.ddr.size(
+      fmt::format("{}{}", structure, vm.referenceSize == kWordSize ? "Full" : "Compressed"));
+}
+
 }  // namespace
 
 Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, std::string blob,
@@ -33,13 +40,13 @@ bool Vm::isStoppingThreads() const {
 }
 
 std::uint64_t Vm::arrayHeaderSize() const {
-  const auto size = ddr.findMember("J9JavaVM::contiguousIndexableHeaderSize");
-  return size ? size->read(address) : 2 * referenceSize;
+  return headerSize(*this, "J9JavaVM::contiguousIndexableHeaderSize",
+                    "J9IndexableObjectContiguous");
 }
 
 std::uint64_t Vm::splitArrayHeaderSize() const {
-  const auto size = ddr.findMember("J9JavaVM::discontiguousIndexableHeaderSize");
-  return size ? size->read(address) : 2 * kWordSize;
+  return headerSize(*this, "J9JavaVM::discontiguousIndexableHeaderSize",
+                    "J9IndexableObjectDiscontiguous");
 }
 
 Address Vm::followRelative(Address pointer) const {

@@ -31,11 +31,13 @@ struct Symbol {
 
 std::optional<Symbol> firstSymbol(elf::Bytes bytes, const auto& isWanted) {
   const File file = openLibrary(bytes);
-  for (const auto& section : orFail(file.sections())) {
+  const auto sections = orFail(file.sections());
+  for (const auto& section : sections) {
     if (section.sh_type != llvm::ELF::SHT_SYMTAB) continue;
     // LLVM has checked that the table ends in a NUL.
     const llvm::StringRef names = orFail(file.getStringTableForSymtab(section));
-    for (const auto& entry : orFail(file.symbols(&section))) {
+    const auto entries = orFail(file.symbols(&section));
+    for (const auto& entry : entries) {
       if (entry.isUndefined() || entry.st_name >= names.size()) continue;
       const Symbol symbol{names.data() + entry.st_name, entry.st_value, entry.st_size};
       if (isWanted(symbol)) return symbol;
@@ -50,9 +52,11 @@ std::vector<Relocation> relativeRelocations(elf::Bytes file) {
   const File library = openLibrary(file);
   const std::uint32_t relative = library.getRelativeRelocationType();
   std::vector<Relocation> found;
-  for (const auto& section : orFail(library.sections())) {
+  const auto sections = orFail(library.sections());
+  for (const auto& section : sections) {
     if (section.sh_type != llvm::ELF::SHT_RELA) continue;
-    for (const auto& entry : orFail(library.relas(section))) {
+    const auto entries = orFail(library.relas(section));
+    for (const auto& entry : entries) {
       if (entry.getType(false) != relative) continue;
       found.push_back({entry.r_offset, static_cast<Address>(std::int64_t{entry.r_addend})});
     }

@@ -25,7 +25,7 @@ std::optional<std::string_view> prefixOfTitle(std::string_view line, const Title
   if (line.find(title.word) == std::string_view::npos) return std::nullopt;
   if (title.matches(line.substr(line.find_first_not_of(" \t")))) return "";
   for (std::size_t size = 0; size < std::min(line.size(), kLongestPrefix); ++size) {
-    if (RE2::FullMatch(line.substr(size), title.pattern)) return line.substr(0, size);
+    if (fullMatch(line.substr(size), title.pattern)) return line.substr(0, size);
   }
   return std::nullopt;
 }
@@ -37,12 +37,12 @@ std::string withoutPrefixes(std::string_view text, const Title& title) {
   std::optional<Pattern> prefix;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find('\n'), text.size());
-    re2::StringPiece line = text.substr(0, end);
+    re2::StringPiece line = pieceOf(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
     if (const auto found = prefixOfTitle({line.data(), line.size()}, title)) {
       prefix.reset();
       if (found->find_first_not_of(" \t") != std::string_view::npos)
-        prefix.emplace(patternForPrefix(*found).c_str());
+        prefix.emplace(patternForPrefix(pieceOf(*found)).c_str());
     }
     if (!prefix || RE2::Consume(&line, *prefix)) kept.append(line.data(), line.size()) += '\n';
   }
@@ -52,7 +52,7 @@ std::string withoutPrefixes(std::string_view text, const Title& title) {
 }  // namespace
 
 bool Title::matches(std::string_view line) const {
-  re2::StringPiece rest = line;
+  re2::StringPiece rest = pieceOf(line);
   return line.find(word) != std::string_view::npos && RE2::Consume(&rest, pattern);
 }
 

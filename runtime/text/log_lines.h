@@ -1,7 +1,5 @@
 #pragma once
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <optional>
 #include <span>
@@ -9,15 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/text/pattern.h"
+
 // What the readers of a VM's text files share.
 namespace jdump::runtime {
-
-/// A regular expression that matches bytes, since a log is in the encoding of whichever machine
-/// wrote it.
-class Pattern : public RE2 {
- public:
-  explicit Pattern(const char* text) : RE2(text, RE2::Latin1) {}
-};
 
 using Lines = std::span<const std::string_view>;
 
@@ -43,9 +36,8 @@ bool hasTitle(std::string_view file, const Title& title);
 /// Fills `groups` from the first line that matches the pattern. False if no line does.
 template <typename... Groups>
 bool findIn(Lines lines, const Pattern& pattern, const Groups&... groups) {
-  return std::any_of(lines.begin(), lines.end(), [&](std::string_view line) {
-    return RE2::PartialMatch(line, pattern, groups...);
-  });
+  return std::any_of(lines.begin(), lines.end(),
+                     [&](std::string_view line) { return partialMatch(line, pattern, groups...); });
 }
 
 std::optional<std::string> textIn(Lines lines, const char* pattern);

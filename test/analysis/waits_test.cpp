@@ -206,7 +206,7 @@ TEST_P(Stalls, AreEachNamedWithTheirCause) {
                                 "holds, though it is idle in its pool\n"),
             HasSubstr("\"updater\" waits for a lock that \"gone\" held when it ended\n"),
             HasSubstr("These refer to it, and are stuck too:\n    \"releaser\" at"),
-            HasSubstr("further on in that method:\n    \"first-upload\" in"),
+            HasSubstr("so they probably hold permits:\n    \"first-upload\" in"),
             HasSubstr("5 threads wait behind \"refresher\", which is reading from 127.0.0.1:"),
             HasSubstr("\"timer\" is busy, 1 in all, and 1 task is overdue\n"),
             Not(ContainsRegex("reader-\\*.*reader-\\*"))));

@@ -60,7 +60,7 @@ TEST_P(CrashesOnOpenJ9, HaveTheirCauseAndPairWithTheirJavacores) {
          {"<signal>", "codec::decodeBlock", "Java_scenarios_Faults_decode",
           "scenarios.Faults.decode", "JNIEnv_::CallVoidMethod", "scenarios.Natives.callBack",
           "JNIEnv_::CallVoidMethod", "scenarios.Natives.callBack", "java.lang.Thread.run",
-          "javaThreadProc"}) {
+          "start_thread"}) {
       next = std::find(next, outline.end(), frame);
       ASSERT_NE(next++, outline.end()) << frame << " in " << testing::PrintToString(outline);
     }
@@ -150,7 +150,9 @@ TEST_P(OutOfMemoryOnOpenJ9, HasItsHolderAndEveryCommandOnTheHeap) {
   const Json use = validJson({"memory", core}, "memory.schema.json");
   EXPECT_GT(use["holders"].items().at(0)["retained_bytes"].integer(), 30 << 20);
   EXPECT_THAT(analyze({"histogram", core}).out, testing::HasSubstr("scenarios.Mishaps$Cart"));
-  EXPECT_THAT(analyze({"objects", core, "*$Cart"}).out, testing::HasSubstr("Mishaps.CARTS"));
+  // If the list was growing as the memory ran out, a frame has the shortest path to its array.
+  EXPECT_THAT(analyze({"objects", core, "*$Cart"}).out,
+              testing::ContainsRegex("Mishaps.CARTS|a local in Arrays.copyOf"));
   EXPECT_THAT(analyze({"inspect", core, "scenarios.Mishaps", "--depth", "3"}).out,
               testing::HasSubstr("Mishaps$Cart"));
   EXPECT_EQ(analyze({"hprof", core, "-o", jvm.file("heap.hprof")}).status, 0);

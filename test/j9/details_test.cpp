@@ -23,7 +23,7 @@ TEST_P(DetailsOnOpenJ9, LocalsAreWhatTheScenarioPassed) {
   EXPECT_THAT(values, testing::IsSupersetOf({"0 scenarios.Locals", "1 true", "2 -7", "3 é",
                                              "4 -300", "5 -123456", "6 9000000001", "8 1.5",
                                              "9 -2.25e-09", "11 swordfish \x1b[2J 🧵", "13 [I"}));
-  // The VM keeps the names of locals only in a shared classes cache.
+  // The VM keeps the names of locals only in a shared classes cache, or under -Xfuture.
   if (setting() == "details_moved") {
     EXPECT_EQ(locals.itemWith("name", "doubled")["value"].text(), "18000000002");
   }
@@ -62,7 +62,8 @@ INSTANTIATE_TEST_SUITE_P(
                                       {},
                                       {"Locals", "HeldLocks"},
                                       {"-Xint", "-Xnocompressedrefs", "-Xgcpolicy:balanced",
-                                       "-Xshareclasses:name=scenarios,cacheDir=.", "-Xscmx16m"},
+                                       "-Xshareclasses:name=scenarios,cacheDir=.", "-Xscmx16m",
+                                       "-Xfuture"},
                                       {"--then", "collect"}}})),
     kByName);
 
@@ -71,11 +72,14 @@ class CompiledLocalsOnOpenJ9 : public WithOpenJ9 {};
 TEST_P(CompiledLocalsOnOpenJ9, AreNotRecordedRatherThanUnreadable) {
   const Core core(GetParam());
   const std::string threads = jsonReport(core.path(), {"--locals"})["threads"].text();
-  EXPECT_THAT(threads, testing::AllOf(HasSubstr(R"("status":"not_recorded")"), testing::Not(HasSubstr(R"("status":"unreadable")"))));
+  EXPECT_THAT(threads, testing::AllOf(HasSubstr(R"("status":"not_recorded")"),
+                                      testing::Not(HasSubstr(R"("status":"unreadable")"))));
   core.discardUnlessFailed();
 }
 
-INSTANTIATE_TEST_SUITE_P(, CompiledLocalsOnOpenJ9, testing::ValuesIn(onEveryOpenJ9({{"compiled_locals", {}, {"Locals"}}})), kByName);
+INSTANTIATE_TEST_SUITE_P(, CompiledLocalsOnOpenJ9,
+                         testing::ValuesIn(onEveryOpenJ9({{"compiled_locals", {}, {"Locals"}}})),
+                         kByName);
 
 class SpinningOnOpenJ9 : public WithOpenJ9 {};
 

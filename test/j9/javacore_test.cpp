@@ -194,9 +194,10 @@ std::string withRunningThread(std::string text, const std::string& flags,
 }
 
 TEST_F(Javacore, AThreadInSocketRead0ReadsAndIsNotRunning) {
-  const auto path =
-      save(withRunningThread(std::string(kJavacore), "0x00000001",
-                             "java/net/SocketInputStream.socketRead0(Native Method)\n" "4XESTACKTRACE at java/net/SocketInputStream.read(SocketInputStream.java:171)"));
+  const auto path = save(withRunningThread(
+      std::string(kJavacore), "0x00000001",
+      "java/net/SocketInputStream.socketRead0(Native Method)\n"
+      "4XESTACKTRACE at java/net/SocketInputStream.read(SocketInputStream.java:171)"));
   EXPECT_EQ(jsonReport(path)["threads"].itemWith("id", "31")["state_names"].text(),
             R"(["ALIVE","RUNNABLE","IN_NATIVE"])");
   EXPECT_THAT(analyze({path}).out,
@@ -238,6 +239,12 @@ TEST_F(Javacore, HasTheRarerFormsOfItsLines) {
                                      "<unknown> (J9VMThread:<null>, java/lang/Thread:0x0990)"))})
                   .out,
               HasSubstr("ended"));
+}
+
+TEST_F(Javacore, AStackBreaksOffWhereTheVmFailedInMidLine) {
+  const auto path = save(replaced("com/acme/Audit@0x0A00, entry count: 1)",
+                                  "1INTERNAL      Unable to walk in-flight data"));
+  EXPECT_EQ(jsonReport(path)["threads"].itemWith("id", "32")["stack_end"].text(), "unreadable");
 }
 
 TEST_F(Javacore, AWaiterNeedsItsMonitorBack) {

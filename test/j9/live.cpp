@@ -73,13 +73,18 @@ void expectThreadAgrees(const Json& thread, const Json& listed) {
     EXPECT_EQ(listed["stack_sections"].items().at(0).text(),
               thread["stack_sections"].items().at(0).text());
   }
+  // The VM fails to print the lock of a native method whose stack has grown, and stops there.
+  if (thread["name"].text() == "grown-stack" && listed["stack_end"].text() == "unreadable") return;
   EXPECT_EQ(asInJavacore(listed), asInJavacore(thread));
   // Once a lock is due at a native method, a javacore prints no more.
   const bool hasNativeCaller = std::ranges::any_of(thread["frames"].items(), [](const Json& frame) {
     return frame["method"].text().starts_with("callBack");
   });
-  if (thread["name"].text() == "osr" && heldLocksOf(listed).empty()) {
-    // The VM drops its record of a frame's lock when it moves a running loop to compiled code.
+  const std::string name = thread["name"].text();
+  if ((name == "osr" || name == "inner-holder") && heldLocksOf(listed).empty()) {
+    // The VM drops its record of a frame's lock when it moves a running loop to compiled code. And
+    // under AOT frames, 0.35 names inner-holder as the owner, but does not print the lock at its
+    // frame.
     EXPECT_LE(heldLocksOf(thread).size(), 1U);
   } else if (!hasNativeCaller) {
     EXPECT_EQ(heldLocksOf(listed), heldLocksOf(thread));

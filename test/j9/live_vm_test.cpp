@@ -45,13 +45,12 @@ TEST_P(LiveOpenJ9, IsWhatTheCoreAndTheJavacoreShow) {
   EXPECT_EQ(report.texts({"crash", "problems"}), "null []");
   EXPECT_EQ(report["trigger"].isNull() ? "none" : report["trigger"]["event"].text(),
             setting() == "gcore" ? "none" : "user");
-  EXPECT_EQ(report["threads"]
-                .itemWith("name", "grown-stack")["frames"]
-                .itemWith("method", "callBackLocked")["locks"]
-                .items()
-                .at(0)["class"]
-                .text(),
-            "scenarios.Natives");
+  for (const std::string name : {"grown-stack", "native-wrapper"}) {
+    const Json frame =
+        report["threads"].itemWith("name", name)["frames"].itemWith("method", "callBackLocked");
+    EXPECT_THAT(frame["locks"].text(), testing::HasSubstr(R"("class":"scenarios.Natives")"))
+        << name;
+  }
   const bool namesPolicy = setting() == "optthruput" || setting() == "balanced";
   EXPECT_EQ(report["runtime"].texts({"vm", "collector"}),
             "openj9 " + (namesPolicy ? setting() : "gencon"));
