@@ -26,9 +26,11 @@ final class Stage {
     private static final int JVMTI_SUSPENDED = 0x100000;
     static final long HOUR_MILLIS = 3_600_000;
     static final long HOUR_NANOS = HOUR_MILLIS * 1_000_000;
-    /** The state of a thread that waits for another to initialise a class. */
+    /** The state of a thread that waits for another to initialise a class. OpenJ9 0.60 says what HotSpot does. */
     static final Thread.State AWAITING_CLASS =
-            System.getProperty("java.vm.name").contains("J9") ? Thread.State.WAITING : Thread.State.RUNNABLE;
+            System.getProperty("java.vm.version").matches(".*openj9-0\\.[345]\\d\\..*")
+                    ? Thread.State.WAITING
+                    : Thread.State.RUNNABLE;
     static final List<Actor> ACTORS = new CopyOnWriteArrayList<>();
     private static final List<Object> SHARED = new CopyOnWriteArrayList<>();
 

@@ -118,7 +118,8 @@ void locateCrash(const Text& text, std::vector<NativeFrame>& frames, Crash& cras
   if (!crash.pc) return;
   auto interrupted = std::ranges::find(frames, crash.pc, &NativeFrame::pc);
   if (interrupted == frames.end()) {
-    frames = {NativeFrame{.pc = crash.pc}};
+    frames.clear();
+    frames.push_back({.pc = crash.pc});
     interrupted = frames.begin();
   }
   if (interrupted != frames.begin()) std::prev(interrupted)->kind = NativeFrame::Kind::Signal;

@@ -165,6 +165,7 @@ INSTANTIATE_TEST_SUITE_P(, Crashes, testing::ValuesIn(crashCases()), kByName);
 // The emulated machine has no libraries of Java but the JDK's.
 std::vector<CrashCase> aarch64CrashCases() {
   std::vector<CrashCase> cases;
+  if (!findJdk(17)) return cases;
   for (const Kind& kind : kinds()) {
     if (kind.name.starts_with("With")) continue;
     Recipe recipe = crashRecipe(kind.name);

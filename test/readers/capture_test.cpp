@@ -137,6 +137,7 @@ class CapturesOfABusyJvm : public WithOpenJ9 {};
 
 TEST_P(CapturesOfABusyJvm, DoItNoHarmEvenIfTheyAreKilled) {
   RunningJvm jvm(GetParam());
+  const std::string warningsAtStart = jvm.standardError();
   const int count = std::stoi(GetParam().name.substr(GetParam().name.rfind('_') + 1));
   const Strings command{buildFolder() / "jdump-analyze", "capture", jvm.pid(), "-o", "/dev/null"};
   std::mt19937 random(19);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
@@ -161,7 +162,7 @@ TEST_P(CapturesOfABusyJvm, DoItNoHarmEvenIfTheyAreKilled) {
   }
   fmt::print("{} of {} kills were in a pause\n", killedWhileTracing, count / 10);
   jvm.tell("SelfCheck.verify");
-  EXPECT_EQ(jvm.standardError(), "");
+  EXPECT_EQ(jvm.standardError(), warningsAtStart);
   EXPECT_EQ(jvm.status("TracerPid"), "0");
 }
 
