@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "api/live_jvm.h"
 #include "api/slim_capture.h"
 #include "readers/files/mapped_file.h"
 #include "readers/live/whole_core.h"
@@ -52,7 +53,7 @@ Result<Pauses> capture(std::int32_t processId, std::ostream& out, const CaptureO
                        const OpenOptions& options) {
   return spi::attempt([&] {
     if (wanted.whole) {
-      live::LiveProcess process(processId);
+      live::LiveProcess process = openLiveJvm(processId);
       return Pauses{live::writeWholeCore(process, out)};
     }
     const OpenOptions files = withFilesOf(processId, options);

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "api/dump_loader.h"
+#include "api/live_jvm.h"
 #include "readers/live/snapshot.h"
 #include "report/slim_prefetch.h"
 
@@ -27,7 +28,9 @@ std::string timeNow() {
 class SlimCapture {
  public:
   SlimCapture(std::int32_t processId, const SlimOptions& content, const OpenOptions& options)
-      : process_(processId), search_{options.sysroot, options.jdk}, content_(content) {}
+      : process_(openLiveJvm(processId)),
+        search_{options.sysroot, options.jdk},
+        content_(content) {}
 
   Pauses write(std::ostream& out) {
     prefetchWhileRunning();

@@ -117,7 +117,8 @@ void Runtime::noteUnlinkedDeadlock(backend::Dump& dump) {
     if (std::ranges::count(threads(), owner, &JavaThread::name) == 0) names.insert(owner);
   }
   if (names.empty()) return;
-  noteBlindSpot(notRecorded(fmt::format("the thread dump itself reports a deadlock of \"{}\", without saying which stacks are theirs",
+  noteBlindSpot(notRecorded(fmt::format("the thread dump itself reports a deadlock of \"{}\", "
+                                        "without saying which stacks are theirs",
                                         fmt::join(names, "\", \"")),
                             kTakeCore),
                 dump);

@@ -13,7 +13,8 @@ using enum ThreadState::Bit;
 bool isInNativeCode(const Entry& entry) {
   if (entry.isInNative) return *entry.isInNative;
   // A thread that waits inside the VM is runnable to Java, but not in the VM's own words.
-  return (entry.activity.empty() || entry.activity == "runnable") && runtime::seemsInNativeCode(entry.record.stack);
+  return (entry.activity.empty() || entry.activity == "runnable") &&
+         runtime::seemsInNativeCode(entry.record.stack);
 }
 
 /// Not every layout says how a thread waits, but its newest frame does.

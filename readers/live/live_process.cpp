@@ -9,7 +9,6 @@
 #include "readers/elf/core_writer.h"
 #include "readers/live/page_copies.h"
 #include "readers/live/refusal.h"
-#include "util/text.h"
 
 namespace jdump::readers::live {
 namespace {
@@ -56,13 +55,10 @@ LiveProcess::LiveProcess(TaskId id) : id_(id) {
   name_ = readProcFile(pathInProc(id, "comm")).value_or("");
   std::erase(name_, '\n');
   const std::vector<Mapping> mappings = readMappings();
-  const auto library = std::ranges::find_if(mappings, [](const Mapping& each) {
-    return each.isReadable && util::fileNameOf(each.path).starts_with("libjvm.so");
-  });
-  if (library == mappings.end())
-    refuse(fmt::format("it is no JVM: \"{}\" has not loaded libjvm.so", name_),
-           "if it is a script that starts one, name its child; pgrep -a java lists them");
-  if (std::byte first{}; copyFrom(id, library->range.begin, {&first, 1}) == 0)
+  const auto readable = std::ranges::find_if(
+      mappings, [](const Mapping& each) { return each.isReadable && each.hasFile; });
+  if (std::byte first{};
+      readable != mappings.end() && copyFrom(id, readable->range.begin, {&first, 1}) == 0)
     throw spi::Failure(explainRefusal(TracingRights::toward(id)));
   commandLine_ = readProcFile(pathInProc(id, "cmdline")).value_or("");
   std::ranges::replace(commandLine_, '\0', ' ');

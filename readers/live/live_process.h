@@ -8,10 +8,12 @@ namespace jdump::readers::live {
 /// A running JVM that we may trace.
 class LiveProcess {
  public:
-  /// Throws, with the cause and the cure, unless it is one.
+  /// Throws, with the cause and the cure, if the process cannot be read.
   explicit LiveProcess(TaskId id);
 
   TaskId id() const { return id_; }
+  /// As ps shows it.
+  const std::string& name() const { return name_; }
   const spi::Architecture& architecture() const { return *architecture_; }
   std::vector<Mapping> readMappings() const;
   /// Brings up to date the CPU times that coreHeaders() gives.

@@ -9,11 +9,8 @@ namespace {
 
 Core crowdOf(int size) {
   const std::string number = std::to_string(size);
-  return Core(Recipe{"crowd_" + number,
-                     requiredJdk(17),
-                     {"ReaderCrowd"},
-                     {"-Dcrowd=" + number},
-                     {"--no-record"}}
+  return Core(Recipe{
+      "crowd_" + number, requiredJdk(17), {"ReaderCrowd"}, {"-Dcrowd=" + number}, {"--no-record"}}
                   .lean());
 }
 

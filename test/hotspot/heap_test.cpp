@@ -207,9 +207,9 @@ INSTANTIATE_TEST_SUITE_P(, Objects, testing::ValuesIn(onBothVms({"inventory", {}
                          kByName);
 
 TEST(Inspect, KnowsEveryAddressThatAReportPrints) {
-  const Core core(Recipe{
-      "jdk17_addresses", requiredJdk(17), {"Deadlock", "NativeLocks"}, {}, {"--no-record"}}
-                      .lean());
+  const Core core(
+      Recipe{"jdk17_addresses", requiredJdk(17), {"Deadlock", "NativeLocks"}, {}, {"--no-record"}}
+          .lean());
   std::set<std::string> addresses;
   for (const std::string format : {"text", "jstack"}) {
     const std::string report = analyze({"deadlocks", core.path(), "--format", format}).out;

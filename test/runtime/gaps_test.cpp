@@ -49,8 +49,7 @@ Strings gapsThatCouldHideFindings(const std::filesystem::path& core) {
 
 TEST(Gaps, SayWhyADamagedPoolWasNotRead) {
   const Core core(
-      Recipe{"pool_to_damage", requiredJdk(17), {"SaturatedPools"}, {}, {"--no-record"}}
-          .lean());
+      Recipe{"pool_to_damage", requiredJdk(17), {"SaturatedPools"}, {}, {"--no-record"}}.lean());
   EXPECT_THAT(gapsThatCouldHideFindings(core.path()), testing::IsEmpty());
 
   const ScratchFolder folder;

@@ -112,8 +112,7 @@ Core::Core(const Recipe& recipe) : folder_(buildFolder() / "cores" / recipe.name
 }
 
 Core Core::deadlocked() {
-  return Core(
-      Recipe{"deadlocked", requiredJdk(17), {"Deadlock"}, {"-Dpassword=swordfish"}}.lean());
+  return Core(Recipe{"deadlocked", requiredJdk(17), {"Deadlock"}, {"-Dpassword=swordfish"}}.lean());
 }
 
 std::string Core::nativeStacks() const {
