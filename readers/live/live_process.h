@@ -5,7 +5,7 @@
 
 namespace jdump::readers::live {
 
-/// A running JVM that we may trace.
+/// A running process that we may trace.
 class LiveProcess {
  public:
   /// Throws, with the cause and the cure, if the process cannot be read.

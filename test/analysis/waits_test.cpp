@@ -233,7 +233,8 @@ TEST(UnansweredRequest, LeadsToTheThreadAndTheFieldThatHaveIt) {
   EXPECT_THAT(
       analyze({core.path()}).out,
       AllOf(testing::StartsWith("NO DEADLOCK FOUND  \"caller\" is waiting for a CompletableFuture; "
-                                "the nearest to refer to it is \"loop\", waiting in a selector\n"),
+                                "the thread with the shortest path to that object is \"loop\", "
+                                "waiting in a selector\n"),
             HasSubstr(
                 "static scenarios.Stalls$Unanswered.PENDING leads to what \"caller\" waits on")));
   expectSameInSlimCore(core.path());
