@@ -71,7 +71,8 @@ void writeFields(const ObjectTree& tree, const std::string& indent, std::ostream
   // A class's static fields say more than those of java.lang.Class, and so come first.
   std::vector<std::size_t> order(contents.fields.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](std::size_t i) { return contents.fields[i].isStatic; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t i) { return contents.fields[i].isStatic; });
   for (const std::size_t i : order) {
     const JavaField& field = contents.fields[i];
     const auto& child = tree.children[i];
