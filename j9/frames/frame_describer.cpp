@@ -35,6 +35,17 @@ void FrameDescriber::describe(const Frame& frame, bool isRunning, std::vector<St
     addLocals(frame, described);
 }
 
+// The slim cores of jdump 0.1.0 may lack these words, which must not cost the rest of the stack.
+void FrameDescriber::addLockOfNative(const Method& method, Address receiverSlot,
+                                     std::vector<FrameLock>& locks) const {
+  const spi::Memory& memory = context_.vm.memory;
+  context_.vm.gaps.readDetail("the object that a native method has locked", [&] {
+    const Address object =
+        method.isStatic ? method.holder->mirror() : memory.word(argumentSlot(memory, receiverSlot));
+    locks.push_back({LockRelation::Locked, heap_.describe(object)});
+  });
+}
+
 void FrameDescriber::addCompiledLocks(const Frame& frame, const JitSite::Scope& scope,
                                       StackFrame& described) const {
   for (const std::int64_t offset : scope.monitors) {
@@ -44,13 +55,8 @@ void FrameDescriber::addCompiledLocks(const Frame& frame, const JitSite::Scope& 
   // The wrapper of a synchronized native method has no map of its monitor.
   const Method& method = context_.methods.at(scope.method);
   if (method.record.isNative && method.isSynchronized && frame.isInNativeCall &&
-      described.locks.empty() && &scope == &frame.site->scopes.back()) {
-    const Address receiver = spi::plusWords(frame.base, method.argumentWords);
-    described.locks.push_back(
-        {LockRelation::Locked,
-         heap_.describe(method.isStatic ? method.holder->mirror()
-                                        : context_.vm.memory.word(receiver))});
-  }
+      described.locks.empty() && &scope == &frame.site->scopes.back())
+    addLockOfNative(method, spi::plusWords(frame.base, method.argumentWords), described.locks);
   // The slots are in no order, so a lock's line is known only if it is the only lock.
   if (described.locks.size() == 1) addLockLines(method, described);
 }
@@ -92,13 +98,13 @@ std::vector<FrameLock> FrameDescriber::takeLocks(const Frame& frame) {
   }
   const Method& method = *frame.method;
   if (!method.isSynchronized) return locks;
-  const auto receiver = [&] {
-    return memory.word(frame.kind == Frame::Kind::Interpreted
-                           ? frame.base + kWordSize
-                           : argumentSlot(memory, frame.arguments));
-  };
+  if (frame.kind != Frame::Kind::Interpreted) {
+    addLockOfNative(method, frame.arguments, locks);
+    return locks;
+  }
   locks.push_back({LockRelation::Locked,
-                   heap_.describe(method.isStatic ? method.holder->mirror() : receiver())});
+                   heap_.describe(method.isStatic ? method.holder->mirror()
+                                                  : memory.word(frame.base + kWordSize))});
   return locks;
 }
 

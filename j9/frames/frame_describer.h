@@ -21,6 +21,8 @@ class FrameDescriber {
   void describeCompiled(const Frame& frame, bool isRunning, std::vector<StackFrame>& out) const;
   void addCompiledLocks(const Frame& frame, const JitSite::Scope& scope,
                         StackFrame& described) const;
+  void addLockOfNative(const Method& method, Address receiverSlot,
+                       std::vector<FrameLock>& locks) const;
   std::vector<FrameLock> takeLocks(const Frame& frame);
   void addLockLines(const Method& method, StackFrame& described) const;
   void addVariables(const Method& method, StackFrame& described,

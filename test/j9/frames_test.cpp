@@ -171,6 +171,16 @@ TEST_F(J9Frames, ANativeMethodWhoseStackHasGrownHasItsReceiverInTheOldStack) {
               ElementsAre("native locked -1:-1 com.acme.Ledger"));
 }
 
+TEST_F(J9Frames, AnOldSlimCoreThatLacksThatReceiverKeepsTheRestOfTheStack) {
+  const Address locked = image.method(type, "locked", {.arguments = 1, .modifiers = 0x120});
+  const Address oldSlot = image.words({ledger});
+  image.leaveOut(oldSlot);
+  image.write(slot(0), {locked, 0x10000, caller, image.bytecode(caller, 31), slot(9), oldSlot | 1});
+  image.write(slot(6), {0, kEnd, 0, 0xa0});
+  EXPECT_THAT(walk({{"pc", kJniNative}, {"arg0EA", slot(5)}}),
+              ElementsAre("native locked -1:-1", "interpreted caller 31:103"));
+}
+
 TEST_F(J9Frames, AMethodWithABreakpointKeepsItsLinesButNotItsNames) {
   const Address copied =
       image.method(image.javaClass("com/acme/Debugged"), "copied", {.isOutsideItsClass = true});
