@@ -50,7 +50,7 @@ final class Crash {
             case "killed":
                 String pid = new java.io.File("/proc/self").getCanonicalFile().getName();
                 // The child outlives the VM, or its end would wake the reaper thread during the dump.
-                String command = "sleep 0.5; kill -SEGV " + pid + "; exec cat";
+                String command = "sleep 1.5; kill -SEGV " + pid + "; exec cat";
                 return () -> new ProcessBuilder("sh", "-c", command).start();
             case "bad_pointer":
                 return Faults::dispatch;

@@ -28,7 +28,8 @@ final class HeldLocks {
                 guarded(gate);
             }
         });
-        Executors.newSingleThreadExecutor(task -> new Thread(task, "pool-worker")).execute(Stage::parkForever);
+        // On Java 8, newSingleThreadExecutor() gives a wrapper that may be finalized, and shut down, mid-call.
+        Executors.newFixedThreadPool(1, task -> new Thread(task, "pool-worker")).execute(Stage::parkForever);
 
         // The copy that the collection leaves behind still names an owner.
         RELEASED.lock();

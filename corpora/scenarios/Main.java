@@ -7,10 +7,16 @@ import java.io.InputStreamReader;
 public final class Main {
     public static void main(String[] names) throws Exception {
         System.loadLibrary("scenarios");
-        for (String name : names) {
-            Class.forName("scenarios." + name).getDeclaredMethod("start").invoke(null);
+        try {
+            for (String name : names) {
+                Class.forName("scenarios." + name).getDeclaredMethod("start").invoke(null);
+            }
+            Stage.settle();
+        } catch (Exception failure) {
+            // The scenario's threads would keep the JVM, and its test, waiting.
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
         }
-        Stage.settle();
         System.out.println("ok");
 
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));

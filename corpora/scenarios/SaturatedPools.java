@@ -60,7 +60,7 @@ final class SaturatedPools {
         static volatile long rounds;
 
         static void start() throws Exception {
-            ExecutorService pool = Executors.newSingleThreadExecutor(worker -> new Thread(worker, "spinner"));
+            ExecutorService pool = Executors.newFixedThreadPool(1, worker -> new Thread(worker, "spinner"));
             pool.execute(Spinning::spin);
             pool.execute(Spinning::spin);
             Stage.await("the loop to be compiled", () -> rounds > 20_000_000);

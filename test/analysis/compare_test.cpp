@@ -67,7 +67,13 @@ TEST_P(Compare, TellsASpinningThreadFromABusyOne) {
   RunningJvm jvm(running({"Workloads$Spinner", "Workloads$Worker"}));
   for (const Strings& kinds : mixes()) {
     SCOPED_TRACE(kinds.front() + " " + kinds.back());
-    const Strings dumps = takeDumps(jvm, kinds, "Workloads$Worker.advance");
+    Strings dumps = takeDumps(jvm, kinds, "Workloads$Worker.advance");
+    // Now and then a thread is caught as it enters OpenJ9's interpreter, where it has no stack.
+    for (int tries = 0; tries < 3 && jsonComparison(dumps)["problems"].text().find(
+                                         "the top of the stack is unknown") != std::string::npos;
+         ++tries) {
+      dumps = takeDumps(jvm, kinds, "Workloads$Worker.advance");
+    }
     const Json comparison = jsonComparison(dumps);
     EXPECT_EQ(progressOf(comparison, "spinner"), "moving true");
     EXPECT_EQ(progressOf(comparison, "worker"), "moving false");
