@@ -1,6 +1,6 @@
-// A rehearsal on the running process shows which pages the reports read. The pause then only copies
-// those, and they are read afterwards. If that loaded wants a page that was not foreseen, the
-// process is stopped once more, and this time its threads are read while it waits.
+// A first reading of the running process shows which pages the reports read. The pause then only
+// copies those, and they are read afterwards. If that reading wants a page that was not foreseen,
+// the process is stopped once more, and this time its threads are read while it waits.
 #include "api/slim_capture.h"
 
 #include <fmt/chrono.h>
@@ -54,7 +54,7 @@ class SlimCapture {
     return {view, Dump(readCore({}, std::move(core), {1, {}}))};
   }
 
-  /// Keeps what a loaded has found that will still be true in a moment.
+  /// Keeps what a reading has found that will still be true in a moment.
   void learnFrom(const LoadedSnapshot& loaded) {
     lookups_ = loaded.core->lookups();
     std::erase_if(lookups_.searches, [](const auto& search) {

@@ -59,8 +59,9 @@ class TextParser {
       }
     }
     // Its frames must not go to the thread before it.
-    static const Pattern kNumberedHeader(R"(^#\d+ "|^Thread \d+: )");
-    if (runtime::partialMatch(first, kNumberedHeader) ||
+    static const Pattern kNumberedHeader(R"(^#\d+ "|^Thread \d+: \(state = )");
+    const bool mayHaveNumbers = layout_ != Header::Layout::Jstack;
+    if ((mayHaveNumbers && runtime::partialMatch(first, kNumberedHeader)) ||
         (first.starts_with('"') && index + 1 < lines.size() && isThreadLine(lines[index + 1]))) {
       ++listing_.passedOver;
       section_ = Section::Outside;
@@ -218,10 +219,13 @@ class TextParser {
     if (section_ == Section::Synchronizers) {
       if (object) entry.synchronizers.push_back(*object);
     } else if (!isLock) {
-      if (text.find("@bci=") != std::string_view::npos) addFrame(vocabulary().frame(text));
+      if (text.find("@bci=") == std::string_view::npos) return;
+      addFrame(vocabulary().frame(text));
+      isInInterpretedFrameOfJhsdb_ = text.find("(Interpreted frame") != std::string_view::npos;
     } else if (verb.ends_with("monitor for")) {
       entry.awaitedClass = rest;
-    } else if (isOfJhsdb_ && object && (verb == "locked" || verb == "waiting to lock")) {
+    } else if (isInInterpretedFrameOfJhsdb_ && object &&
+               (verb == "locked" || verb == "waiting to lock")) {
       addLockOfJhsdb(*object);
     } else if (verb != "locked" && verb != "eliminated") {
       if (object) entry.awaited = object;
@@ -235,8 +239,9 @@ class TextParser {
     }
   }
 
-  // jhsdb lists a frame's monitors oldest first, where jstack begins with the newest. And it says
-  // "waiting to lock" of the first or of none, so only the order tells which one is wanted.
+  // jhsdb lists an interpreted frame's monitors oldest first, where jstack begins with the newest.
+  // And it says "waiting to lock" of the first or of none, so only the order tells which one is
+  // wanted.
   void addLockOfJhsdb(const JavaObject& monitor) {
     std::vector<StackFrame>& frames = current().record.stack.frames;
     if (frames.empty()) return;
@@ -249,6 +254,7 @@ class TextParser {
   bool hasTitle_ = false;
   bool hasEnded_ = false;
   bool isOfJhsdb_ = false;
+  bool isInInterpretedFrameOfJhsdb_ = false;
   /// The number of the last thread among whose lines an exception was logged.
   std::size_t threadWithException_ = 0;
   std::string_view previous_;

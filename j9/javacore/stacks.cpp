@@ -55,7 +55,7 @@ void moveLocksPastHiddenFrames(std::vector<StackFrame>& frames) {
 // The VM may fail in the middle of a line, and then writes 1INTERNAL right there.
 bool saysFramesAreMissing(std::string_view record) {
   static const Pattern kMissing(
-      R"(^(4XESTACKERR|4XESTACKTRACE +at \(Missing|3XMTHREADINFO3 .*taking locks)|\b1INTERNAL  )");
+      R"(^(4XESTACKERR|1INTERNAL|4XESTACKTRACE +at \(Missing|3XMTHREADINFO3 .*taking locks)|\b1INTERNAL +Unable)");
   return runtime::partialMatch(record, kMissing);
 }
 

@@ -36,9 +36,8 @@ class ObjectHeap final : public spi::Heap {
       vm_.referenceSize == kWordSize ? 0 : vm_.field("compressedPointersShift") % 8;
   Address arrayHeaderSize_ = vm_.arrayHeaderSize();
   /// Before the VM could keep arrays outside the heap, a header's pointer was there but not used.
-  bool pointsToElements_ = arrayHeaderSize_ >
-                           2 * vm_.referenceSize&& vm_.ddr.findMember(
-                                   "MM_GCExtensions::isVirtualLargeObjectHeapEnabled");
+  bool pointsToElements_ = (arrayHeaderSize_ > 2 * vm_.referenceSize) &&
+                           vm_.ddr.findMember("MM_GCExtensions::isVirtualLargeObjectHeapEnabled");
   Classes classes_{vm_};
 };
 

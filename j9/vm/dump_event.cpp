@@ -64,13 +64,13 @@ void DumpEvent::explain(Crash& crash) const {
   crash.message = isOutOfMemory() ? message.value_or("memory") : "an assertion failed";
 }
 
-// A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. The details are
-// the length and address of a text, and where the exception is kept.
 std::string hintForRunningThread(bool wasAskedToStop) {
   return wasAskedToStop ? "the VM could not stop it; capture PID needs no help from the VM"
                         : "add request=exclusive to the -Xdump option";
 }
 
+// A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. The details are
+// the length and address of a text, and where the exception is kept.
 std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Address thread,
                                        Address stackPointer) {
   constexpr Address kReach = 64 << 10;

@@ -29,7 +29,6 @@ Vm::Vm(const spi::Memory& dumped, spi::Gaps& gapLog, const FrameLayout& frames, 
       address(structure),
       referenceSize(compressesReferences(*this) ? 4 : kWordSize) {}
 
-// Up to 0.38 these sizes are fixed, and the VM does not record them.
 // A requester that is no Java thread, as for SIGQUIT, sets the state to exclusive before it waits.
 // The slim cores of jdump 0.1.0 lack the count.
 bool Vm::isStoppingThreads() const {

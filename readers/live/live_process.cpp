@@ -54,15 +54,14 @@ LiveProcess::LiveProcess(TaskId id) : id_(id) {
   if (hasEnded(id, id)) spi::unavailable("it has ended");
   name_ = readProcFile(pathInProc(id, "comm")).value_or("");
   std::erase(name_, '\n');
-  const std::vector<Mapping> mappings = readMappings();
-  const auto readable = std::ranges::find_if(
-      mappings, [](const Mapping& each) { return each.isReadable && each.hasFile; });
-  if (std::byte first{};
-      readable != mappings.end() && copyFrom(id, readable->range.begin, {&first, 1}) == 0)
-    throw spi::Failure(explainRefusal(TracingRights::toward(id)));
   commandLine_ = readProcFile(pathInProc(id, "cmdline")).value_or("");
   std::ranges::replace(commandLine_, '\0', ' ');
   auxiliaryVector_ = readProcFile(pathInProc(id, "auxv")).value_or("");
+}
+
+void LiveProcess::requireReadable(Address address) const {
+  if (std::byte first{}; copyFrom(id_, address, {&first, 1}) == 0)
+    throw spi::Failure(explainRefusal(TracingRights::toward(id_)));
 }
 
 std::vector<Mapping> LiveProcess::readMappings() const {

@@ -8,7 +8,7 @@ namespace jdump::readers::live {
 /// A running process that we may trace.
 class LiveProcess {
  public:
-  /// Throws, with the cause and the cure, if the process cannot be read.
+  /// Throws, with the cause and the cure, if there is no such process.
   explicit LiveProcess(TaskId id);
 
   TaskId id() const { return id_; }
@@ -16,6 +16,9 @@ class LiveProcess {
   const std::string& name() const { return name_; }
   const spi::Architecture& architecture() const { return *architecture_; }
   std::vector<Mapping> readMappings() const;
+  /// Throws, with the cause and the cure, if we may not read its memory. The address is a readable
+  /// one.
+  void requireReadable(Address address) const;
   /// Brings up to date the CPU times that coreHeaders() gives.
   void readCpuTimes();
 

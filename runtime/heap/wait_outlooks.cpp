@@ -152,10 +152,13 @@ class WakeTrace {
     }
     Marks::Group& group = marks_.groupOf(place.index);
     const std::uint64_t bit = Marks::bitOf(place.index);
-    if ((group.seen & bit) != 0) return;
+    const bool isNew = (group.seen & bit) == 0;
+    // What first seemed stale is read once more, since damage to it now counts.
+    if (!isNew && (item.mayBeStale || (group.settled & bit) != 0)) return;
     group.seen |= bit;
+    if (!item.mayBeStale) group.settled |= bit;
     pending_.push_back(item);
-    if ((group.kept & bit) != 0) noteWatched(object, item.origin);
+    if (isNew && (group.kept & bit) != 0) noteWatched(object, item.origin);
   }
 
   void noteWatched(Address object, std::uint32_t origin) {
@@ -177,6 +180,9 @@ class WakeTrace {
     const bool isGroup = object.shape->type->name() == "java.lang.ThreadGroup";
     for (std::uint32_t i = 0; i < object.edges; ++i) {
       const Edge edge = reader_.edge(object, i);
+      if (needsHealing_)
+        noteUnreadable(
+            {item.object, 0, item.mayBeStale || edge.strength != ReferenceStrength::Strong});
       if (edge.target == 0) continue;
       const Label& label = graph_.label(edge.label);
       if ((isOthersThread && isPrivateToThread(label)) || (isGroup && label.name == "threads"))
@@ -215,7 +221,6 @@ class WakeTrace {
   void requireWhole() {
     if (const auto problems = graph_.problems(); !problems.empty())
       throw spi::Failure(problems.front());
-    noteUnreadable({0, 0, true});
     if (unreadable_) throw spi::Failure(*unreadable_);
   }
 
@@ -244,7 +249,10 @@ class WakeTrace {
 
   ObjectGraph graph_;
   GraphReader reader_{graph_};
-  /// Here `kept` means that the object is a Thread, or a thread's blocker.
+  /// Then to read a reference may fail too.
+  bool needsHealing_ = graph_.format().needsHealing;
+  /// Here `kept` means that the object is a Thread, or a thread's blocker, and `settled` that a
+  /// certain path leads to it.
   Marks marks_;
   const javalib::ThreadIndex& threads_;
   std::unordered_map<JavaThread, State> states_;

@@ -92,6 +92,26 @@ TEST_F(WrittenThreadDump, OfJhsdbHasTheWantedMonitorLastWhateverItIsCalled) {
   }
 }
 
+TEST_F(WrittenThreadDump, OfJhsdbHasTheWantedMonitorFirstInACompiledFrame) {
+  const std::string nested = entryOf(
+      1, "BLOCKED (on object monitor)",
+      "JavaThread state: _thread_blocked\n - shop.Cart.add() @bci=18, line=5 (Compiled frame)\n"
+      "- waiting to lock <0x00000000f0000020> (a shop.Stock)\n- locked <0x00000000f0000010> (a "
+      "shop.Cart)\n");
+  EXPECT_EQ(threadIn(kTitleOfJhsdb + nested, "1")["blocking_object"]["class"].text(), "shop.Stock");
+}
+
+TEST_F(WrittenThreadDump, ALineOfTheProgramsLogIsNoHeader) {
+  const auto reportWith = [&](const std::string& line) {
+    return jsonReport(save(kTitle +
+                           entryOf(1, "RUNNABLE", line + "at shop.Main.main(Main.java:3)\n") +
+                           kLastLine))
+        .text();
+  };
+  EXPECT_EQ(reportWith("Thread 3: processed item 7\n"), reportWith(""));
+  EXPECT_EQ(reportWith("#3 \"sku\" was sold\n"), reportWith(""));
+}
+
 TEST_F(WrittenThreadDump, ThatWasForcedPassesOnTheDeadlockThatItNames) {
   const std::string text = std::string(kTitleOfJhsdb) + R"(Found one Java-level deadlock:
 "a":

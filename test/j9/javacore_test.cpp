@@ -243,7 +243,7 @@ TEST_F(Javacore, HasTheRarerFormsOfItsLines) {
 
 TEST_F(Javacore, AStackBreaksOffWhereTheVmFailedInMidLine) {
   const auto path = save(replaced("com/acme/Audit@0x0A00, entry count: 1)",
-                                  "1INTERNAL      Unable to walk in-flight data"));
+                                  "1INTERNAL Unable to walk in-flight data"));
   EXPECT_EQ(jsonReport(path)["threads"].itemWith("id", "32")["stack_end"].text(), "unreadable");
 }
 
