@@ -19,7 +19,8 @@ target_include_directories(jdump-analyze-static PRIVATE $<TARGET_PROPERTY:jdump_
 target_link_libraries(jdump-analyze-static PRIVATE
   fmt::fmt-header-only ${llvm_files} ${Terminfo_LIBRARIES} Boost::program_options Threads::Threads ${Zydis_LIBRARY} ${dw_LIBRARY} ${elf_LIBRARY}
   ${ICU_LIBRARY} ${RE2_LIBRARY} ${PUGIXML_LIBRARY} ${ARCHIVE_LIBRARIES})
-target_link_options(jdump-analyze-static PRIVATE -static -s)
+# With a plain -static, the first exception has all unwind tables sorted, which takes 3 ms.
+target_link_options(jdump-analyze-static PRIVATE -static-pie -s)
 
 set(name jdump-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(staging ${CMAKE_CURRENT_BINARY_DIR}/archive/${name})

@@ -30,6 +30,9 @@ TEST(Archive, HasACommandThatWorksFromAnEmptyRoot) {
   const auto root = folder / "root";
   create_directory(root);
   copy_file(unpacked / "bin/jdump-analyze", root / "jdump-analyze");
+  // The other kind of static file has no index of its unwind tables, and so is slower.
+  EXPECT_THAT(outputOf({"eu-readelf", "--program-headers", root / "jdump-analyze"}),
+              HasSubstr("GNU_EH_FRAME"));
   const auto core = Core::deadlocked().path();
   outputOf({"zstd", "-1", core, "-o", root / "core.zst"});
 
