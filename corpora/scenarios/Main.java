@@ -17,9 +17,10 @@ public final class Main {
             failure.printStackTrace();
             Runtime.getRuntime().halt(1);
         }
+        // Made first, since its buffers can start a collection, in which the core would be taken.
+        BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         System.out.println("ok");
 
-        BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         for (String command; (command = commands.readLine()) != null; ) {
             if (command.equals("end-main")) {
                 leaveWatcher(commands);

@@ -219,6 +219,8 @@ final class TaskCycles {
 
         static void start() throws Exception {
             Loom.useCarriers(1);
+            // JDK 21 adds a carrier while a virtual thread reads a file, as it does to load a class.
+            System.setProperty("jdk.virtualThreadScheduler.maxPoolSize", "1");
             Loom.run("schema", WAITING, () -> System.out.println(Schema.TEXT));
         }
     }

@@ -91,7 +91,8 @@ TEST_P(PinnedInitializer, StarvesTheThreadThatItWaitsFor) {
 INSTANTIATE_TEST_SUITE_P(
     , PinnedInitializer,
     testing::ValuesIn(withVirtualThreads(staging("pinned_initializer", "TaskCycles$Virtual",
-                                                 {"-Djdk.virtualThreadScheduler.parallelism=1"}))),
+                                                 {"-Djdk.virtualThreadScheduler.parallelism=1",
+                                                  "-Djdk.virtualThreadScheduler.maxPoolSize=1"}))),
     kByName);
 
 const std::map<std::string, std::string>& waitsOnSynchronizers() {
