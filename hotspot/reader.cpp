@@ -27,14 +27,6 @@ class HotSpotJvm final : public spi::Jvm {
   RuntimeDescription describe() const override { return describeVm(*vm_, heap_->collector()); }
   Health health() const override { return readHealth(*vm_, heap_->collector()); }
 
-  std::vector<Problem> problems() const override {
-    if (!heap_->mayBeCompacting()) return {};
-    return {{ProblemKind::Unavailable,
-             "the core was taken in a collection that may have been compacting the heap, so locks "
-             "have no classes and some threads may have no names",
-             "take another core, if the process still runs"}};
-  }
-
   std::optional<spi::VmSafepoint> safepoint() const override {
     return readSafepoint(*vm_, heap_->collector(), threads_.structs());
   }

@@ -51,7 +51,13 @@ class CoreRuntime final : public backend::Runtime {
 
   std::vector<Problem> problems() const override {
     std::vector<Problem> all = threads_.problems();
-    std::ranges::move(jvm_->problems(), std::back_inserter(all));
+    if (jvm_->heap().mayBeCompacting()) {
+      all.push_back(
+          {ProblemKind::Unavailable,
+           "the core was taken in a collection that may have been compacting the heap, so locks "
+           "have no classes and some threads may have no names",
+           "take another core, if the process still runs"});
+    }
     return all;
   }
 

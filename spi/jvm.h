@@ -55,10 +55,9 @@ class Jvm : public FatalErrors {
   virtual const Heap& heap() const = 0;
   virtual const HeapLayout& heapLayout() const = 0;
   virtual VmThreads& threads() = 0;
-  /// These three do not throw: what cannot be read is left out.
+  /// These two do not throw: what cannot be read is left out.
   virtual RuntimeDescription describe() const = 0;
   virtual Health health() const = 0;
-  virtual std::vector<Problem> problems() const { return {}; }
   /// Its thread is the first of the core, and is left out. Does not throw.
   virtual std::optional<Trigger> trigger() const { return std::nullopt; }
   /// None if the VM was running freely.

@@ -3,21 +3,12 @@
 #include <bit>
 
 #include "j9/frames/frame_roots.h"
+#include "j9/gc/collection_phase.h"
 #include "j9/gc/global_roots.h"
 #include "j9/gc/stretches.h"
 #include "j9/vm/release_rules.h"
 
 namespace jdump::j9 {
-
-namespace {
-
-bool isCollecting(const Vm& vm) {
-  const auto collector = vm.ddr.findMember("MM_GCExtensions::gcExclusiveAccessThreadId");
-  return collector && collector->read(vm.field("gcExtensions")) != 0 &&
-         vm.field("exclusiveAccessState") == vm.ddr.constant("J9_XACCESS_EXCLUSIVE");
-}
-
-}  // namespace
 
 void HeapLayout::requireTraceable() const {
   if (isCollecting(vm_)) throw spi::Failure(spi::objectsMayBeMoving());

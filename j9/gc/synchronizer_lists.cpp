@@ -39,9 +39,12 @@ std::optional<std::vector<Address>> listLocks(const Vm& vm, const ObjectHeap& he
   // 0.60 still has the field, and makes no lists.
   const auto lists = vm.ddr.findMember("MM_GCExtensions::ownableSynchronizerObjectLists");
   if (!lists || lists->read(vm.field("gcExtensions")) == 0) return std::nullopt;
+  // A collection takes the lists apart, and builds them anew.
+  if (spi::probe([&] { return isCollecting(vm); }).value_or(false)) return std::nullopt;
   std::vector<Address> locks;
   std::unordered_set<Address> seen;
-  for (Address lock : headsOfLists(vm, threads)) {
+  for (const Address head : headsOfLists(vm, threads)) {
+    Address lock = heap.locationOf(head);
     while (lock != 0 && seen.insert(lock).second) {
       locks.push_back(lock);
       const spi::Field* link = heap.classOf(lock).findField("ownableSynchronizerLink");

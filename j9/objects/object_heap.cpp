@@ -8,6 +8,13 @@ const Class& ObjectHeap::classOf(Address object) const {
   return classes_.at(vm_.memory.unsignedAt(object, vm_.referenceSize) & ~rules::kFlagBits);
 }
 
+// One byte is read first, since the word may include a field, which a slim core must not keep.
+Address ObjectHeap::locationOf(Address object) const {
+  const std::uint64_t flags = object != 0 ? vm_.memory.tryUnsigned(object, 1).value_or(0) : 0;
+  if ((flags & (rules::kForwarded | rules::kHole)) != rules::kForwarded) return object;
+  return vm_.memory.tryWord(object).value_or(object) / kWordSize * kWordSize;
+}
+
 bool ObjectHeap::hasObjectAt(Address object) const {
   const std::uint64_t header = vm_.memory.unsignedAt(object, vm_.referenceSize);
   return object % kWordSize == 0 && (header & rules::kHole) == 0 &&
@@ -48,7 +55,9 @@ const Class* ObjectHeap::representedBy(Address mirror) const {
   return &classes_.at(static_cast<Address>(spi::Object(*this, mirror).integer("vmRef")));
 }
 
-JavaObject ObjectHeap::describe(Address object) const {
+JavaObject ObjectHeap::describe(Address reference) const {
+  if (isCompacting_) return {reference, nullptr, nullptr};
+  const Address object = locationOf(reference);
   const auto* type =
       vm_.gaps.readDetail("the class of an object", [&] { return &classOf(object).record(); })
           .value_or(nullptr);

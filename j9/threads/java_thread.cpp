@@ -23,7 +23,12 @@ Thread::Thread(const ThreadContext& context, Address structure) : context_(conte
   });
   spi::noteFailure(facts.problems, [&] {
     facts.state = stateOfHost(structure);
-    if (const Address object = structs.ownObject(structure); object != 0) readObject(object);
+    if (context.heap.mayBeCompacting()) {
+      facts.name = structs.name(structure).value_or(facts.name);
+      spi::unavailable("a collection was moving its Thread object");
+    }
+    if (const Address object = structs.ownObject(structure); object != 0)
+      readObject(context.heap.locationOf(object));
     facts.stackSections = structs.stackSections(structure);
   });
 }
@@ -112,12 +117,16 @@ spi::Object Thread::continuationObject() const {
       .continuation();
 }
 
+Address Thread::blockingObjectOf(Address structure) const {
+  return context_.heap.locationOf(context_.structs.blockingObject(structure));
+}
+
 // A thread keeps the flags of its wait for a moment after it has got the monitor.
 ThreadState Thread::stateOfHost(Address structure) const {
   const ThreadStructs& structs = context_.structs;
   const ThreadState state = structs.state(structure);
   const auto hasMonitor = [&] {
-    const Monitors::Holder holder = context_.monitors.holderOf(structs.blockingObject(structure));
+    const Monitors::Holder holder = context_.monitors.holderOf(blockingObjectOf(structure));
     return holder.thread == structure || structs.withOsThread(holder.osThread) == structure;
   };
   const bool hasEntered =
@@ -172,8 +181,8 @@ void Thread::addRoots(spi::RootList& out) const {
 }
 
 std::optional<spi::AwaitedMonitor> Thread::awaitedMonitor(bool /*isEntering*/) const {
-  const Address object = host() != 0 ? context_.structs.blockingObject(host())
-                                     : continuationObject().referenceAddress("blocker");
+  const Address object =
+      host() != 0 ? blockingObjectOf(host()) : continuationObject().referenceAddress("blocker");
   if (object == 0) return std::nullopt;
   const Monitors::Holder holder = context_.monitors.holderOf(object);
   spi::ThreadReference owner{.structure = holder.thread != 0
@@ -188,8 +197,9 @@ std::optional<spi::AwaitedMonitor> Thread::awaitedMonitor(bool /*isEntering*/) c
 // The thread is in wait() on a lock that names the class, whose status holds its initialiser.
 std::optional<spi::AwaitedClass> Thread::awaitedClass() const {
   if (!facts.state->has(ThreadState::InObjectWait)) return std::nullopt;
-  const Address awaited = context_.structs.blockingObject(host());
+  const Address awaited = blockingObjectOf(host());
   if (awaited == 0) return std::nullopt;
+  if (context_.heap.mayBeCompacting()) throw spi::Failure(spi::objectsMayBeMoving());
   const spi::Object lock(context_.heap, awaited);
   if (lock.view().name() != "java.lang.J9VMInternals$ClassInitializationLock") return std::nullopt;
   const Address mirror = lock.referenceAddress("theClass");

@@ -20,7 +20,7 @@ class Thread final : public spi::VmThread {
   JavaStack walkStack(StackDetail detail, const ImageThread* osThread) const override;
   void addRoots(spi::RootList& out) const override;
   Address mountedObject() const override {
-    return context_.structs.mountedObject(*facts.vmAddress);
+    return context_.heap.locationOf(context_.structs.mountedObject(*facts.vmAddress));
   }
   std::optional<spi::AwaitedMonitor> awaitedMonitor(bool isEntering) const override;
   std::optional<spi::AwaitedClass> awaitedClass() const override;
@@ -37,6 +37,7 @@ class Thread final : public spi::VmThread {
   /// The list of the monitors that its interpreted frames have entered.
   Address monitorRecords() const;
   spi::Object continuationObject() const;
+  Address blockingObjectOf(Address structure) const;
   ThreadState stateOfHost(Address structure) const;
   /// Whether `top` is the native method in which a carrier gave up its stack, which JVMTI leaves
   /// out.

@@ -1,6 +1,7 @@
 #include "j9/threads/monitors.h"
 
 #include "j9/vm/release_rules.h"
+#include "spi/heap_layout.h"
 
 namespace jdump::j9 {
 
@@ -15,7 +16,9 @@ LockWord LockWord::decode(std::uint64_t bits) {
   return {.flatOwner = isOnlyPromised ? 0 : bits & ~rules::kFlagBits};
 }
 
+// In a compaction, another object's lock word may lie at the address.
 Monitors::Holder Monitors::holderOf(Address object) const {
+  if (heap_.mayBeCompacting()) throw spi::Failure(spi::objectsMayBeMoving());
   const Address at = lockWordOf(object);
   const LockWord word =
       LockWord::decode(at != 0 ? vm_.memory.unsignedAt(at, vm_.referenceSize) : 0);
@@ -24,8 +27,8 @@ Monitors::Holder Monitors::holderOf(Address object) const {
   if (owner_.read(monitor) == rules::kDetachedOwner) {
     const Address continuation =
         vm_.ddr.member("J9ObjectMonitor::ownerContinuation").read(word.inflated);
-    return {.virtualThread = vm_.ddr.member("J9VMContinuation::vthread").read(continuation),
-            .monitor = monitor};
+    const Address thread = vm_.ddr.member("J9VMContinuation::vthread").read(continuation);
+    return {.virtualThread = heap_.locationOf(thread), .monitor = monitor};
   }
   return {.osThread = owner_.read(monitor), .monitor = monitor};
 }
@@ -51,7 +54,8 @@ std::unordered_map<Address, Address> Monitors::readTables() const {
     const Address end = buckets + ddr.member("J9HashTable::tableSize").read(table) * kWordSize;
     for (Address bucket = buckets; bucket < end; bucket += kWordSize) {
       for (Address node = vm_.memory.word(bucket); node != 0; node = vm_.memory.word(node + link)) {
-        if (!words.emplace(object.read(monitor_.read(node)), lockWord.in(node)).second)
+        if (!words.emplace(heap_.locationOf(object.read(monitor_.read(node))), lockWord.in(node))
+                 .second)
           spi::corrupt("the table of monitors loops");
       }
     }

@@ -4,6 +4,7 @@
 
 #include "j9/threads/public_flags.h"
 #include "spi/limits.h"
+#include "util/text.h"
 
 namespace jdump::j9 {
 
@@ -43,6 +44,13 @@ std::vector<runtime::ThreadIdentity> ThreadStructs::identities() const {
     spi::probe([&] { all.push_back({osHandle_.read(osThread(thread)), osThreadId(thread)}); });
   }
   return all;
+}
+
+std::optional<std::string> ThreadStructs::name(Address thread) const {
+  const Address text = vm_.ddr.member("OMR_VMThread::threadName")
+                           .read(vm_.ddr.member("J9VMThread::omrVMThread").read(thread));
+  if (text == 0) return std::nullopt;
+  return util::fromModifiedUtf8(vm_.memory.cString(text));
 }
 
 Address ThreadStructs::ownObject(Address thread) const {

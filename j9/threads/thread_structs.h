@@ -26,6 +26,8 @@ class ThreadStructs {
   }
   /// Each thread's pthread_t and id. A thread for which they cannot be read is left out.
   std::vector<runtime::ThreadIdentity> identities() const;
+  /// The VM's own copy of the thread's name, which is outside the heap.
+  std::optional<std::string> name(Address thread) const;
   /// The thread's own Thread object, and that of the virtual thread that it carries; 0 for none.
   Address ownObject(Address thread) const;
   Address mountedObject(Address thread) const;

@@ -20,6 +20,11 @@ constexpr std::uint64_t kFlagBits = 0xff;
 constexpr std::uint64_t kHole = 1;
 constexpr std::uint64_t kSingleSlotHole = 3;
 constexpr std::uint64_t kSmallestObject = 16;
+/// With this bit of its header, an object's first word is the address of its copy. With kHole too,
+/// a concurrent scavenge has left the object where it is.
+constexpr std::uint64_t kForwarded = 4;
+/// The `vmState` of a thread that compacts the heap.
+constexpr std::uint64_t kCompactionTask = 0x20004;
 
 /// From Java 24, the owner of a monitor that an unmounted virtual thread holds.
 constexpr Address kDetachedOwner = 1;

@@ -64,7 +64,7 @@ LocalVariable withValue(const spi::Heap& heap, const Variable& variable, std::ui
   if (type->name() != "java.lang.String") return local;
   // A String that is under construction has no text yet.
   if (auto start = heap.gaps().readDetail("the text of a String", [&] {
-        return readStringStart({heap, bits}, LocalVariable::kTextLength);
+        return readStringStart({heap, local.object->address()}, LocalVariable::kTextLength);
       })) {
     local.value = std::move(start->text);
     local.truncated = start->isCut;

@@ -68,6 +68,19 @@ TEST_F(J9Monitors, AnObjectWithoutALockWordHasOneInTheTable) {
   EXPECT_EQ(holderOf(other).thread, 0U);
 }
 
+TEST_F(J9Monitors, TheTableMayStillNameAnObjectThatAScavengeHasCopied) {
+  const Address copy = image.object(wordless);
+  const Address original = image.words({copy | 0x4});
+  const Address leftInPlace = image.words({wordless | 0x5});
+  const Address field = image.put(littleEndian(original, 4));
+  putInTable(image.make("J9ObjectMonitor",
+                        {{"monitor", monitorOf(original, 0)}, {"alternateLockword", kLockOwner}}));
+  EXPECT_EQ(holderOf(copy).thread, kLockOwner);
+  EXPECT_EQ(image.heap().referenceAt(field), copy);
+  EXPECT_EQ(image.heap().describe(original).address(), copy);
+  EXPECT_EQ(image.heap().locationOf(leftInPlace), leftInPlace);
+}
+
 TEST_F(J9Monitors, ATableThatLoopsIsCorrupt) {
   const Address locked = image.object(wordless);
   const Address node = image.make("J9ObjectMonitor", {{"monitor", monitorOf(locked, 0)}});
