@@ -15,19 +15,23 @@ namespace {
 
 using testing::HasSubstr;
 
-/// jstack and jcmd lose the characters beyond U+FFFF.
-std::string asToolsPrint(std::string text) {
-  RE2::GlobalReplace(&text, R"([\x{10000}-\x{10ffff}])", "\ufffd\ufffd");
-  return text;
+/// jstack and jcmd print U+FFFD for a character beyond U+FFFF. Older ones do so too for any
+/// character that lies across two of their buffers.
+void expectPrintedAs(const std::string& original, const std::string& printed) {
+  std::string pattern = RE2::QuoteMeta(printed);
+  RE2::GlobalReplace(&pattern, "\ufffd+", "[^[:ascii:]]");
+  if (!RE2::FullMatch(original, pattern)) {
+    EXPECT_EQ(printed, original);
+  }
 }
 
 /// A text names a lambda's class in its own way, and some formats leave out hidden frames.
-Strings linesOfStack(const Json& thread) {
-  Strings lines;
+std::string linesOfStack(const Json& thread) {
+  std::string lines;
   for (const Json& frame : thread["frames"].items()) {
     if (frame["hidden"].isTrue() || frame["class"].text().find("$$Lambda") != std::string::npos)
       continue;
-    lines.push_back(asToolsPrint(frame.texts({"class", "method", "line"})));
+    lines += frame.texts({"class", "method", "line"}) + "\n";
   }
   return lines;
 }
@@ -36,13 +40,14 @@ void expectSameIfKnown(const Json& listed, const Json& thread,
                        std::initializer_list<std::string_view> keys) {
   for (const std::string_view key : keys) {
     if (listed[key].isNull()) continue;
-    EXPECT_EQ(asToolsPrint(listed[key].text()), asToolsPrint(thread[key].text())) << key;
+    SCOPED_TRACE(key);
+    expectPrintedAs(thread[key].text(), listed[key].text());
   }
 }
 
 void expectListedThreadAgrees(const Json& listed, const Json& thread) {
   SCOPED_TRACE(thread["name"].text());
-  EXPECT_EQ(linesOfStack(listed), linesOfStack(thread));
+  expectPrintedAs(linesOfStack(thread), linesOfStack(listed));
   expectSameIfKnown(listed, thread, {"name", "daemon", "priority", "os_tid", "virtual"});
   const auto stateOf = [](const Json& each) {
     return ThreadState(static_cast<std::uint32_t>(each["state"].integer())).javaName();
