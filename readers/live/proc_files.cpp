@@ -41,7 +41,7 @@ std::optional<Mapping> parseMapping(std::string_view line) {
   mapping.isShared = allows('s');
   mapping.fileOffset = leadingNumber(takeUntil(line, ' '), 16);
   takeUntil(line, ' ');
-  takeUntil(line, ' ');
+  mapping.inode = leadingNumber(takeUntil(line, ' '), 10);
   mapping.path = line.substr(std::min(line.find_first_not_of(' '), line.size()));
   mapping.hasFile = mapping.path.starts_with('/');
   return mapping;
@@ -74,7 +74,7 @@ std::string statusField(std::string_view status, std::string_view name) {
   const std::string label = fmt::format("\n{}:\t", name);
   const std::size_t at = status.find(label);
   if (at == std::string_view::npos) return "";
-  status.remove_prefix(at + label.size());
+  status.remove_prefix(std::min(status.find_first_not_of(' ', at + label.size()), status.size()));
   return std::string(status.substr(0, status.find_first_of(" \t\n")));
 }
 
@@ -106,6 +106,12 @@ std::vector<spi::AddressRange> rangesNotToDump(TaskId process) {
       ranges.push_back(current);
   }
   return ranges;
+}
+
+std::uint64_t memoryInUse(TaskId process) {
+  const std::string status = readProcFile(pathInProc(process, "status")).value_or("");
+  return 1024 * (leadingNumber(statusField(status, "VmRSS"), 10) +
+                 leadingNumber(statusField(status, "VmSwap"), 10));
 }
 
 // Under chroot, as opposed to in a container, the kernel already gives paths from our root.

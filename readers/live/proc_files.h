@@ -28,6 +28,7 @@ struct Mapping {
   bool isShared = false;
   bool hasFile = false;
   std::uint64_t fileOffset = 0;
+  std::uint64_t inode = 0;
   std::string path;
 };
 
@@ -43,6 +44,9 @@ std::vector<Mapping> parseMappings(std::string_view text);
 const Mapping* mappingAt(const std::vector<Mapping>& mappings, Address address);
 /// The ranges that the process has asked to keep out of cores.
 std::vector<spi::AddressRange> rangesNotToDump(TaskId process);
+
+/// The bytes that it has in memory and in swap.
+std::uint64_t memoryInUse(TaskId process);
 
 /// The folder under which the files that it has mapped are found; none if their paths are ours.
 std::optional<std::string> rootOf(TaskId process);

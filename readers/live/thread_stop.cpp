@@ -5,12 +5,12 @@
 #include <llvm/BinaryFormat/ELF.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <future>
 #include <set>
+#include <system_error>
 #include <thread>
 
 #include "readers/live/refusal.h"
@@ -56,12 +56,13 @@ class Tracer {
     throw spi::Failure(explainRefusal(TracingRights::toward(process_)));
   }
 
-  // A thread may stop with a signal that it was about to take. WNOWAIT leaves that signal with the
-  // thread, whereas a plain wait would make it ours, to be lost with us.
+  // A thread has stopped once its registers can be read. To wait for it instead would make ours a
+  // signal that it was about to take, and waitid(), which can leave that with the thread, waits for
+  // no thread but the first before Linux 4.7.
   void awaitStop(TaskId thread, Clock::time_point deadline) {
-    constexpr int kHow = WSTOPPED | WEXITED | WNOWAIT | WNOHANG | __WALL;
-    for (siginfo_t event{}; waitid(P_PID, static_cast<id_t>(thread), &event, kHow) == 0;) {
-      if (event.si_pid != 0) return readRegisters(thread);
+    for (int tries = 1; !readRegisters(thread); ++tries) {
+      constexpr int kUsualTries = 10;
+      if (tries % kUsualTries == 0 && hasEnded(process_, thread)) return;
       // One that only waits for a processor is about to stop, however busy the machine is.
       const Clock::time_point now = Clock::now();
       if (now > deadline && (!isRunnable(thread) || now > deadline + kLongestWaitForProcessor))
@@ -76,7 +77,8 @@ class Tracer {
     return state == "R" || state == "t";
   }
 
-  void readRegisters(TaskId thread) {
+  /// False if the thread has not stopped.
+  bool readRegisters(TaskId thread) {
     StoppedThread stopped{thread, {}};
     const auto read = [&](std::uint32_t type) {
       std::array<char, 1024> buffer{};
@@ -85,7 +87,11 @@ class Tracer {
       stopped.registerSets[type].assign(buffer.data(), filled.iov_len);
       return true;
     };
-    if (!read(llvm::ELF::NT_PRSTATUS)) return;
+    if (!read(llvm::ELF::NT_PRSTATUS)) {
+      if (errno == ESRCH) return false;
+      spi::unavailable("the registers of its threads cannot be read: {}",
+                       std::generic_category().message(errno));
+    }
     read(llvm::ELF::NT_FPREGSET);
     for (const auto& each : architecture_.noteRegisters) {
       read(each.noteType);
@@ -99,6 +105,7 @@ class Tracer {
     stopped.stackPointer = spi::littleEndian(general.subspan(
         static_cast<std::size_t>(sp - slots.begin()) * spi::kWordSize, spi::kWordSize));
     stopped_.push_back(std::move(stopped));
+    return true;
   }
 
   static constexpr auto kLongestWaitForProcessor = std::chrono::seconds(2);
