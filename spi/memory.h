@@ -75,6 +75,8 @@ class Memory : public backend::NonCopyable {
   /// The bytes from the address on, without a copy, as far as they lie in one piece. An
   /// implementation may always return an empty span, and one that records reads does.
   virtual std::span<const std::byte> lend(Address /*address*/) const { return {}; }
+  /// The same memory, for reads that a slim core is not to keep.
+  virtual const Memory& unrecorded() const { return *this; }
 
   // The rest throws Failure, unless it is named "try".
   void read(Address address, std::span<std::byte> out) const;

@@ -1,5 +1,6 @@
 #include "hotspot/vm/vm_description.h"
 
+#include "hotspot/vm/perf_counters.h"
 #include "javalib/jdk/launch.h"
 
 namespace jdump::hotspot {
@@ -16,6 +17,12 @@ std::string javaVersion(const Vm& vm) {
   const std::size_t begin = info.find("(1.");
   if (begin == std::string::npos) return staticText(vm, "Abstract_VM_Version::_s_vm_release");
   return info.substr(begin + 1, info.find(')', begin) - begin - 1);
+}
+
+std::string applicationOf(const Vm& vm) {
+  return javalib::readApplication(
+      vm.memory, vm.tables.member("Arguments::_java_command").read(),
+      [&] { return PerfCounters(vm).text("java.property.java.class.path"); });
 }
 
 std::vector<std::string> options(const Vm& vm) {
@@ -35,12 +42,8 @@ RuntimeDescription describeVm(const Vm& vm, const Collector& collector) {
   return {.vm = "hotspot",
           .displayName = "HotSpot",
           .version = vm.gaps.readDetail("the VM's version", [&] { return javaVersion(vm); }),
-          .application = vm.gaps.readDetail(
-              "the application's name",
-              [&] {
-                return javalib::readApplication(
-                    vm.memory, vm.tables.member("Arguments::_java_command").read());
-              }),
+          .application =
+              vm.gaps.readDetail("the application's name", [&] { return applicationOf(vm); }),
           .collector = std::string(collector.name()),
           .maxHeapBytes = vm.gaps.readDetail(
               "the heap's limit", [&] { return vm.flags.value("MaxHeapSize", kWordSize); }),

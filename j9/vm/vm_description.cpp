@@ -7,18 +7,32 @@
 namespace jdump::j9 {
 namespace {
 
+using javalib::kClassPathOption;
 using javalib::kCommandOption;
 
 // A JavaVMInitArgs is a version, a count and an array, whose entries are a text and a pointer.
 std::vector<std::string> argumentsOf(const Vm& vm) {
   const Address given = vm.ddr.member("J9VMInitArgs::actualVMArgs").read(vm.field("vmArgsArray"));
   std::vector<std::string> arguments(vm.memory.u16(given + 4));
+  const auto textOf = [&](std::size_t i) {
+    return vm.memory.word(vm.memory.word(given + kWordSize) + 2 * i * kWordSize);
+  };
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Address text = vm.memory.word(vm.memory.word(given + kWordSize) + 2 * i * kWordSize);
-    arguments[i] = javalib::readOption(vm.memory, text);
+    arguments[i] = javalib::readOption(vm.memory, textOf(i));
+  }
+  const auto classPath = [&] {
+    std::optional<std::string> last;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (arguments[i].starts_with(kClassPathOption))
+        last = vm.memory.unrecorded().cString(textOf(i) + kClassPathOption.size());
+    }
+    return last;
+  };
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (arguments[i].starts_with(kCommandOption))
-      arguments[i] = std::string(kCommandOption) +
-                     javalib::readApplication(vm.memory, text + kCommandOption.size());
+      arguments[i] =
+          std::string(kCommandOption) +
+          javalib::readApplication(vm.memory, textOf(i) + kCommandOption.size(), classPath);
   }
   return arguments;
 }
@@ -51,9 +65,15 @@ RuntimeDescription describeVm(const std::optional<std::string>& serviceLevel,
     const std::string rest = serviceLevel->substr(build + kBuild.size());
     description.version = rest.substr(0, rest.rfind(')'));
   }
+  std::optional<std::string> classPath;
+  for (const std::string& argument : arguments) {
+    if (argument.starts_with(kClassPathOption) && !argument.ends_with("=..."))
+      classPath = argument.substr(kClassPathOption.size());
+  }
   for (const std::string& argument : arguments) {
     if (argument.starts_with(kCommandOption))
-      description.application = javalib::applicationIn(argument.substr(kCommandOption.size()));
+      description.application =
+          javalib::applicationIn(argument.substr(kCommandOption.size()), classPath);
     if (argument.starts_with('-')) description.options.push_back(javalib::withoutSecrets(argument));
   }
   return description;

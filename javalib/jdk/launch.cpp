@@ -4,6 +4,7 @@
 #include <array>
 #include <sstream>
 
+#include "spi/failure.h"
 #include "spi/limits.h"
 
 namespace jdump::javalib {
@@ -12,7 +13,7 @@ namespace {
 
 // The arguments follow after a space, which a jar's path may hold too. `wordAt` gives the word at
 // an offset, with its space, and is asked for no more than it takes to tell.
-std::string applicationFrom(const auto& wordAt) {
+std::string applicationFrom(const auto& wordAt, const ClassPathReader& classPath) {
   const auto bare = [](const std::string& text) {
     return text.substr(0, text.find_last_not_of(' ') + 1);
   };
@@ -25,7 +26,9 @@ std::string applicationFrom(const auto& wordAt) {
         word.find('=') != std::string::npos)
       break;
     path += word;
-    if (bare(word).ends_with(".jar")) return bare(path);
+    // With -jar, the class path is that jar alone.
+    if (bare(word).ends_with(".jar") && classPath().value_or(bare(path)) == bare(path))
+      return bare(path);
   }
   return bare(first);
 }
@@ -82,10 +85,11 @@ bool isHotSpotOption(std::string_view word) {
 
 }  // namespace
 
-std::string applicationIn(const std::string& command) {
-  return applicationFrom([&](std::size_t at) {
+std::string applicationIn(const std::string& command, const std::optional<std::string>& classPath) {
+  const auto wordAt = [&](std::size_t at) {
     return command.substr(at, std::min(command.find(' ', at), command.size()) - at + 1);
-  });
+  };
+  return applicationFrom(wordAt, [&] { return classPath; });
 }
 
 std::string withoutSecrets(const std::string& option) {
@@ -106,8 +110,17 @@ std::vector<std::string> optionsIn(const std::string& line) {
   return options;
 }
 
-std::string readApplication(const spi::Memory& memory, Address command) {
-  return applicationFrom([&](std::size_t at) { return memory.cString(command + at, ' '); });
+std::string readApplication(const spi::Memory& memory, Address command,
+                            const ClassPathReader& classPath) {
+  // A word after the first may be an argument, which a slim core neither gets nor has.
+  const auto wordAt = [&](std::size_t at) {
+    const auto read = [&] { return memory.unrecorded().cString(command + at, ' '); };
+    return at == 0 ? read() : spi::probe(read).value_or("");
+  };
+  std::string name = applicationFrom(wordAt, [&] { return spi::probe(classPath); });
+  // This is the read that a slim core keeps.
+  memory.bytes(command, name.size() + 1);
+  return name;
 }
 
 std::string readOption(const spi::Memory& memory, Address option) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,8 +10,10 @@
 // What the java launcher passes to any VM.
 namespace jdump::javalib {
 
-/// The main class or jar with which the launcher's command begins.
-std::string applicationIn(const std::string& command);
+/// The main class or jar with which the launcher's command begins. The class path tells a path that
+/// has spaces from a name and its arguments.
+std::string applicationIn(const std::string& command,
+                          const std::optional<std::string>& classPath = std::nullopt);
 /// The values of properties and of agents' options are often secrets, as are the commands that the
 /// VM is to run.
 std::string withoutSecrets(const std::string& option);
@@ -19,10 +23,15 @@ std::string withoutSecrets(const std::string& option);
 std::vector<std::string> optionsIn(const std::string& line);
 
 constexpr std::string_view kCommandOption = "-Dsun.java.command=";
+constexpr std::string_view kClassPathOption = "-Djava.class.path=";
+
+/// Is seldom called, and may throw.
+using ClassPathReader = std::function<std::optional<std::string>()>;
 
 /// applicationIn() and withoutSecrets() for text in memory. They read no more than they must, to
 /// keep secrets out of a slim core.
-std::string readApplication(const spi::Memory& memory, Address command);
+std::string readApplication(const spi::Memory& memory, Address command,
+                            const ClassPathReader& classPath);
 std::string readOption(const spi::Memory& memory, Address option);
 
 }  // namespace jdump::javalib

@@ -14,6 +14,7 @@ class RecordingMemory final : public spi::Memory {
 
   std::optional<spi::Fault> tryRead(Address address, std::span<std::byte> out) const override;
   Problem explain(const spi::Fault& fault) const override { return inner_.explain(fault); }
+  const spi::Memory& unrecorded() const override { return inner_; }
 
   /// The ranges that were read: sorted, and without overlaps.
   std::vector<spi::AddressRange> ranges() const;

@@ -17,9 +17,12 @@ TEST(Launch, TheApplicationIsToldWithoutReadingItsArguments) {
     const std::string expected = application.substr(0, application.size() - 1);
     EXPECT_EQ(javalib::applicationIn(application + arguments), expected);
     EXPECT_EQ(javalib::applicationIn(expected), expected);
-    EXPECT_EQ(javalib::readApplication(BytesMemory(0x100, application), 0x100), expected);
+    EXPECT_EQ(
+        javalib::readApplication(BytesMemory(0x100, application), 0x100, [&] { return expected; }),
+        expected);
   }
   EXPECT_EQ(javalib::applicationIn("/srv/app password=secret x.jar"), "/srv/app");
+  EXPECT_EQ(javalib::applicationIn("/srv/app secret x.jar", "/srv/app"), "/srv/app");
 }
 
 TEST(Launch, TheValuesOfPropertiesAndAgentsAreNotRead) {
