@@ -13,18 +13,14 @@ BlindSpot withoutCause(const std::string& summary) {
   return {summary, {ProblemKind::Unavailable, summary, ""}};
 }
 
-BlindSpot causedBy(Problem cause, const std::string& summary) {
-  cause.message = summary + ": " + cause.message;
-  return {summary, std::move(cause)};
-}
-
 BlindSpot ofGap(const Gap& gap, const Dump& dump) {
   // Nothing failed to be read from a text: its problem says what the text lacks.
   if (!dump.format().hasMemory) return {gap.problem.message, gap.problem};
   const std::string summary = gap.what + " could not be read";
   // A reader that has given the problem to the dump has worded it in full.
-  return std::ranges::count(dump.problems(), gap.problem) != 0 ? BlindSpot{summary, gap.problem}
-                                                               : causedBy(gap.problem, summary);
+  return std::ranges::count(dump.problems(), gap.problem) != 0
+             ? BlindSpot{summary, gap.problem}
+             : BlindSpot::causedBy(gap.problem, summary);
 }
 
 void addUnknownWaits(std::span<const JavaThread> threads, std::vector<BlindSpot>& spots) {
@@ -32,10 +28,10 @@ void addUnknownWaits(std::span<const JavaThread> threads, std::vector<BlindSpot>
   const auto first = std::ranges::find_if(threads, isUnknown);
   if (first == threads.end()) return;
   const auto count = std::count_if(first, threads.end(), isUnknown);
-  spots.push_back(
-      causedBy(first->blocker().problem(),
-               fmt::format("it is not known what {} for",
-                           count == 1 ? "1 thread waits" : fmt::format("{} threads wait", count))));
+  spots.push_back(BlindSpot::causedBy(
+      first->blocker().problem(),
+      fmt::format("it is not known what {} for",
+                  count == 1 ? "1 thread waits" : fmt::format("{} threads wait", count))));
 }
 
 void addBrokenStacks(std::span<const JavaThread> broken, std::vector<BlindSpot>& spots) {
@@ -44,10 +40,15 @@ void addBrokenStacks(std::span<const JavaThread> broken, std::vector<BlindSpot>&
       broken.size() == 1 ? "1 stack breaks off" : fmt::format("{} stacks break off", broken.size());
   const JavaStack first = broken.front().stack();
   spots.push_back(first.problems.empty() ? withoutCause(summary)
-                                         : causedBy(first.problems.back(), summary));
+                                         : BlindSpot::causedBy(first.problems.back(), summary));
 }
 
 }  // namespace
+
+BlindSpot BlindSpot::causedBy(Problem cause, const std::string& summary) {
+  cause.message = summary + ": " + cause.message;
+  return {summary, std::move(cause)};
+}
 
 std::optional<Problem> findNewerChecks(const Dump& dump) {
   for (const Gap& gap : dump.gaps()) {
@@ -79,8 +80,9 @@ std::vector<BlindSpot> findBlindSpots(const Dump& dump, const Activity& activity
   addBrokenStacks(activity.withBrokenStack, spots);
   // Many VMs keep no counts, which hides nothing while the heap has room.
   if (!health.collections && (isNearlyFull(health.heap) || isNearlyFull(health.oldGeneration)))
-    spots.push_back(causedBy(health.collections.problem(),
-                             "the heap is nearly full, and its collections are not known"));
+    spots.push_back(
+        BlindSpot::causedBy(health.collections.problem(),
+                            "the heap is nearly full, and its collections are not known"));
   return spots;
 }
 

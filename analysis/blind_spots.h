@@ -10,6 +10,8 @@ namespace jdump::analysis {
 
 /// Something that is unknown, and that could hide a finding.
 struct BlindSpot {
+  static BlindSpot causedBy(Problem cause, const std::string& summary);
+
   /// A clause that fits in a headline, such as "2 stacks break off".
   std::string summary;
   /// The same with its cause, and what to do about it.

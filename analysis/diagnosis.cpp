@@ -42,12 +42,12 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
       findAll({threads, graph, activity, health, memory, waits, contendedLocks,
                image ? image->cpuTime() : std::nullopt, hasCrashed(), dump.format().hasMemory},
               walksAllStacks ? FindingKind::Needs::AllStacks : FindingKind::Needs::WaitGraph);
+  lackedHeap = waits.hasFailed() || memory.whyNotTraced;
   if (findings.empty() && !hasCrashed()) lead = findLead(activity, waits);
   blindSpots = findBlindSpots(dump, activity, health);
   noteUnknownHolders();
+  blindSpots.insert(blindSpots.end(), waits.skipped().begin(), waits.skipped().end());
   noteBlindSpots();
-  skippedAbandonedWaits = waits.problem().has_value();
-  if (waits.problem() && !isIncomplete()) problems.push_back(*waits.problem());
   if (showsSecrets) findSecrets();
   // A text dump lists its held locks or does not, so asking for them scans no heap.
   findSynchronizers(
@@ -80,11 +80,9 @@ void Diagnosis::noteUnknownHolders() {
     why = memory.use->problems.front();
   if (!why) return;
   if (!isAlarmed && !memory.suspicion.empty()) {
-    const std::string summary =
-        fmt::format("{}, and it is not known who holds the memory", memory.suspicion);
-    why->message = summary + ": " + why->message;
-    blindSpots.push_back({summary, *why});
-  } else if (why->kind != ProblemKind::Limit || memory.use) {
+    blindSpots.push_back(BlindSpot::causedBy(
+        *why, fmt::format("{}, and it is not known who holds the memory", memory.suspicion)));
+  } else {
     if (traced == nullptr) why->message = "it is not known who holds the memory: " + why->message;
     problems.push_back(*why);
   }

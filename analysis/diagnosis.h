@@ -73,8 +73,8 @@ struct Diagnosis {
   /// Whether `synchronizersOf` gives all of a thread's, or only those that others wait for.
   bool knowsAllSynchronizers = false;
   bool showsSecrets = false;
-  /// A thread is in a wait that nothing might be able to end, and the heap could not be traced.
-  bool skippedAbandonedWaits = false;
+  /// A finding asked for a trace of the heap, and had to do without.
+  bool lackedHeap = false;
   /// The dump's own, and those of the blind spots.
   std::vector<Problem> problems;
 

@@ -27,27 +27,21 @@ const ThreadsAtPlace* leadingGroup(const Activity& activity) {
   return activity.sleeping.empty() ? nullptr : &activity.sleeping.front();
 }
 
-std::optional<ThreadsAtPlace> nearestTo(JavaThread waiter, const WaitCheck& waits) {
+std::optional<ThreadsAtPlace> nearestTo(JavaThread waiter, WaitCheck& waits) {
   const JavaObject object = **waiter.blockingObject();
-  auto referrers = waits.referrersOf({&object, 1});
-  if (!referrers) return std::nullopt;
-  std::vector<Referrer>& all = referrers->front();
-  std::erase_if(all, [&](const Referrer& each) {
-    const std::vector<Dependency> its = each.thread.briefDependencies();
-    return each.thread.blockingObject().valueOr(std::nullopt) == object ||
-           std::ranges::count(its, waiter, &Dependency::on) != 0;
-  });
-  std::vector<JavaThread> nearest;
-  for (const Referrer& each : all) {
-    if (each.steps == all.front().steps) nearest.push_back(each.thread);
-  }
-  const std::vector<ThreadsAtPlace> places = groupByPlace(nearest);
+  const auto couldSignal = [&](JavaThread other) {
+    const std::vector<Dependency> its = other.briefDependencies();
+    return other.blockingObject().valueOr(std::nullopt) != object &&
+           std::ranges::count(its, waiter, &Dependency::on) == 0;
+  };
+  const std::vector<ThreadsAtPlace> places =
+      groupByPlace(waits.threadsNearest(object, couldSignal).valueOr({}));
   return places.size() == 1 ? std::optional(places.front()) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Lead> findLead(const Activity& activity, const WaitCheck& waits) {
+std::optional<Lead> findLead(const Activity& activity, WaitCheck& waits) {
   const ThreadsAtPlace* group = leadingGroup(activity);
   if (group == nullptr) return std::nullopt;
   Lead lead{*group};
@@ -58,8 +52,11 @@ std::optional<Lead> findLead(const Activity& activity, const WaitCheck& waits) {
   if (group->actionCounts.size() != 1 || !needsThread || !first.briefDependencies().empty() ||
       first.poolWait() || !first.awaitsSignal())
     return lead;
-  lead.nearest = nearestTo(first, waits);
-  lead.heldBy = waits.knownHolderOf(first);
+  // These two are not worth a trace of their own.
+  if (const WaitOutlook* outlook = waits.knownOutlookOf(first)) {
+    lead.nearest = nearestTo(first, waits);
+    lead.heldBy = outlook->heldBy;
+  }
   return lead;
 }
 

@@ -21,6 +21,6 @@ struct Lead {
 };
 
 /// None if all is idle.
-std::optional<Lead> findLead(const Activity& activity, const WaitCheck& waits);
+std::optional<Lead> findLead(const Activity& activity, WaitCheck& waits);
 
 }  // namespace jdump::analysis

@@ -1,9 +1,12 @@
 #include <fstream>
+#include <sstream>
 
 #include "api/live_jvm.h"
+#include "api/slim.h"
 #include "api/slim_capture.h"
 #include "readers/files/mapped_file.h"
 #include "readers/live/whole_core.h"
+#include "readers/live/whole_core_cost.h"
 #include "util/unnamed_file.h"
 
 namespace jdump {
@@ -11,7 +14,7 @@ namespace {
 
 namespace live = readers::live;
 
-bool needsHeap(const SlimOptions& content) {
+bool asksForHeap(const SlimOptions& content) {
   return content.locks || content.heap == HeapTracing::Always;
 }
 
@@ -20,55 +23,98 @@ OpenOptions withFilesOf(std::int32_t processId, OpenOptions options) {
   return options;
 }
 
-/// A capture in a file that has no name.
-class TemporaryCapture {
+/// A file that has no name, for a capture.
+class TemporaryCore {
  public:
-  TemporaryCapture(std::int32_t processId, const CaptureOptions& wanted, const OpenOptions& options)
-      : file_(checked(util::openTemporaryFile())) {
-    std::ofstream out(path(), std::ios::binary);
-    pauses = spi::orThrow(capture(processId, out, wanted, options));
-    checked(out.flush() ? 0 : -1);
-  }
+  TemporaryCore() : file_(openOrThrow()) {}
 
+  int number() const { return file_.number(); }
   std::string path() const { return fmt::format("/proc/self/fd/{}", file_.number()); }
 
-  Pauses pauses;
+  Pauses fill(const std::function<Pauses(std::ostream&)>& write) const {
+    std::ofstream out(path(), std::ios::binary);
+    const Result<Pauses> pauses = spi::attempt([&] { return write(out); });
+    if (!pauses && !out) refuse(pauses.problem().message);
+    return spi::orThrow(pauses);
+  }
 
  private:
-  static int checked(int result) {
-    if (result >= 0) return result;
-    throw spi::Failure(
-        {ProblemKind::Unavailable,
-         fmt::format("its capture cannot be kept in {}: {}", util::temporaryFolder().string(),
-                     std::generic_category().message(errno)),
-         "name a folder with room for it in TMPDIR"});
+  [[noreturn]] static void refuse(const std::string& cause) {
+    throw spi::Failure({ProblemKind::Unavailable,
+                        fmt::format("{} (in {})", cause, util::temporaryFolder().string()),
+                        "name a folder with room for it in TMPDIR"});
+  }
+
+  static int openOrThrow() {
+    const int file = util::openTemporaryFile();
+    if (file < 0) refuse("its core cannot be written: " + std::generic_category().message(errno));
+    return file;
   }
 
   readers::Descriptor file_;
 };
+
+Pauses captureWhole(std::int32_t processId, std::ostream& out) {
+  live::LiveProcess process = openLiveJvm(processId);
+  return {live::writeWholeCore(process, out)};
+}
+
+/// A slim core with the answers that only the heap has.
+api::SlimCaptureResult captureWithHeap(std::int32_t processId, const SlimOptions& content,
+                                       const OpenOptions& options) {
+  const TemporaryCore whole;
+  const std::string time = api::timeNow();
+  Pauses pauses = whole.fill([&](std::ostream& out) { return captureWhole(processId, out); });
+  api::Input input = api::mainInput(whole.path(), options);
+  input.lastWritten = time;
+  std::ostringstream core;
+  api::slimInput(input, content, options, core);
+  return {std::move(core).str(), std::move(pauses)};
+}
+
+std::optional<Problem> whyNotToCopyHeap(std::int32_t processId, HeapTracing tracing) {
+  if (tracing == HeapTracing::Never)
+    return Problem{ProblemKind::Limit, "the capture was made with --heap never", ""};
+  const auto cost = spi::attempt(
+      [&] { return live::whyWholeCoreIsTooCostly(processId, TemporaryCore().number()); });
+  return cost ? *cost : cost.problem();
+}
+
+/// Takes the heap only if a finding needs it, and that does the JVM no harm.
+api::SlimCaptureResult captureAsNeeded(std::int32_t processId, const SlimOptions& content,
+                                       const OpenOptions& options) {
+  api::SlimCaptureResult first =
+      api::captureSlim(processId, content, options, whyNotToCopyHeap(processId, content.heap));
+  if (first.core) return first;
+  const auto withHeap = spi::attempt([&] { return captureWithHeap(processId, content, options); });
+  api::SlimCaptureResult last =
+      withHeap ? *withHeap : api::captureSlim(processId, content, options, withHeap.problem());
+  last.pauses.insert(last.pauses.begin(), first.pauses.begin(), first.pauses.end());
+  return last;
+}
 
 }  // namespace
 
 Result<Pauses> capture(std::int32_t processId, std::ostream& out, const CaptureOptions& wanted,
                        const OpenOptions& options) {
   return spi::attempt([&] {
-    if (wanted.whole) {
-      live::LiveProcess process = openLiveJvm(processId);
-      return Pauses{live::writeWholeCore(process, out)};
-    }
-    const OpenOptions files = withFilesOf(processId, options);
-    if (!needsHeap(wanted.slim)) return api::captureSlim(processId, wanted.slim, files, out);
-    const TemporaryCapture whole(processId, {.whole = true}, options);
-    spi::orThrow(slim(whole.path(), out, wanted.slim, files));
-    return whole.pauses;
+    if (wanted.whole) return captureWhole(processId, out);
+    const auto take = asksForHeap(wanted.slim) ? captureWithHeap : captureAsNeeded;
+    const api::SlimCaptureResult taken =
+        take(processId, wanted.slim, withFilesOf(processId, options));
+    live::requireWritten(out << *taken.core << std::flush);
+    return taken.pauses;
   });
 }
 
 Result<Dump> openProcess(std::int32_t processId, CaptureOptions wanted,
                          const OpenOptions& options) {
-  wanted.whole = wanted.whole || needsHeap(wanted.slim);
+  wanted.whole = wanted.whole || asksForHeap(wanted.slim);
   return spi::attempt([&] {
-    const TemporaryCapture taken(processId, wanted, options);
+    const TemporaryCore taken;
+    taken.fill([&](std::ostream& out) {
+      return Pauses(spi::orThrow(capture(processId, out, wanted, options)));
+    });
     return Dump(spi::orThrow(open(taken.path(), withFilesOf(processId, options))));
   });
 }

@@ -1,32 +1,54 @@
+#include "api/slim.h"
+
 #include "api/dump_loader.h"
 #include "report/slim_prefetch.h"
 #include "spi/failure.h"
 
 namespace jdump {
+namespace {
 
 // The core is read twice. The first reading does the searches, so that the second, whose reads are
 // recorded, touches only what they found.
+void writeWhatIsUsed(const api::Input& input, const OpenOptions& options, SlimDetail detail,
+                     const std::function<void(const Dump&)>& use, std::ostream& out) {
+  if (!input.format.hasMemory) spi::unavailable("it is a log, and only a core can be slimmed");
+  const auto read = [&](const readers::Lookups* lookups, const backend::Runtime* twin) {
+    auto core = readers::Core::open(input.file, {options.sysroot, options.jdk}, lookups);
+    const readers::Core* view = core.get();
+    runtime::TraceOptions tracing = api::tracingFor(options);
+    tracing.twin = twin;
+    return std::pair(view, api::readCore(input, std::move(core), tracing));
+  };
+  const auto [searched, first] = read(nullptr, nullptr);
+  const SlimDetail had = first->slimDetail.value_or(detail);
+  detail = {.locals = detail.locals && had.locals, .locks = detail.locks && had.locks};
+  if (first->runtime) static_cast<void>(first->runtime->health());
+  if (detail.locks && first->runtime) static_cast<void>(first->runtime->ownedSynchronizers());
+  const auto [recorded, second] = read(&searched->lookups(), first->runtime.get());
+  use(Dump(second));
+  recorded->writeSlim(detail, second->time, out);
+}
+
+}  // namespace
+
+std::vector<Problem> api::slimInput(const Input& input, const SlimOptions& content,
+                                    const OpenOptions& options, std::ostream& out) {
+  std::vector<Problem> lacks;
+  const auto use = [&](const Dump& dump) {
+    SlimDetail detail{content.locals, content.locks};
+    lacks = report::dropWhatSlimLacks(dump, detail.locals, detail.locks);
+    lacks.insert(lacks.end(), dump.problems().begin(), dump.problems().end());
+    report::prefetchForSlim(dump, detail, content.heap, content.secrets);
+  };
+  writeWhatIsUsed(input, options, {content.locals, content.locks}, use, out);
+  return lacks;
+}
+
 std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions& options,
                             SlimDetail detail, const std::function<void(const Dump&)>& use,
                             std::ostream& out) {
   try {
-    const api::Input input = api::mainInput(path, options);
-    if (!input.format.hasMemory) spi::unavailable("it is a log, and only a core can be slimmed");
-    const auto read = [&](const readers::Lookups* lookups, const backend::Runtime* twin) {
-      auto core = readers::Core::open(input.file, {options.sysroot, options.jdk}, lookups);
-      const readers::Core* view = core.get();
-      runtime::TraceOptions tracing = api::tracingFor(options);
-      tracing.twin = twin;
-      return std::pair(view, api::readCore(input, std::move(core), tracing));
-    };
-    const auto [searched, first] = read(nullptr, nullptr);
-    const SlimDetail had = first->slimDetail.value_or(detail);
-    detail = {.locals = detail.locals && had.locals, .locks = detail.locks && had.locks};
-    if (first->runtime) static_cast<void>(first->runtime->health());
-    if (detail.locks && first->runtime) static_cast<void>(first->runtime->ownedSynchronizers());
-    const auto [recorded, second] = read(&searched->lookups(), first->runtime.get());
-    use(Dump(second));
-    recorded->writeSlim(detail, second->time, out);
+    writeWhatIsUsed(api::mainInput(path, options), options, detail, use, out);
     return std::nullopt;
   } catch (const spi::Failure& failure) {
     return failure.problem();
@@ -35,16 +57,8 @@ std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions
 
 Result<std::vector<Problem>> slim(const std::filesystem::path& path, std::ostream& out,
                                   const SlimOptions& content, const OpenOptions& options) {
-  std::vector<Problem> lacks;
-  const auto use = [&](const Dump& dump) {
-    SlimDetail detail{content.locals, content.locks};
-    lacks = report::dropWhatSlimLacks(dump, detail.locals, detail.locks);
-    lacks.insert(lacks.end(), dump.problems().begin(), dump.problems().end());
-    report::prefetchForSlim(dump, detail, content.heap, content.secrets);
-  };
-  if (const auto problem = slim(path, options, {content.locals, content.locks}, use, out))
-    return *problem;
-  return lacks;
+  return spi::attempt(
+      [&] { return api::slimInput(api::mainInput(path, options), content, options, out); });
 }
 
 }  // namespace jdump

@@ -18,28 +18,24 @@ namespace {
 namespace live = readers::live;
 using Late = live::PageCopies::Late;
 
-std::string timeNow() {
-  using namespace std::chrono;
-  const auto now = system_clock::now();
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
-                     duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
-}
-
 class SlimCapture {
  public:
-  SlimCapture(std::int32_t processId, const SlimOptions& content, const OpenOptions& options)
+  SlimCapture(std::int32_t processId, const SlimOptions& content, const OpenOptions& options,
+              std::optional<Problem> whyNoHeap)
       : process_(openLiveJvm(processId)),
         search_{options.sysroot, options.jdk},
-        content_(content) {}
+        content_(content),
+        whyNoHeap_(std::move(whyNoHeap)) {}
 
-  Pauses write(std::ostream& out) {
+  SlimCaptureResult run() {
     prefetchWhileRunning();
-    std::optional<std::string> slim = take(Late::Copy);
-    if (!slim) slim = take(Late::Refuse);
+    std::optional<std::string> slim;
+    for (const Late policy : {Late::Copy, Late::Refuse}) {
+      if (!slim && !givesWayToHeap()) slim = take(policy);
+    }
     if (live::hasEnded(process_.id(), process_.id()))
       spi::unavailable("it ended during the capture");
-    out << *slim;
-    return pauses_;
+    return {givesWayToHeap() ? std::nullopt : std::move(slim), pauses_};
   }
 
  private:
@@ -48,8 +44,14 @@ class SlimCapture {
     Dump dump;
   };
 
+  bool givesWayToHeap() const { return needsHeap_ && !whyNoHeap_; }
+
   LoadedSnapshot read(const live::Snapshot& snapshot) const {
-    auto core = readers::Core::open(snapshot.asCore(), search_, &lookups_);
+    readers::CoreSource source = snapshot.asCore();
+    source.whyNoHeap = whyNoHeap_.value_or(
+        Problem{ProblemKind::Unavailable, "the capture left out the heap, which no finding needed",
+                "capture again with --heap always, or --whole"});
+    auto core = readers::Core::open(std::move(source), search_, &lookups_);
     const readers::Core* view = core.get();
     return {view, Dump(readCore({}, std::move(core), {1, {}}))};
   }
@@ -65,7 +67,8 @@ class SlimCapture {
 
   std::string slimOf(live::Snapshot& snapshot, const std::optional<std::string>& time) {
     const LoadedSnapshot loaded = read(snapshot);
-    report::prefetchForSlim(loaded.dump, {content_.locals}, content_.heap, content_.secrets);
+    needsHeap_ =
+        report::prefetchForSlim(loaded.dump, {content_.locals}, content_.heap, content_.secrets);
     std::ostringstream slim;
     loaded.core->writeSlim({.locals = content_.locals}, time, slim);
     learnFrom(loaded);
@@ -127,6 +130,9 @@ class SlimCapture {
   live::LiveProcess process_;
   readers::FileSearch search_;
   SlimOptions content_;
+  std::optional<Problem> whyNoHeap_;
+  /// A finding of the latest reading has asked for the heap.
+  bool needsHeap_ = false;
   readers::Lookups lookups_;
   std::vector<Address> expected_;
   Pauses pauses_;
@@ -134,9 +140,16 @@ class SlimCapture {
 
 }  // namespace
 
-Pauses captureSlim(std::int32_t processId, const SlimOptions& content, const OpenOptions& options,
-                   std::ostream& out) {
-  return SlimCapture(processId, content, options).write(out);
+SlimCaptureResult captureSlim(std::int32_t processId, const SlimOptions& content,
+                              const OpenOptions& options, const std::optional<Problem>& whyNoHeap) {
+  return SlimCapture(processId, content, options, whyNoHeap).run();
+}
+
+std::string timeNow() {
+  using namespace std::chrono;
+  const auto now = system_clock::now();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
+                     duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
 }
 
 }  // namespace jdump::api

@@ -4,8 +4,19 @@
 
 namespace jdump::api {
 
-/// capture() for a slim core that needs nothing of the heap. Throws Failure.
-Pauses captureSlim(std::int32_t processId, const SlimOptions& content, const OpenOptions& options,
-                   std::ostream& out);
+struct SlimCaptureResult {
+  /// None if a finding needs the heap, and the caller is to get that.
+  std::optional<std::string> core;
+  Pauses pauses;
+};
+
+/// A slim core that takes only a short pause. If `whyNoHeap` is set, the core gives that reason for
+/// what it lacks. Otherwise the caller can get the heap, and the capture stops as soon as a finding
+/// needs it. Throws Failure.
+SlimCaptureResult captureSlim(std::int32_t processId, const SlimOptions& content,
+                              const OpenOptions& options, const std::optional<Problem>& whyNoHeap);
+
+/// In ISO 8601, to the millisecond.
+std::string timeNow();
 
 }  // namespace jdump::api

@@ -102,7 +102,7 @@ po::options_description describeOptions() {
       "properties and the environment");
   add("locks", "also the held java.util.concurrent locks that nobody waits for; scans the heap");
   add("heap", text("WHEN"),
-      "trace the heap for a report: auto (if a finding needs it, up to 1 GiB), always or never");
+      "trace the heap for a report: auto (if a finding needs it), always or never");
   add("thread", texts("GLOB"), "show only the threads whose names match");
   add("state", texts("NAME,..."), "show only the threads with this JVMTI bit or Thread.State");
   add("frame", texts("GLOB"), "show only the threads with a frame of such a class or method");

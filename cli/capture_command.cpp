@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "cli/progress.h"
 #include "report/wording/phrases.h"
 
 namespace jdump::cli {
@@ -25,8 +26,8 @@ ExitStatus runCapture(const Options& options) {
     if (options.output) one.output = options.outputOfSeries(index);
     Pauses pauses;
     writeOutput(one, {}, [&](std::ostream& out) {
-      pauses = orRefuse(
-          options, capture(*options.processId, out, {options.whole, options.slim()}, options.open));
+      pauses = orRefuse(options, capture(*options.processId, out, {options.whole, options.slim()},
+                                         withProgress(options.open)));
     });
     std::vector<std::string> times;
     std::ranges::transform(pauses, std::back_inserter(times), report::durationText);

@@ -46,9 +46,7 @@ ExitStatus runCompare(const Options& options) {
   });
   const bool found =
       std::ranges::any_of(comparison.findings, [&](const analysis::FindingHistory& each) {
-        return (each.course == analysis::FindingHistory::Course::Persists ||
-                each.finding->isDeadlock()) &&
-               options.failOn.contains(std::string(each.finding->kind->name)) &&
+        return each.isProven() && options.failOn.contains(std::string(each.finding->kind->name)) &&
                !options.known.contains(each.finding->signature());
       });
   const bool hasFailed = std::ranges::any_of(comparison.moments, [&](const analysis::Moment& each) {

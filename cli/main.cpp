@@ -30,14 +30,14 @@ const T& neverDestroyed(T* made) {
 }
 
 ExitStatus analyse(Options options, const ShrinkWatch& watch) {
-  const Dump dump = openInput(options);
-  warnOf(report::dropWhatSlimLacks(dump, options.detail.locals, options.locks));
   const report::ReportFormat& format = *options.format;
   const bool needsVerdict =
       format.showsVerdict || !options.failOn.empty() || options.view == analysis::View::Deadlocks;
-  const auto tracing = format.showsVerdict ? options.tracing : analysis::HeapTracing::Never;
-  const auto& diagnosis = neverDestroyed(
-      new analysis::Diagnosis(dump, {options.locks, needsVerdict, tracing, options.secrets}));
+  if (!needsVerdict) options.tracing = HeapTracing::Never;
+  const Dump dump = openInput(options);
+  warnOf(report::dropWhatSlimLacks(dump, options.detail.locals, options.locks));
+  const auto& diagnosis = neverDestroyed(new analysis::Diagnosis(
+      dump, {options.locks, needsVerdict, options.tracing, options.secrets}));
   if (!reportShowsWarnings(options, format.isForTerminal)) warnOf(diagnosis.problems);
   if (!format.showsLocals && options.detail.locals)
     complain("warning: " + std::string(format.name) +

@@ -1,5 +1,6 @@
 // The native half of scenarios.Natives: JVMTI for the oracle, and JNI for the scenarios.
 #include <jvmti.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -137,6 +138,17 @@ JNIEXPORT jlong Java_scenarios_Natives_address(JNIEnv* /*env*/, jclass /*self*/,
 
 JNIEXPORT void Java_scenarios_Natives_keep(JNIEnv* env, jclass /*self*/, jobject object) {
   env->NewGlobalRef(object);
+}
+
+JNIEXPORT void Java_scenarios_Natives_keepWeakly(JNIEnv* env, jclass /*self*/, jobject object) {
+  env->NewWeakGlobalRef(object);
+}
+
+JNIEXPORT void Java_scenarios_Natives_mapShared(JNIEnv* /*env*/, jclass /*self*/, jlong bytes) {
+  void* start = mmap(nullptr, static_cast<size_t>(bytes), PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) std::abort();
+  *static_cast<char*>(start) = 1;
 }
 
 JNIEXPORT jboolean Java_scenarios_Natives_takesOwnSignal(JNIEnv* /*env*/, jclass /*self*/) {

@@ -42,7 +42,8 @@ const WaitSubject* WaitSubjects::of(JavaThread thread, const JavaStack& stack) c
   // The complement of an id has its top bit set, so it cannot equal an object's address.
   const Address waiter = isShared ? blocker->object.address() : ~static_cast<Address>(thread.id());
   const auto [entry, isNew] = subjects_.try_emplace(
-      {waiter, calls.empty() ? 0 : stack.frames[calls.front()].location.method.id()});
+      {waiter, calls.empty() ? 0 : stack.frames[calls.front()].location.method.id(),
+       state.has(ThreadState::Parked)});
   if (isNew) entry->second = read(thread, stack, calls, blocker);
   return entry->second ? &*entry->second : nullptr;
 }

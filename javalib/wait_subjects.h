@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "javalib/jdk/thread_index.h"
 
@@ -23,8 +24,9 @@ class WaitSubjects {
 
   const spi::Heap& heap_;
   const ThreadIndex& threads_;
-  /// By the blocking object or else the thread's id, and the oldest known method.
-  mutable std::map<std::pair<Address, Address>, std::optional<WaitSubject>> subjects_;
+  /// By the blocking object or else the thread's id, the oldest known method, and whether the
+  /// thread is parked.
+  mutable std::map<std::tuple<Address, Address, bool>, std::optional<WaitSubject>> subjects_;
 };
 
 }  // namespace jdump::javalib

@@ -104,6 +104,7 @@ class Thread : public NonCopyable {
   virtual std::optional<std::string> waitSecret(const JavaStack& /*stack*/) const { return {}; }
   virtual std::optional<std::uint64_t> completedTasks() const { return std::nullopt; }
   virtual bool awaitsSignal() const { return false; }
+  virtual bool waitsForEverOnPurpose(const JavaStack& /*stack*/) const { return false; }
   virtual bool isBlockedInSignalHandler() const { return false; }
   virtual bool isAsleepInKernel() const { return false; }
 };

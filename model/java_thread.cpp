@@ -55,6 +55,10 @@ std::optional<std::uint64_t> JavaThread::completedTasks() const {
 bool JavaThread::awaitsSignal() const { return thread_->awaitsSignal(); }
 bool JavaThread::isAsleepInKernel() const { return thread_->isAsleepInKernel(); }
 
+bool JavaThread::waitsForEverOnPurpose(const JavaStack& stack) const {
+  return thread_->waitsForEverOnPurpose(stack);
+}
+
 const WaitSubject* JavaThread::waitSubject(const JavaStack& stack) const {
   return thread_->waitSubject(stack);
 }

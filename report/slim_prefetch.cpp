@@ -4,7 +4,7 @@
 
 namespace jdump::report {
 
-void prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing tracing,
+bool prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing tracing,
                      bool secrets) {
   std::ostream nowhere(nullptr);
   const auto writeAll = [&](bool locks) {
@@ -22,8 +22,9 @@ void prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing 
                     format.name == "json" ? diagnosis.allThreads : some, most},
                    nowhere);
     }
+    return diagnosis.lackedHeap;
   };
-  writeAll(false);
+  const bool lackedHeap = writeAll(false);
   // Only info and compare read these.
   if (const auto runtime = dump.runtime()) {
     if (secrets) static_cast<void>(runtime->settings());
@@ -32,6 +33,7 @@ void prefetchForSlim(const Dump& dump, SlimDetail detail, analysis::HeapTracing 
     }
   }
   if (detail.locks) writeAll(true);
+  return lackedHeap;
 }
 
 std::vector<Problem> dropWhatSlimLacks(const Dump& dump, bool& locals, bool& locks) {

@@ -5,8 +5,8 @@
 namespace jdump::report {
 
 /// Makes the dump's report in every format and keeps none, so that all that they need has been
-/// read.
-void prefetchForSlim(const Dump& dump, SlimDetail detail,
+/// read. Returns whether a finding asked for the heap, and had to do without.
+bool prefetchForSlim(const Dump& dump, SlimDetail detail,
                      analysis::HeapTracing tracing = analysis::HeapTracing::Auto,
                      bool secrets = false);
 

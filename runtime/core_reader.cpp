@@ -4,6 +4,7 @@
 
 #include "javalib/jdk/inspection.h"
 #include "runtime/heap/core_heap.h"
+#include "runtime/heap/heap_trace.h"
 #include "runtime/heap/held_locks.h"
 #include "runtime/heap/histogram.h"
 #include "runtime/heap/memory_record.h"
@@ -114,7 +115,11 @@ class CoreRuntime final : public backend::Runtime {
     return spi::attempt([&] {
       return decodeReferrers(threads_, objects.size(), process_.search(name, [&] {
         auto& made = searcher().surroundings_;
-        return (made ? *made : made.emplace(searcher().source_)).referrersOf(objects, barriers);
+        try {
+          return (made ? *made : made.emplace(searcher().source_)).referrersOf(objects, barriers);
+        } catch (const std::bad_alloc&) {
+          throw spi::Failure(outOfMemory());
+        }
       }));
     });
   }

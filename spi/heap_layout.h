@@ -99,6 +99,9 @@ struct RootList {
   }
 
   std::vector<Root> roots;
+  /// What JNI's weak global references lead to. They keep nothing alive, but native code can use
+  /// it.
+  std::vector<Address> weaklyHeld;
   /// The roots that could not be read.
   Gaps gaps;
 };

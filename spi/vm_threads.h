@@ -7,6 +7,7 @@
 
 #include "model/backend.h"
 #include "spi/heap_layout.h"
+#include "spi/instruction.h"
 
 // What only a VM's reader can tell of its threads. runtime/threads/ does the rest for every VM.
 
@@ -88,6 +89,8 @@ class VmThreads : public backend::NonCopyable {
   /// Whether a virtual thread that holds or wants a monitor must keep its carrier.
   virtual bool monitorsPinVirtualThreads() const = 0;
 
+  /// For a method of one of their frames.
+  virtual MethodCode codeOf(JavaMethod method) const = 0;
   /// The real owner of the object's lock, for a VM whose frames list a lock before they have it.
   virtual std::optional<ThreadReference> ownerOfListedLock(Address /*object*/) const {
     return std::nullopt;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <unordered_set>
 
+#include "analysis/compare/spins.h"
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/threads/thread_classifier.h"
 
@@ -114,6 +116,21 @@ class FindingFollower {
   std::unordered_map<JavaThread, const ThreadHistory*> histories_;
 };
 
+// One dump knows only a thread's share of all the CPU time since the start, so it may show a spin
+// too late, or not at all. What the dumps show together takes the place of that.
+void addSpins(Comparison& comparison) {
+  std::vector<std::size_t> everyDump(comparison.moments.size());
+  std::iota(everyDump.begin(), everyDump.end(), 0);
+  for (const Finding& spin : comparison.spins) {
+    const FindingHistory history{&spin, everyDump, Course::Persists};
+    const auto same = std::ranges::find_if(comparison.findings, [&](const FindingHistory& each) {
+      return each.finding->signature() == spin.signature();
+    });
+    (same != comparison.findings.end() ? *same : comparison.findings.emplace_back(history)) =
+        history;
+  }
+}
+
 std::vector<Problem> problemsOf(const Comparison& comparison) {
   std::vector<Problem> problems;
   for (const auto& [path, diagnosis] : comparison.moments) {
@@ -138,6 +155,12 @@ std::vector<Problem> problemsOf(const Comparison& comparison) {
 
 }  // namespace
 
+// An interrupt can end a wait that nothing else can, so a later dump may show that it has.
+bool FindingHistory::isProven() const {
+  return course == Course::Persists || finding->isDeadlock() ||
+         (finding->kind->isPermanent && (course == Course::New || course == Course::Unknown));
+}
+
 Comparison::Comparison(std::span<const NamedDump> dumps, HeapTracing tracing) {
   for (const auto& [name, dump] : dumps) {
     moments.push_back(
@@ -149,6 +172,8 @@ Comparison::Comparison(std::span<const NamedDump> dumps, HeapTracing tracing) {
   elapsed = timeBetween(*moments.front().diagnosis, last());
   threads = followThreads(moments);
   findings = FindingFollower(*this).follow();
+  spins = findSpins(threads, elapsed);
+  addSpins(*this);
   growth = findGrowth(*moments.front().diagnosis, last(), tracing);
   problems = problemsOf(*this);
 }
@@ -196,8 +221,8 @@ std::vector<ProgressGroup> Comparison::groupsOf(Progress progress) const {
   return groups;
 }
 
-const FindingHistory* Comparison::lastingFinding() const {
-  const auto found = std::ranges::find(findings, Course::Persists, &FindingHistory::course);
+const FindingHistory* Comparison::provenFinding() const {
+  const auto found = std::ranges::find_if(findings, &FindingHistory::isProven);
   return found != findings.end() ? &*found : nullptr;
 }
 

@@ -15,6 +15,9 @@ struct FindingHistory {
     Unknown,  ///< The last dump lacks it, and may be unable to show it.
   };
 
+  /// Whether it is more than a passing state, so that it heads the report and trips --fail-on.
+  bool isProven() const;
+
   /// As the last dump that has it shows it.
   const Finding* finding;
   /// The indexes of the dumps that have it.
@@ -42,8 +45,8 @@ struct Comparison {
   std::size_t count(Progress progress) const;
   /// The largest group first; of moving threads, that with the most CPU time.
   std::vector<ProgressGroup> groupsOf(Progress progress) const;
-  /// The worst finding that persists; null if none does.
-  const FindingHistory* lastingFinding() const;
+  /// The worst finding that is proven; null if none is.
+  const FindingHistory* provenFinding() const;
   /// The stuck threads that say most; none if all that are stuck may be meant to wait.
   std::optional<ProgressGroup> worstStuck() const;
   /// What the oldest incomplete dump may hide; null if all are complete.
@@ -54,6 +57,8 @@ struct Comparison {
   std::vector<Moment> moments;
   std::optional<std::chrono::nanoseconds> elapsed;
   std::vector<ThreadHistory> threads;
+  /// What only the dumps together show. They are among the `findings`.
+  std::vector<Finding> spins;
   std::vector<FindingHistory> findings;
   std::vector<Growth> growth;
   /// What the dumps lack, for a comparison or for their own reports.

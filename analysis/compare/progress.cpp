@@ -29,13 +29,10 @@ struct Sample {
   bool isResting() const {
     using enum Classification::Category;
     return classification.category == Idle || classification.category == System ||
-           classification.action.awaitsWork() ||
+           classification.action.awaitsWork() || classification.action.isForEver ||
            (classification.category == Sleeping && !classification.isInTask);
   }
-  bool isRunning() const {
-    return thread.state().valueOr(ThreadState()).has(ThreadState::Runnable) &&
-           !classification.action.isWaiting() && !thread.isAsleepInKernel();
-  }
+  bool isRunning() const { return wantsProcessor(thread) && !classification.action.isWaiting(); }
   std::optional<JavaObject> awaited() const {
     return thread.blockingObject().valueOr(std::nullopt);
   }

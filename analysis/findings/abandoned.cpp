@@ -35,6 +35,12 @@ bool isIdleInPool(JavaThread thread) {
          classify(thread, thread.stack()).action.kind == ThreadAction::Kind::Idle;
 }
 
+/// A pool of one thread is a way to take a lock in one task, and release it in a later one.
+bool hasForgottenLock(JavaThread holder) {
+  const ThreadPool* pool = holder.pool();
+  return isIdleInPool(holder) && (pool == nullptr || pool->limit != 1 || !pool->hasTaskToCome);
+}
+
 std::optional<Finding> findLostLock(const ContendedLock& lock) {
   // Another kind of lock may be meant to be released by another thread.
   const auto type = lock.object.javaClass();
@@ -42,7 +48,7 @@ std::optional<Finding> findLostLock(const ContendedLock& lock) {
       type->name().find(".locks.Reentrant") == std::string::npos)
     return std::nullopt;
   std::vector<JavaThread> idle = lock.owner ? std::vector{*lock.owner} : lock.readers;
-  std::erase_if(idle, [](JavaThread holder) { return !isIdleInPool(holder); });
+  std::erase_if(idle, [](JavaThread holder) { return !hasForgottenLock(holder); });
   if (!lock.endedOwner && idle.empty()) return std::nullopt;
   Sentence summary = threadsThatWait(lock.waiters);
   append(summary, {" for a lock that "});
@@ -62,11 +68,12 @@ bool hasTimerOrRuns(JavaThread thread) {
          thread.briefDependencies().empty();
 }
 
-/// Many a service's main waits for ever on purpose, while other threads do the work.
+/// Many a service's main waits for ever while other threads do the work, also in ways that its
+/// bytecodes do not show.
 bool keepsServiceAlive(JavaThread thread, const Observations& observed) {
   const JavaStack stack = thread.stack();
   const auto entry = entryPlace(stack);
-  if (thread.name() != "main" || !entry || entry->method.name() != "main" ||
+  if (!entry || entry->method.name() != "main" || anyFrameHas(stack, Trait::OfTestRunner) ||
       !observed.graph.waitersOf(observed.graph.nodeOf(thread)).empty())
     return false;
   const Activity& activity = observed.activity;
@@ -87,6 +94,13 @@ ThreadSet suspectsOf(const Observations& observed, const ThreadSet& explained) {
           (thread.name() != "main" || !keepsServiceAlive(thread, observed)))
         suspects.insert(thread);
     }
+  }
+  // One that waits for ever on purpose must not take a lock with it.
+  for (const ContendedLock& lock : observed.contendedLocks) {
+    const auto owner = lock.owner;
+    if (owner && !explained.contains(*owner) && owner->awaitsSignal() &&
+        owner->briefDependencies().empty() && waitsForEver(*owner, owner->stack()))
+      suspects.insert(*owner);
   }
   // A library's pool has more to say, as an exhaustion.
   for (const auto& [thread, subject] : observed.activity.inShortage) {
@@ -112,8 +126,7 @@ std::vector<std::vector<JavaThread>> groupWaiters(const std::vector<JavaThread>&
 }
 
 /// The other threads that have the object at hand. None of them can run.
-std::vector<JavaThread> othersThatKnow(const std::vector<JavaThread>& waiters,
-                                       const WaitCheck& check) {
+std::vector<JavaThread> othersThatKnow(const std::vector<JavaThread>& waiters, WaitCheck& check) {
   const JavaObject object = awaitedObjectOf(waiters.front());
   const auto referrers = check.referrersOf({&object, 1});
   const ThreadSet own(waiters.begin(), waiters.end());
@@ -150,8 +163,12 @@ void findUnreachable(const Observations& observed, const ThreadSet& explained,
   constexpr std::size_t kMostSearches = 16;
   const ThreadSet suspects = suspectsOf(observed, explained);
   if (suspects.empty()) return;
+  const auto& outlooks = observed.waits.outlooks();
+  if (!outlooks)
+    return observed.waits.noteSkipped("it is not known whether any wait is abandoned",
+                                      outlooks.problem());
   std::vector<JavaThread> abandoned;
-  for (const WaitOutlook& outlook : observed.waits.outlooks()) {
+  for (const WaitOutlook& outlook : *outlooks) {
     if (outlook.isAbandoned && suspects.contains(outlook.thread))
       abandoned.push_back(outlook.thread);
   }
@@ -185,7 +202,8 @@ FindingKind abandonedKind() {
           .title = "ABANDONED",
           .needs = FindingKind::Needs::AllStacks,
           .blocked = FindingKind::Blocked::ByWaitGraph,
-          .find = findAbandoned};
+          .find = findAbandoned,
+          .isPermanent = true};
 }
 
 }  // namespace jdump::analysis

@@ -1,4 +1,6 @@
 // Many threads wait, directly or through others, behind one that is doing something else.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -45,12 +47,7 @@ class WaitChains {
   /// Those behind a thread, but for any that an earlier call has given.
   Threads takeBehind(JavaThread head) {
     Threads found{head};
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      const auto direct = behind_.find(found[i]);
-      if (direct == behind_.end()) continue;
-      std::ranges::copy_if(direct->second, std::back_inserter(found),
-                           [&](JavaThread each) { return taken_.insert(each).second; });
-    }
+    addBehind(found, taken_);
     found.erase(found.begin());
     return found;
   }
@@ -65,31 +62,40 @@ class WaitChains {
     waiting_.insert(waiter);
   }
 
+  /// Those threads, and all that wait for them.
   Threads allBehind(const Threads& heads) const {
-    WaitChains copy = *this;
     Threads all = heads;
-    for (const JavaThread head : heads) {
-      std::ranges::move(copy.takeBehind(head), std::back_inserter(all));
-    }
+    std::unordered_set<JavaThread> seen(heads.begin(), heads.end());
+    addBehind(all, seen);
     return all;
+  }
+
+  /// Appends the threads that wait, directly or not, for any in the list, unless they are `seen`.
+  void addBehind(Threads& list, std::unordered_set<JavaThread>& seen) const {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      const auto direct = behind_.find(list[i]);
+      if (direct == behind_.end()) continue;
+      std::ranges::copy_if(direct->second, std::back_inserter(list),
+                           [&](JavaThread each) { return seen.insert(each).second; });
+    }
   }
 
   // The consumer is the thread that is nearest to the queue, of those that are not stuck on it. A
   // few that are as near count only if they are all at one place.
-  void linkToConsumer(const JavaObject& queue, const Threads& producers, const WaitCheck& check) {
+  void linkToConsumer(const JavaObject& queue, const Threads& producers, WaitCheck& check) {
     constexpr std::size_t kMostQueues = 16;
-    if (++queues_ > kMostQueues) return;
+    const std::string unknown = "it is not known who should empty a full queue";
     const Threads stuck = allBehind(producers);
-    auto referrers =
-        stuck.size() >= kFewestBehindStalled ? check.referrersOf({&queue, 1}) : std::nullopt;
-    if (!referrers) return;
+    if (stuck.size() < kFewestBehindStalled) return;
+    if (++queues_ > kMostQueues)
+      return check.noteSkipped(
+          unknown, {ProblemKind::Limit,
+                    fmt::format("threads wait for more than {} full queues", kMostQueues), ""});
     const std::unordered_set<JavaThread> isStuck(stuck.begin(), stuck.end());
-    std::erase_if(referrers->front(),
-                  [&](const Referrer& each) { return isStuck.contains(each.thread); });
-    Threads nearest;
-    for (const Referrer& each : referrers->front()) {
-      if (each.steps == referrers->front().front().steps) nearest.push_back(each.thread);
-    }
+    const auto found =
+        check.threadsNearest(queue, [&](JavaThread each) { return !isStuck.contains(each); });
+    if (!found) return check.noteSkipped(unknown, found.problem());
+    const Threads& nearest = *found;
     if (groupByPlace(nearest).size() != 1) return;
     consumers_.insert(nearest.front());
     for (const JavaThread producer : producers) {

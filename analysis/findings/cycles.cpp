@@ -7,6 +7,7 @@
 #include "analysis/signature_names.h"
 #include "analysis/threads/frame_selection.h"
 #include "analysis/threads/native_frames.h"
+#include "analysis/threads/thread_classifier.h"
 
 namespace jdump::analysis {
 namespace {
@@ -104,6 +105,21 @@ Finding describeCycle(const WaitGraph& graph, const WaitGraph::Nodes& nodes,
           .edges = edges.take()};
 }
 
+/// A thread that joins itself, to keep the process alive, and in nobody's way.
+bool isHarmless(const WaitGraph& graph, const WaitGraph::Nodes& cycle) {
+  if (cycle.size() != 1) return false;
+  const JavaThread thread = graph.thread(cycle.front());
+  const Dependency& wait = graph.dependencies(cycle.front()).front();
+  return wait.kind == Dependency::Kind::Join && !graph.holdsOthersUp(thread) &&
+         waitsForEver(thread, thread.stack());
+}
+
+std::vector<WaitGraph::Nodes> harmfulCycles(const WaitGraph& graph, WaitGraph::Waits waits) {
+  std::vector<WaitGraph::Nodes> cycles = graph.threadCycles(waits);
+  std::erase_if(cycles, [&](const WaitGraph::Nodes& cycle) { return isHarmless(graph, cycle); });
+  return cycles;
+}
+
 std::vector<Finding> describeUntimed(const WaitGraph& graph,
                                      const std::vector<WaitGraph::Nodes>& cycles) {
   std::vector<Finding> findings;
@@ -116,7 +132,7 @@ std::vector<Finding> describeUntimed(const WaitGraph& graph,
 
 std::vector<Finding> findDeadlocks(const Observations& observed,
                                    std::span<const Finding> /*worse*/) {
-  return describeUntimed(observed.graph, observed.graph.threadCycles(WaitGraph::Waits::Untimed));
+  return describeUntimed(observed.graph, harmfulCycles(observed.graph, WaitGraph::Waits::Untimed));
 }
 
 std::vector<Finding> findStarvation(const Observations& observed,
@@ -138,7 +154,7 @@ std::vector<Finding> findTimedCycles(const Observations& observed, std::span<con
   }
 
   std::vector<Finding> findings;
-  std::vector<WaitGraph::Nodes> cycles = graph.threadCycles(WaitGraph::Waits::All);
+  std::vector<WaitGraph::Nodes> cycles = harmfulCycles(graph, WaitGraph::Waits::All);
   std::ranges::move(graph.poolCycles(WaitGraph::Waits::All), std::back_inserter(cycles));
   for (const WaitGraph::Nodes& cycle : cycles) {
     if (std::ranges::none_of(cycle, [&](std::size_t node) { return explained.contains(node); }))
@@ -149,7 +165,12 @@ std::vector<Finding> findTimedCycles(const Observations& observed, std::span<con
 
 FindingKind cycleKind(std::string_view name, std::string_view title,
                       decltype(FindingKind::find) find) {
-  return {name, title, FindingKind::Needs::WaitGraph, FindingKind::Blocked::ByWaitGraph, find};
+  return {.name = name,
+          .title = title,
+          .needs = FindingKind::Needs::WaitGraph,
+          .blocked = FindingKind::Blocked::ByWaitGraph,
+          .find = find,
+          .isPermanent = find != findTimedCycles};
 }
 
 }  // namespace

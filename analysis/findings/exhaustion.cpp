@@ -24,14 +24,14 @@ struct UsedUpPool {
 // An item belongs to the thread that is nearest to it. If several are as near, it is only in
 // something that they share.
 std::optional<Borrowers> borrowersOf(const LendingPool& pool, const Observations& observed) {
-  auto referrers =
-      pool.lent.empty() ? std::nullopt : observed.waits.referrersOf(pool.lent, pool.parts);
+  if (pool.lent.empty()) return std::nullopt;
+  const auto referrers = observed.waits.referrersOf(pool.lent, pool.parts);
   if (!referrers) return std::nullopt;
   const std::vector<JavaThread> threads = observed.activity.applicationThreads();
   const std::unordered_set<JavaThread> atWork(threads.begin(), threads.end());
   Borrowers borrowers;
   std::unordered_set<JavaThread> seen;
-  for (std::vector<Referrer>& nearest : *referrers) {
+  for (std::vector<Referrer> nearest : *referrers) {
     std::erase_if(nearest, [&](const Referrer& each) { return !atWork.contains(each.thread); });
     if (nearest.empty() || (nearest.size() > 1 && nearest[0].steps == nearest[1].steps)) {
       ++borrowers.unused;
@@ -39,7 +39,9 @@ std::optional<Borrowers> borrowersOf(const LendingPool& pool, const Observations
       borrowers.threads.push_back(nearest[0].thread);
     }
   }
-  return borrowers;
+  // The frames that are missing may be those that have the rest.
+  const bool mayHaveOthers = borrowers.unused != 0 && !observed.activity.withBrokenStack.empty();
+  return mayHaveOthers ? std::nullopt : std::optional(borrowers);
 }
 
 /// A permit is no object, but a thread that has one is likely further on in the method that takes

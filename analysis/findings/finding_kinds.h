@@ -48,6 +48,8 @@ struct FindingKind {
   Blocked blocked;
   /// `worse` are the findings of the kinds before it, so that it need not repeat them.
   std::vector<Finding> (*find)(const Observations& observed, std::span<const Finding> worse);
+  /// It cannot pass by itself, so one dump is enough to prove it.
+  bool isPermanent = false;
   /// A full heap is its cause, so its headline names who holds that.
   bool followsFromMemory = false;
 };

@@ -4,6 +4,7 @@
 
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/signature_names.h"
+#include "analysis/threads/thread_classifier.h"
 
 namespace jdump::analysis {
 namespace {
@@ -18,8 +19,7 @@ bool hasRunLong(JavaThread thread) {
   // Without its registers, one in a native method may just as well be asleep there.
   if (state.has(ThreadState::InNative) && !thread.isVirtual() && !thread.imageThread())
     return false;
-  return thread.cpuTime() >= kLeastTime && state.has(ThreadState::Runnable) &&
-         !thread.isAsleepInKernel() && thread.briefDependencies().empty();
+  return thread.cpuTime() >= kLeastTime && wantsProcessor(thread);
 }
 
 Finding describeSpinning(const std::vector<JavaThread>& threads, microseconds used, double share) {

@@ -53,7 +53,7 @@ Keepers keepersOf(const std::vector<JavaThread>& threads, WaitCheck& check) {
   const std::unordered_set<JavaThread> own(threads.begin(), threads.end());
   std::map<std::string, std::size_t> byField;
   std::size_t abandoned = 0;
-  for (const WaitOutlook& outlook : check.outlooks()) {
+  for (const WaitOutlook& outlook : check.outlooks().valueOr({})) {
     if (!own.contains(outlook.thread)) continue;
     abandoned += outlook.isAbandoned ? 1 : 0;
     if (!outlook.heldBy.empty() && !outlook.isAbandoned) ++byField[outlook.heldBy];

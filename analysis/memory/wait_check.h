@@ -1,36 +1,47 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "analysis/blind_spots.h"
 #include "analysis/memory/memory_check.h"
 
 namespace jdump::analysis {
 
-/// What the heap says of waits. It is read only when a finding asks.
+/// What the heap says of waits. It is traced only when a finding asks.
 class WaitCheck {
  public:
+  /// One that refuses every question.
   WaitCheck() = default;
   WaitCheck(const Dump& dump, const Health& health, HeapTracing tracing);
 
-  /// Empty if the heap may not or cannot be traced.
-  std::span<const WaitOutlook> outlooks();
-  /// WaitOutlook::heldBy, if the heap has been traced already; else empty.
-  std::string knownHolderOf(JavaThread thread) const;
-  /// As JavaRuntime::referrersOf(), or none if that is not known.
-  std::optional<std::vector<std::vector<Referrer>>> referrersOf(
-      std::span<const JavaObject> objects, std::span<const JavaObject> barriers = {}) const;
-  /// Why outlooks() was empty when it was asked for, unless the user had forbidden the trace.
-  const std::optional<Problem>& problem() const { return problem_; }
+  const Result<std::vector<WaitOutlook>>& outlooks();
+  /// As JavaRuntime::referrersOf().
+  Result<std::vector<std::vector<Referrer>>> referrersOf(std::span<const JavaObject> objects,
+                                                         std::span<const JavaObject> barriers = {});
+  /// Of the threads that `counts` accepts, those that are fewest steps from the object. One that is
+  /// many steps away has nothing to do with it, so there may be none.
+  Result<std::vector<JavaThread>> threadsNearest(const JavaObject& object,
+                                                 const std::function<bool(JavaThread)>& counts);
+
+  /// Says that a finding was not looked for, since one of the above failed. `summary` is as in a
+  /// BlindSpot.
+  void noteSkipped(const std::string& summary, const Problem& cause);
+  std::span<const BlindSpot> skipped() const { return skipped_; }
+  /// Whether any question has failed, even one whose answer only adds to a finding.
+  bool hasFailed() const { return hasFailed_; }
+  /// The outlook of that thread, if a finding has had the heap traced already.
+  const WaitOutlook* knownOutlookOf(JavaThread thread) const;
 
  private:
   std::optional<JavaRuntime> runtime_;
-  bool isForbidden_ = true;
-  std::optional<Problem> whyNotToTrace_;
-  std::optional<std::vector<WaitOutlook>> outlooks_;
-  std::optional<Problem> problem_;
+  std::optional<Problem> whyNotToTrace_ = Problem{ProblemKind::Unavailable, "there is no heap", ""};
+  std::optional<Result<std::vector<WaitOutlook>>> outlooks_;
+  std::vector<BlindSpot> skipped_;
+  bool hasFailed_ = false;
 };
 
 }  // namespace jdump::analysis

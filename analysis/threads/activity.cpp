@@ -28,7 +28,7 @@ class PlaceGrouper {
         {entry->second, action.kind, action.type ? &action.type->name() : nullptr, socket.operation,
          socket.peer, socket.localPort, socket.timeout,
          action.subject != nullptr ? action.subject->description : std::string_view(),
-         action.call ? action.call->id() : 0, action.poolWait.has_value()},
+         action.call ? action.call->id() : 0, action.poolWait.has_value(), action.isStoppedByVm},
         group.actionCounts.size());
     if (isNewAction) group.actionCounts.push_back({action});
     auto& shared = group.actionCounts[actionEntry->second].action.dependency;
@@ -52,7 +52,7 @@ class PlaceGrouper {
   using ActionKey =
       std::tuple<std::size_t, ThreadAction::Kind, const void*, SocketWait::Operation,
                  std::optional<std::string>, std::optional<std::uint16_t>,
-                 std::optional<std::chrono::milliseconds>, std::string_view, Address, bool>;
+                 std::optional<std::chrono::milliseconds>, std::string_view, Address, bool, bool>;
 
   std::vector<ThreadsAtPlace> groups_;
   std::map<Place, std::size_t> groupIndexes_;

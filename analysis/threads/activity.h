@@ -50,6 +50,10 @@ struct ThreadAction {
   std::optional<PoolWait> poolWait = {};
   /// The call that the thread's place has made, and that has yet to return.
   std::optional<JavaMethod> call = {};
+  /// The wait is not meant to end, as one that keeps a service's process alive.
+  bool isForEver = false;
+  /// Its state is runnable, but it is asleep in the VM, as at a safepoint.
+  bool isStoppedByVm = false;
 };
 
 struct ThreadsAtPlace {

@@ -21,7 +21,7 @@ ThreadAction plainActionOf(JavaThread thread, const JavaStack& stack) {
   if (state->has(ThreadState::Runnable) && thread.isVirtual() && !thread.carrier() && hasYielded)
     return {Kind::AwaitsCarrier};
   if (state->has(ThreadState::Runnable) && !state->has(ThreadState::InNative))
-    return {Kind::Running};
+    return {.kind = Kind::Running, .isStoppedByVm = thread.isAsleepInKernel()};
   if (state->has(ThreadState::Runnable))
     return {anyFrameHas(stack, Trait::Selects) ? Kind::Selecting : Kind::Native};
   const auto blocker = thread.blocker().valueOr(std::nullopt);
@@ -99,10 +99,21 @@ void addWhatItWaitsFor(JavaThread thread, const JavaStack& stack,
   const std::vector<Dependency> waits = thread.briefDependencies();
   if (!waits.empty() && waits.front().kind != Dependency::Kind::Reacquire)
     action.dependency = waits.front();
+  action.isForEver = waitsForEver(thread, stack);
   if (action.kind != ThreadAction::Kind::AwaitsCarrier) action.poolWait = thread.poolWait();
 }
 
 }  // namespace
+
+// Not every dump has the bytecodes, and main is seldom a thread that other code would join.
+bool waitsForEver(JavaThread thread, const JavaStack& stack) {
+  if (thread.waitsForEverOnPurpose(stack)) return true;
+  if (thread.name() != "main") return false;
+  const std::vector<Dependency> waits = thread.briefDependencies();
+  return !waits.empty() && waits.front().kind == Dependency::Kind::Join &&
+         waits.front().on == thread && !waits.front().timed &&
+         !anyFrameHas(stack, Trait::OfTestRunner);
+}
 
 bool anyFrameHas(const JavaStack& stack, Trait trait) {
   return std::ranges::any_of(stack.frames, [&](const StackFrame& frame) {
@@ -114,6 +125,12 @@ ThreadAction actionOf(JavaThread thread, const JavaStack& stack) {
   ThreadAction action = plainActionOf(thread, stack);
   addWhatItWaitsFor(thread, stack, userCodePlace(stack), action);
   return action;
+}
+
+bool wantsProcessor(JavaThread thread) {
+  const ThreadState state = thread.state().valueOr(ThreadState());
+  return state.has(ThreadState::Runnable) && thread.briefDependencies().empty() &&
+         !(state.has(ThreadState::InNative) && thread.isAsleepInKernel());
 }
 
 bool isStalled(JavaThread thread) {
@@ -176,7 +193,7 @@ Classification classify(JavaThread thread, const JavaStack& stack) {
       isOnSocket(SocketWait::Operation::Read) && ofAnyFrame.has(Trait::AwaitsNextMessage);
   if (awaitsClients || awaitsMessage || (!result.isInService && isRestingService(result, stack))) {
     result.category = Category::Idle;
-  } else if (action.kind == Kind::Sleeping) {
+  } else if (action.kind == Kind::Sleeping || action.isForEver) {
     result.category = Category::Sleeping;
   }
   return result;

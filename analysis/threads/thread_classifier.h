@@ -23,8 +23,12 @@ struct Classification {
 };
 
 bool anyFrameHas(const JavaStack& stack, Trait trait);
+/// As ThreadAction::isForEver.
+bool waitsForEver(JavaThread thread, const JavaStack& stack);
 /// What the thread is doing, even if it is idle.
 ThreadAction actionOf(JavaThread thread, const JavaStack& stack);
+/// Whether it runs, or would if the VM had not stopped it, as each collection does.
+bool wantsProcessor(JavaThread thread);
 /// Whether the thread, or the one at the end of its waits, is waiting for something other than the
 /// processor or a disk.
 bool isStalled(JavaThread thread);

@@ -54,6 +54,17 @@ std::size_t WaitGraph::groupNode(const JavaObject& object, std::span<const JavaT
   return node;
 }
 
+bool WaitGraph::holdsOthersUp(JavaThread thread) const {
+  const auto needsWhatItHolds = [&](const Dependency& wait) {
+    return wait.on == thread && wait.kind != Dependency::Kind::Join &&
+           wait.kind != Dependency::Kind::Future;
+  };
+  return std::ranges::any_of(waiters_[nodeOf(thread)], [&](std::size_t waiter) {
+    return isThread(waiter) ? std::ranges::any_of(dependencies_[waiter], needsWhatItHolds)
+                            : !isPool(waiter);
+  });
+}
+
 std::vector<WaitGraph::Nodes> WaitGraph::threadCycles(Waits waits) const {
   return findCycles(withoutEdgesTo(edges(waits), [&](std::size_t node) { return isPool(node); }));
 }

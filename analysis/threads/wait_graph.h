@@ -29,6 +29,9 @@ class WaitGraph {
   std::span<const Dependency> dependencies(std::size_t node) const { return dependencies_[node]; }
   const Nodes& waitersOf(std::size_t node) const { return waiters_[node]; }
 
+  /// Whether another thread waits for something that this one holds, and not just for it to finish.
+  bool holdsOthersUp(JavaThread thread) const;
+
   /// The cycles that pass through no pool.
   std::vector<Nodes> threadCycles(Waits waits) const;
   /// The cycles through pools of which no occupant can come free.

@@ -76,7 +76,7 @@ final class HiddenDeadlocks {
             });
         }
         cast.release(threads.length);
-        launcher.launch(prefix + "join-self", WAITING, () -> Thread.currentThread().join());
+        launcher.launch(prefix + "join-self", WAITING, () -> stop(Thread.currentThread()));
     }
 
     static void futures(String prefix, Cast.Launcher launcher) throws Exception {
@@ -139,5 +139,10 @@ final class HiddenDeadlocks {
                 sink++;
             }
         });
+    }
+
+    /** A worker that calls this for itself waits for its own end. */
+    private static void stop(Thread worker) throws InterruptedException {
+        worker.join();
     }
 }

@@ -24,6 +24,12 @@ final class Natives {
     /** Makes a global reference, and never deletes it. */
     static native void keep(Object object);
 
+    /** The same with a weak global reference. */
+    static native void keepWeakly(Object object);
+
+    /** Maps shared memory, and writes only to its first page. */
+    static native void mapShared(long bytes);
+
     /** Sends this thread a signal, and tells whether its handler ran. */
     static native boolean takesOwnSignal();
 

@@ -61,6 +61,20 @@ final class Workloads {
         }
     }
 
+    /** Its loop calls the JDK, and the VM often has it stopped for a collection. */
+    static final class CollectingSpinner {
+        static void start() {
+            new Thread(() -> {
+                while (true) {
+                    for (int i = 0; i < 100_000; i++) {
+                        sink += Long.toString(sink).length();
+                    }
+                    System.gc();
+                }
+            }, "spinner").start();
+        }
+    }
+
     /** Burns as much, but goes on to its next stage at each advance(). */
     static final class Worker {
         static void start() {

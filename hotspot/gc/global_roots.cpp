@@ -73,17 +73,25 @@ std::vector<Address> strongStorages(const Vm& vm) {
 }  // namespace
 
 void addGlobalHandles(const Vm& vm, const ObjectHeap& heap, spi::RootList& out) {
+  const auto forEachObjectIn = [&](Address handles, const auto& visit) {
+    const auto deleted = vm.tables.findMember("JNIHandles::_deleted_handle");
+    const SlotVisitor visitSlot = [&](Address slot) {
+      const Address object = heap.handleAt(slot);
+      if (heap.isObject(object) && (!deleted || object != deleted->read())) visit(object);
+    };
+    (vm.tables.findSize("OopStorage") ? forEachSlotInStorage : forEachSlotInBlocks)(vm, handles,
+                                                                                    visitSlot);
+  };
   Address jniHandles = 0;
   out.gaps.readEvidence("the global JNI handles", [&] {
     jniHandles = vm.tables.member("JNIHandles::_global_handles").read();
-    const auto deleted = vm.tables.findMember("JNIHandles::_deleted_handle");
-    const SlotVisitor add = [&](Address slot) {
-      const Address object = heap.handleAt(slot);
-      if (heap.isObject(object) && (!deleted || object != deleted->read()))
-        out.add({JavaRoot::Kind::JniGlobal, object});
-    };
-    (vm.tables.findSize("OopStorage") ? forEachSlotInStorage : forEachSlotInBlocks)(vm, jniHandles,
-                                                                                    add);
+    forEachObjectIn(jniHandles, [&](Address object) {
+      out.add({JavaRoot::Kind::JniGlobal, object});
+    });
+  });
+  out.gaps.readEvidence("the weak JNI handles", [&] {
+    forEachObjectIn(vm.tables.member("JNIHandles::_weak_global_handles").read(),
+                    [&](Address object) { out.weaklyHeld.push_back(object); });
   });
   out.gaps.readEvidence("the VM's own roots", [&] {
     for (const Address storage : strongStorages(vm)) {

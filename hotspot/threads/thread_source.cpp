@@ -1,5 +1,7 @@
 #include "hotspot/threads/thread_source.h"
 
+#include "hotspot/code/instructions.h"
+#include "hotspot/code/method_tables.h"
 #include "runtime/native/glibc.h"
 
 namespace jdump::hotspot {
@@ -28,6 +30,17 @@ spi::VmThread& ThreadSource::addVirtualThread(Address object, Address carrier,
                        [&] { suspensions_ = vm.rules.virtualSuspensions(vm.libjvm); });
   }
   return virtualThreads_.emplace_back(context_, object, carrier, unmountedState, suspensions_);
+}
+
+spi::MethodCode ThreadSource::codeOf(JavaMethod method) const {
+  const Method& known = methods().at(method.id());
+  const std::string bytes = context_.vm.memory.text(known.bytecodes.begin, known.bytecodes.size());
+  spi::MethodCode code{[bytes](std::size_t bci) { return instructionAt(bytes, bci); }, {}};
+  for (const javalib::ExceptionHandler& handler :
+       readExceptionHandlers(context_.vm, known.constMethod)) {
+    code.handlers.push_back(handler.target);
+  }
+  return code;
 }
 
 // A core has no clock, but it has the deadlines of two of the VM's threads, which by default sleep

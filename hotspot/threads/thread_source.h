@@ -24,6 +24,7 @@ class ThreadSource final : public spi::VmThreads {
                                   const Result<ThreadState>& unmountedState) override;
   void allowForMissingThreads() override { context_.mayHaveVirtualThreads = true; }
   bool monitorsPinVirtualThreads() const override { return context_.monitors.pinVirtualThreads(); }
+  spi::MethodCode codeOf(JavaMethod method) const override;
   std::optional<spi::ThreadReference> ownerOfListedLock(Address object) const override {
     return context_.monitors.ownerOfObject(object);
   }

@@ -58,6 +58,13 @@ void addGlobalRoots(const Vm& vm, const ObjectHeap& heap, spi::RootList& out) {
   out.gaps.readEvidence("the global JNI handles", [&] {
     addFromPool(vm, vm.field("jniGlobalReferences"), JavaRoot::Kind::JniGlobal, out);
   });
+  out.gaps.readEvidence("the weak JNI handles", [&] {
+    spi::RootList weak;
+    addFromPool(vm, vm.field("jniWeakGlobalReferences"), JavaRoot::Kind::JniGlobal, weak);
+    for (const spi::Root& root : weak.roots) {
+      out.weaklyHeld.push_back(root.object);
+    }
+  });
   out.gaps.readEvidence("the objects that wait to be finalised",
                         [&] { addFinalizable(vm, heap, out); });
 }

@@ -1,5 +1,7 @@
 #include "j9/threads/thread_source.h"
 
+#include "j9/code/instructions.h"
+
 namespace jdump::j9 {
 
 ThreadSource::ThreadSource(const spi::Process& process, const Vm& vm, const ObjectHeap& heap)
@@ -37,6 +39,15 @@ spi::VmThread& ThreadSource::addVirtualThread(Address object, Address carrier,
 // when it unmounts.
 bool ThreadSource::monitorsPinVirtualThreads() const {
   return !context_.vm.ddr.findMember("J9VMContinuation::monitorEnterRecords");
+}
+
+spi::MethodCode ThreadSource::codeOf(JavaMethod method) const {
+  const Method& known = context_.frames.methods.at(method.id());
+  spi::MethodCode code{[&known](std::size_t bci) { return instructionAt(known.code, bci); }, {}};
+  for (const javalib::ExceptionHandler& handler : known.handlers) {
+    code.handlers.push_back(handler.target);
+  }
+  return code;
 }
 
 Address ThreadSource::withOsThreadId(std::int32_t id) const {

@@ -18,6 +18,7 @@ class ThreadSource final : public spi::VmThreads {
   spi::VmThread& addVirtualThread(Address object, Address carrier,
                                   const Result<ThreadState>& unmountedState) override;
   bool monitorsPinVirtualThreads() const override;
+  spi::MethodCode codeOf(JavaMethod method) const override;
   std::optional<std::chrono::nanoseconds> earliestNanoTime() const override;
 
   const ThreadStructs& structs() const { return context_.structs; }

@@ -5,6 +5,14 @@
 
 namespace jdump::javalib {
 
+namespace {
+
+std::vector<Address> entriesIn(const std::optional<spi::Object>& threadLocalMap) {
+  return threadLocalMap ? threadLocalMap->required("table").elements() : std::vector<Address>();
+}
+
+}  // namespace
+
 std::optional<std::string> ThreadObject::name() const { return stringField(thread_, "name"); }
 
 std::int32_t ThreadObject::priority() const {
@@ -39,10 +47,18 @@ std::optional<spi::Object> ThreadObject::task() const {
   return thread_.reference(thread_.has("target") ? "target" : "runnable");
 }
 
+std::vector<spi::Object> ThreadObject::threadLocalEntries() const {
+  std::vector<spi::Object> entries;
+  for (const std::string_view field : {"threadLocals", "inheritableThreadLocals"}) {
+    for (const Address address : entriesIn(thread_.reference(field))) {
+      entries.emplace_back(thread_.heap(), address);
+    }
+  }
+  return entries;
+}
+
 std::optional<spi::Object> ThreadObject::valueOf(const spi::Object& threadLocal) const {
-  const auto map = thread_.reference("threadLocals");
-  if (!map) return std::nullopt;
-  for (const Address address : map->required("table").elements()) {
+  for (const Address address : entriesIn(thread_.reference("threadLocals"))) {
     const spi::Object entry(thread_.heap(), address);
     if (entry.referenceAddress("referent") == threadLocal.address())
       return entry.reference("value");

@@ -35,6 +35,8 @@ class ThreadObject {
   bool hasEnded() const;
   /// The Runnable that it was given.
   std::optional<spi::Object> task() const;
+  /// The entries of its maps of thread-locals, inheritable ones too.
+  std::vector<spi::Object> threadLocalEntries() const;
   /// What a ThreadLocal holds for this thread.
   std::optional<spi::Object> valueOf(const spi::Object& threadLocal) const;
 

@@ -123,6 +123,13 @@ ThreadState VirtualThreadObject::unmountedState() const {
   spi::unavailable("the virtual thread is in the unknown state {}", state);
 }
 
+std::optional<spi::Object> VirtualThreadObject::carrierThatEnteredIt() const {
+  const auto carrier = thread_.reference("carrierThread");
+  const bool hasEntered = carrier && ThreadObject(*carrier).object().referenceAddress("cont") ==
+                                         continuation().address();
+  return hasEntered ? carrier : std::nullopt;
+}
+
 Address VirtualThreadObject::terminationBlocker() const {
   // From JDK 27 a virtual thread is joined as any other is, on its monitor.
   const auto latch = thread_.has("termination") ? thread_.reference("termination") : std::nullopt;

@@ -18,6 +18,8 @@ class VirtualThreadObject {
   ThreadState unmountedState() const;
   spi::Object continuation() const { return thread_.required("cont"); }
   spi::Object scheduler() const { return thread_.required("scheduler"); }
+  /// The carrier on whose stack its frames are, if any.
+  std::optional<spi::Object> carrierThatEnteredIt() const;
   /// What the threads that join it are parked on; 0 if none has.
   Address terminationBlocker() const;
 

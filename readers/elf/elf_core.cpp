@@ -132,10 +132,7 @@ class ElfCore final : public Core {
 
   void requireWhole(std::string_view wanted) const override {
     if (notes_.slim) throw spi::Failure(leftOutOfSlim(wanted));
-    if (source_.liveMemory != nullptr)
-      throw spi::Failure({ProblemKind::Unavailable,
-                          fmt::format("the capture left out {}, to keep the pause short", wanted),
-                          "capture again with --heap always, or --whole"});
+    if (source_.liveMemory != nullptr) throw spi::Failure(source_.whyNoHeap);
   }
 
   const Lookups& lookups() const override { return lookups_; }

@@ -17,6 +17,8 @@ struct CoreSource {
   elf::Bytes file;
   /// For a live process, whose `file` is only the headers and the notes.
   const spi::Memory* liveMemory = nullptr;
+  /// Why the heap of that process is not to be read.
+  Problem whyNoHeap = {};
 };
 
 /// A core from the kernel or from gcore, a slim one, or a snapshot of a live process.

@@ -34,21 +34,16 @@ std::string cpuTextOf(const ProgressGroup& group, const Comparison& comparison) 
 
 std::string comparisonHeadline(const Comparison& comparison, const TextStyler& styler) {
   const std::string period = periodOf(comparison);
-  if (const FindingHistory* lasting = comparison.lastingFinding())
-    return styler.alarm(lasting->finding->kind->title) + "  " + period + ": " +
-           summaryOf(*lasting->finding);
-  const std::vector<ProgressGroup> moving = comparison.groupsOf(Progress::Moving);
-  if (!moving.empty() && moving.front().reason == ProgressReason::Spins)
-    return fmt::format("{}  {}: {} took {}, always {}", styler.alarm("SPINNING"), period,
-                       nameOfGroup(moving.front().place.threads),
-                       cpuTextOf(moving.front(), comparison),
-                       "in " + describe(moving.front().place.place->method));
+  if (const FindingHistory* proven = comparison.provenFinding()) {
+    const std::string when = proven->course == FindingHistory::Course::Persists ? period
+                             : proven->dumps.back() == comparison.moments.size() - 1
+                                 ? "in the last dump"
+                                 : "in an earlier dump";
+    return styler.alarm(proven->finding->kind->title) + "  " + when + ": " +
+           summaryOf(*proven->finding);
+  }
   if (const auto stuck = comparison.worstStuck())
     return styler.alarm("STUCK") + "  " + period + ": " + describe(stuck->place);
-  if (!comparison.findings.empty() && comparison.findings.front().finding->isDeadlock() &&
-      comparison.findings.front().course == FindingHistory::Course::New)
-    return styler.alarm("DEADLOCK") +
-           "  in the last dump: " + summaryOf(*comparison.findings.front().finding);
   if (const std::size_t unknown = comparison.count(Progress::Unknown); unknown != 0)
     return fmt::format("{}  {} moved, and the dumps do not show whether {} more did",
                        styler.alarm("INCOMPLETE"),
@@ -56,7 +51,7 @@ std::string comparisonHeadline(const Comparison& comparison, const TextStyler& s
   if (const analysis::BlindSpot* spot = comparison.firstBlindSpot())
     return fmt::format("{}  no thread was seen to be stuck, but {}", styler.alarm("INCOMPLETE"),
                        printable(spot->summary));
-  if (moving.empty())
+  if (comparison.count(Progress::Moving) == 0)
     return styler.strong("IDLE") + "  " + period +
            ": in each dump, every thread waited for work or slept";
   return fmt::format("{}  {} moved, and none was stuck in a task or on a lock {}",

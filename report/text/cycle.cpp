@@ -70,10 +70,10 @@ void addRows(const Finding& finding, JavaThread thread, std::vector<Row>& rows) 
 
 std::string summaryOf(const FullPool& pool) {
   if (pool.kind == PoolWait::Kind::Carrier) {
-    return fmt::format(
-        "Every carrier, {} in all, is pinned by a virtual thread that waits for one without a "
-        "carrier.",
-        pool.occupants.size());
+    return fmt::format("Every carrier, {} in all, {}.", pool.occupants.size(),
+                       std::ranges::all_of(pool.occupants, &JavaThread::isVirtual)
+                           ? "is pinned by a virtual thread that waits for one without a carrier"
+                           : "is blocked until a virtual thread runs that has no carrier");
   }
   return fmt::format("Every worker of {}, {} in all, waits for a task that needs a free worker.",
                      describe(pool.object, Names::Short), pool.occupants.size());

@@ -46,23 +46,22 @@ std::string leadOf(const Diagnosis& diagnosis) {
   const std::string who =
       count == group.threads.size() ? nameOfGroup(group.threads) : counted(count, "thread");
   std::string text = who + (count == 1 ? " is " : " are ") + reasonFor(action);
-  if (action.dependency && !action.dependency->on.isNative()) {
+  if (action.dependency && !action.isForEver && !action.dependency->on.isNative()) {
     const auto other = analysis::groupByPlace({&action.dependency->on, 1});
     return text + "; that thread is " + actionsOf(other.front());
   }
   if (const auto& nearest = diagnosis.lead->nearest)
     return fmt::format("{}; the thread with the shortest path to that object is {}, {}", text,
                        nameOfGroup(nearest->threads), actionsOf(*nearest));
-  return action.socket || action.subject != nullptr ? text : text + " " + whereIs(group);
+  const bool namesSubject = action.socket || (action.subject != nullptr && !action.isForEver);
+  return namesSubject ? text : text + " " + whereIs(group);
 }
 
 /// For a dump with no crash and no finding.
 std::string quietHeadline(const Diagnosis& diagnosis, const TextStyler& styler) {
   if (!diagnosis.runtime) return styler.alarm("NO JVM COULD BE READ");
   if (!diagnosis.isIncomplete())
-    return styler.strong("NO DEADLOCK FOUND") + "  " + leadOf(diagnosis) +
-           (diagnosis.skippedAbandonedWaits ? styler.warning("  [abandoned waits not looked for]")
-                                            : "");
+    return styler.strong("NO DEADLOCK FOUND") + "  " + leadOf(diagnosis);
   const std::string seen = diagnosis.crash && !diagnosis.dump.format().hasAllStacks
                                ? printable(*diagnosis.crash->signal) + " from outside ended the VM"
                                : "no deadlock was seen";

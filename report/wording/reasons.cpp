@@ -106,7 +106,9 @@ std::optional<std::string> awaitedBy(const analysis::ThreadAction& action) {
 
 std::string reasonFor(const analysis::ThreadAction& action) {
   if (action.socket) return reasonFor(*action.socket);
+  if (action.isForEver) return "waiting for ever on purpose";
   if (const auto awaited = awaitedBy(action)) return "waiting for " + *awaited;
+  if (action.isStoppedByVm) return "stopped by the VM, as for a safepoint";
   const std::string verb(verbFor(action.kind));
   return action.type ? verb + " on " + nameOf(*action.type, Names::Short) : verb;
 }

@@ -81,6 +81,8 @@ class ObjectGraph : public backend::NonCopyable {
 
   /// Walks every stack, at the first call.
   const std::vector<spi::Root>& roots();
+  /// As in spi::RootList. Call roots() first.
+  std::span<const Address> weaklyHeld() const { return roots_.weaklyHeld; }
   /// Why roots or edges may be missing, as far as they have been read.
   std::vector<Problem> problems() const;
 

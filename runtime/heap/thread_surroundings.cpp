@@ -1,90 +1,162 @@
 #include "runtime/heap/thread_surroundings.h"
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "runtime/heap/heap_trace.h"
 #include "runtime/heap/thread_fields.h"
 
 namespace jdump::runtime {
-namespace {
 
-constexpr std::uint32_t kMostSteps = 6;
-constexpr std::size_t kMostObjects = 200'000;
-constexpr std::uint32_t kMostEdges = 256;
-
-}  // namespace
-
-ThreadSurroundings::ThreadSurroundings(const HeapSource& source) {
-  ObjectGraph graph(source);
-  GraphReader reader(graph);
-  std::vector<Address> found;
-  addRoots(graph, found);
-  const std::size_t limit = found.size() + kMostObjects;
-  for (std::uint32_t step = 0; step < kMostSteps; ++step) {
-    for (const Address object : std::exchange(found, {})) {
-      if (nodes_.size() < limit) addEdgesOf(object, graph, reader, found);
-    }
+ThreadSurroundings::ThreadSurroundings(const HeapSource& source) : graph_(source) {
+  const Marks marks = marksFor(graph_.bytes());
+  TraceProgress progress(source.options.onProgress, graph_.bytes().words() * spi::kWordSize);
+  addStarts(marks);
+  for (NodeIndex node = 0; node < nodes_.size(); ++node) {
+    constexpr NodeIndex kBetweenChecks = 1 << 20;
+    constexpr std::uint64_t kUsualObjectSize = 40;
+    addEdgesOf(node, marks);
+    if (node % kBetweenChecks != kBetweenChecks - 1) continue;
+    progress.add(kBetweenChecks * kUsualObjectSize);
+    requireMemory(2 * (nodes_.size() + otherLinks_.size()) * sizeof(Link));
   }
+  if (const auto missing = reader_.takeUnreadable().missing.first)
+    throw spi::Failure(missing->second);
+  std::ranges::sort(otherLinks_.all(), {}, [](const Link& link) { return link.object; });
 }
 
-void ThreadSurroundings::addRoots(ObjectGraph& graph, std::vector<Address>& found) {
-  const auto add = [&](Address object, JavaThread thread) {
-    const auto [entry, isNew] = nodes_.try_emplace(object);
-    if (isNew) found.push_back(object);
-    std::vector<std::int64_t>& threads = entry->second.threads;
-    if (threads.empty() || threads.back() != thread.id()) threads.push_back(thread.id());
+void ThreadSurroundings::addStarts(const Marks& marks) {
+  const auto addStart = [&](Address object, const Start& start) {
+    if (object == 0) return;
+    if (!starts_.contains(object)) add({object, kNoNode}, marks);
+    starts_.emplace(object, start);
   };
-  for (const spi::Root& root : graph.roots()) {
+  for (const spi::Root& root : graph_.roots()) {
     if (!root.thread || root.isGuess) continue;
-    add(root.object, *root.thread);
+    const std::int64_t id = root.thread->id();
+    addStart(root.object, {id});
     if (root.kind != JavaRoot::Kind::Thread) continue;
-    const auto task = spi::probe([&] {
-      return javalib::ThreadObject({graph.heap(), root.object}).task();
-    });
-    if (task) add(task->address(), *root.thread);
-  }
-}
-
-void ThreadSurroundings::addEdgesOf(Address from, ObjectGraph& graph, GraphReader& reader,
-                                    std::vector<Address>& found) {
-  using enum javalib::HeapRole;
-  const GraphObject object = reader.open(from);
-  if (!object || object.shape->role == Mirror || object.shape->role == Loader) return;
-  for (std::uint32_t i = 0; i < std::min(object.edges, kMostEdges); ++i) {
-    const Edge edge = reader.edge(object, i);
-    if (edge.target == 0 || edge.strength != ReferenceStrength::Strong ||
-        edge.label == Label::kClass || isPrivateToThread(graph.label(edge.label)))
-      continue;
-    const auto [entry, isNew] = nodes_.try_emplace(edge.target);
-    if (isNew) found.push_back(edge.target);
-    entry->second.parents.push_back(from);
-  }
-}
-
-std::vector<std::uint64_t> ThreadSurroundings::referrersOf(
-    std::span<const JavaObject> objects, std::span<const JavaObject> barriers) const {
-  std::vector<std::uint64_t> numbers;
-  for (std::size_t index = 0; index < objects.size(); ++index) {
-    std::vector<Address> level{objects[index].address()};
-    std::unordered_set<Address> seen{level.front()};
-    for (const JavaObject& barrier : barriers) {
-      seen.insert(barrier.address());
-    }
-    std::unordered_set<std::int64_t> named;
-    for (std::uint32_t steps = 0; steps <= kMostSteps; ++steps) {
-      for (const Address object : std::exchange(level, {})) {
-        const auto node = nodes_.find(object);
-        if (node == nodes_.end()) continue;
-        for (const std::int64_t thread : node->second.threads) {
-          if (named.insert(thread).second)
-            numbers.insert(numbers.end(), {index, static_cast<std::uint64_t>(thread), steps});
-        }
-        std::ranges::copy_if(node->second.parents, std::back_inserter(level),
-                             [&](Address parent) { return seen.insert(parent).second; });
+    // A thread that is starting or ending may lack these.
+    spi::probe([&] {
+      const javalib::ThreadObject thread({graph_.heap(), root.object});
+      for (const spi::Object& entry : thread.threadLocalEntries()) {
+        addStart(entry.referenceAddress("value"), {id, javalib::threadLocalOf(entry)});
       }
+      if (const auto task = thread.task()) addStart(task->address(), {id});
+    });
+  }
+}
+
+void ThreadSurroundings::add(const Link& link, const Marks& marks) {
+  const HeapBytes::Place place = graph_.bytes().find(link.object);
+  if (!place || link.object % spi::kWordSize != 0) {
+    reader_.refuse(link.object);
+  } else if (marks.has(&Marks::Group::seen, place.index)) {
+    otherLinks_.push(link);
+  } else {
+    if (nodes_.size() == kNoNode) spi::overLimit("the heap has more than {} objects", kNoNode);
+    marks.groupOf(place.index).seen |= Marks::bitOf(place.index);
+    nodes_.push(link);
+  }
+}
+
+void ThreadSurroundings::addEdgesOf(NodeIndex from, const Marks& marks) {
+  using enum javalib::HeapRole;
+  const GraphObject object = reader_.open(nodes_[from].object);
+  if (!object || object.shape->role == Mirror || object.shape->role == Loader) return;
+  for (std::uint32_t i = 0; i < object.edges; ++i) {
+    const Edge edge = reader_.edge(object, i);
+    if (edge.target == 0 || edge.strength != ReferenceStrength::Strong ||
+        edge.label == Label::kClass ||
+        (object.shape->role == Thread && isPrivateToThread(graph_.label(edge.label))))
+      continue;
+    add({edge.target, from}, marks);
+  }
+}
+
+std::vector<ThreadSurroundings::NodeIndex> ThreadSurroundings::nodesOf(
+    std::span<const JavaObject> objects) const {
+  std::vector<std::pair<Address, std::size_t>> wanted;
+  for (const JavaObject& object : objects) {
+    wanted.emplace_back(object.address(), wanted.size());
+  }
+  std::ranges::sort(wanted);
+  std::vector<NodeIndex> found(objects.size(), kNoNode);
+  for (NodeIndex node = 0; node < nodes_.size(); ++node) {
+    const Address address = nodes_[node].object;
+    for (const auto& [same, index] :
+         std::ranges::equal_range(wanted, address, {}, &std::pair<Address, std::size_t>::first)) {
+      found[index] = node;
+    }
+  }
+  return found;
+}
+
+std::vector<ThreadSurroundings::NodeIndex> ThreadSurroundings::referrersOf(NodeIndex node) const {
+  const Link first = nodes_[node];
+  std::vector<NodeIndex> referrers{first.referrer};
+  for (const Link& link : std::ranges::equal_range(otherLinks_.all(), Address{first.object}, {},
+                                                   [](const Link& each) { return each.object; })) {
+    referrers.push_back(NodeIndex{link.referrer});
+  }
+  std::erase(referrers, kNoNode);
+  return referrers;
+}
+
+std::unordered_set<Address> ThreadSurroundings::fieldsOf(std::span<const JavaObject> objects) {
+  std::unordered_set<Address> targets;
+  for (const JavaObject& each : objects) {
+    const GraphObject object = reader_.open(each.address());
+    for (std::uint32_t i = 0; i < object.edges; ++i) {
+      targets.insert(reader_.edge(object, i).target);
+    }
+  }
+  targets.erase(0);
+  return targets;
+}
+
+std::vector<std::uint64_t> ThreadSurroundings::referrersOf(std::span<const JavaObject> objects,
+                                                           std::span<const JavaObject> barriers) {
+  // A pool may remember in a thread-local of its own what each thread gave back.
+  const std::unordered_set<Address> barredThreadLocals = fieldsOf(barriers);
+  std::vector<bool> isBarred(nodes_.size());
+  for (const NodeIndex barrier : nodesOf(barriers)) {
+    if (barrier != kNoNode) isBarred[barrier] = true;
+  }
+  const std::vector<NodeIndex> targets = nodesOf(objects);
+  std::vector<std::uint64_t> numbers;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    if (targets[index] == kNoNode) continue;
+    for (const auto& [thread, steps] : threadsAbove(targets[index], isBarred, barredThreadLocals)) {
+      numbers.insert(numbers.end(), {index, static_cast<std::uint64_t>(thread), steps});
     }
   }
   return numbers;
+}
+
+std::vector<std::pair<std::int64_t, std::uint32_t>> ThreadSurroundings::threadsAbove(
+    NodeIndex target, std::vector<bool> isSeen,
+    const std::unordered_set<Address>& barredThreadLocals) const {
+  std::vector<std::pair<std::int64_t, std::uint32_t>> threads;
+  std::unordered_set<std::int64_t> named;
+  isSeen[target] = true;
+  std::vector<NodeIndex> level{target};
+  for (std::uint32_t steps = 0; !level.empty(); ++steps) {
+    for (const NodeIndex node : std::exchange(level, {})) {
+      const auto [first, end] = starts_.equal_range(Address{nodes_[node].object});
+      for (auto start = first; start != end; ++start) {
+        if (!barredThreadLocals.contains(start->second.threadLocal) &&
+            named.insert(start->second.thread).second)
+          threads.emplace_back(start->second.thread, steps);
+      }
+      for (const NodeIndex referrer : referrersOf(node)) {
+        if (!isSeen[referrer]) level.push_back(referrer);
+        isSeen[referrer] = true;
+      }
+    }
+  }
+  std::ranges::sort(threads, {},
+                    [](const auto& each) { return std::pair(each.second, each.first); });
+  return threads;
 }
 
 std::vector<std::vector<Referrer>> decodeReferrers(const ThreadRegistry& threads,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "javalib/jdk/concurrent/futures.h"
 #include "javalib/known_methods.h"
 #include "runtime/heap/heap_trace.h"
 #include "runtime/heap/thread_fields.h"
@@ -46,6 +47,9 @@ class WakeTrace {
     for (const spi::Root& root : roots) {
       if (root.thread) states_.at(*root.thread).roots.push_back({root.object, 0, root.isGuess});
     }
+    for (const JavaThread thread : threads_.all()) {
+      watchTasksThatCanBeCancelled(thread);
+    }
     // The static fields come first, so that they are named wherever one is to blame.
     for (const bool ofClass : {true, false}) {
       for (const spi::Root& root : roots) {
@@ -54,6 +58,9 @@ class WakeTrace {
           reach({root.object, 0, root.isGuess});
       }
       drain();
+    }
+    for (const Address object : graph_.weaklyHeld()) {
+      reach({object, 0, true});
     }
     for (const JavaThread thread : threads_.all()) {
       if (!states_.at(thread).isAsleep) wake(thread);
@@ -78,6 +85,8 @@ class WakeTrace {
     bool isAsleep = false;
     bool awaitsSignal = false;
     bool canAct = false;
+    /// Another thread waits for the result of a task that this one is running.
+    bool hasAwaitedTask = false;
     /// The index in origins_ of the static field that leads to its blocker, and to its Thread.
     std::uint32_t blockerOrigin = 0;
     std::uint32_t threadOrigin = 0;
@@ -103,6 +112,9 @@ class WakeTrace {
       return;
     }
     const std::vector<Dependency> waits = thread.briefDependencies();
+    for (const Dependency& wait : waits) {
+      if (wait.kind == Dependency::Kind::Future) states_[wait.on].hasAwaitedTask = true;
+    }
     state.awaitsSignal = thread.awaitsSignal();
     const bool isLockedOut = isUntimed(thread) && !waits.empty() && thread.readerCrowd().empty() &&
                              std::ranges::all_of(waits, needsOwner);
@@ -120,6 +132,22 @@ class WakeTrace {
     const Address blocker = (*thread.blocker())->object.address();
     waiters_[blocker].push_back(thread);
     watch(blocker);
+  }
+
+  // A task may be meant to wait until it is cancelled, which interrupts it. One whose result is
+  // awaited is meant to finish.
+  void watchTasksThatCanBeCancelled(JavaThread thread) {
+    const State& state = states_.at(thread);
+    if (!state.awaitsSignal || state.hasAwaitedTask) return;
+    for (const Pending& root : state.roots) {
+      const auto runner = spi::probe([&] {
+        const auto task = javalib::unfinishedTask({graph_.heap(), root.object});
+        return task ? threads_.inField(*task, "runner") : std::nullopt;
+      });
+      if (runner != thread) continue;
+      byTask_.emplace(root.object, thread);
+      watch(root.object);
+    }
   }
 
   void watch(Address object) {
@@ -164,6 +192,7 @@ class WakeTrace {
   void noteWatched(Address object, std::uint32_t origin) {
     if (const auto thread = byObject_.find(object); thread != byObject_.end())
       states_.at(thread->second).threadOrigin = origin;
+    if (const auto runner = byTask_.find(object); runner != byTask_.end()) wake(runner->second);
     const auto found = waiters_.find(object);
     for (const JavaThread waiter : found != waiters_.end() ? found->second : kNone) {
       states_.at(waiter).blockerOrigin = origin;
@@ -251,12 +280,13 @@ class WakeTrace {
   GraphReader reader_{graph_};
   /// Then to read a reference may fail too.
   bool needsHealing_ = graph_.format().needsHealing;
-  /// Here `kept` means that the object is a Thread, or a thread's blocker, and `settled` that a
-  /// certain path leads to it.
+  /// Here `kept` means that the object is a Thread, or a thread's blocker or task, and `settled`
+  /// that a certain path leads to it.
   Marks marks_;
   const javalib::ThreadIndex& threads_;
   std::unordered_map<JavaThread, State> states_;
   std::unordered_map<Address, JavaThread> byObject_;
+  std::unordered_map<Address, JavaThread> byTask_;
   std::unordered_map<Address, std::vector<JavaThread>> waiters_;
   std::vector<Origin> origins_{Origin()};
   std::deque<Pending> pending_;

@@ -40,7 +40,9 @@ std::optional<Blocker> CoreThread::readBlocker(ThreadState state) const {
   const spi::Heap& heap = registry_.heap();
   if (state.has(ThreadState::Parked)) {
     if (!facts().object) spi::unavailable("the thread has no Thread object");
-    return registry_.waits().parkBlocker(javalib::ThreadObject({heap, facts().object->address()}));
+    const JavaObject parked =
+        actsAsCarrier ? spi::orThrow(facts().partner->object()) : *facts().object;
+    return registry_.waits().parkBlocker(javalib::ThreadObject({heap, parked.address()}));
   }
   const bool isEntering = state.has(ThreadState::BlockedOnMonitorEnter);
   if (!isEntering && !state.has(ThreadState::InObjectWait)) return std::nullopt;
@@ -123,6 +125,10 @@ std::optional<std::string> CoreThread::waitSecret(const JavaStack& stack) const 
 
 bool CoreThread::awaitsSignal() const { return registry_.signals().isAwaitedBy(JavaThread(*this)); }
 bool CoreThread::isAsleepInKernel() const { return registry_.osThreads().isAsleep(osThread()); }
+
+bool CoreThread::waitsForEverOnPurpose(const JavaStack& stack) const {
+  return registry_.endlessWaits().isInOne(JavaThread(*this), stack);
+}
 
 bool CoreThread::isBlockedInSignalHandler() const {
   return registry_.osThreads().isBlockedInSignalHandler(osThread());

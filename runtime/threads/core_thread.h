@@ -30,8 +30,12 @@ class CoreThread final : public backend::Thread {
   std::optional<std::string> waitSecret(const JavaStack& stack) const override;
   std::optional<std::uint64_t> completedTasks() const override;
   bool awaitsSignal() const override;
+  bool waitsForEverOnPurpose(const JavaStack& stack) const override;
   bool isBlockedInSignalHandler() const override;
   bool isAsleepInKernel() const override;
+
+  /// It is a mounted virtual thread that has taken its carrier's Thread object for a moment.
+  bool actsAsCarrier = false;
 
  private:
   /// The system's thread that runs this thread's code; null if there is none, or the core lacks it.

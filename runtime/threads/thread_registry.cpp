@@ -61,32 +61,52 @@ void ThreadRegistry::addVirtualThreads() {
     std::int64_t id;
     spi::VmThread* inVm;
     CoreThread* carrier;
+    bool actsAsCarrier;
   };
   std::vector<Found> found;
+  const auto add = [&](Address object, CoreThread* carrier, const Result<ThreadState>& state) {
+    spi::VmThread& inVm = vmThreads_.addVirtualThread(
+        object, carrier != nullptr ? *carrier->facts().vmAddress : 0, state);
+    found.push_back(
+        {inVm.facts.id, &inVm, carrier, carrier != nullptr && !carriers.contains(object)});
+  };
   for (const Address object : tracked.virtualThreads) {
-    const auto entry = carriers.find(object);
-    CoreThread* carrier = entry != carriers.end() ? entry->second : nullptr;
-    if (spi::VmThread* inVm = readVirtualThread(object, carrier))
-      found.push_back({inVm->facts.id, inVm, carrier});
+    if (const auto entry = carriers.find(object); entry != carriers.end()) {
+      add(object, entry->second, ThreadState());
+      continue;
+    }
+    const auto state = spi::attempt([&] {
+      return javalib::VirtualThreadObject({heap_, object}).unmountedState();
+    });
+    // It may have yet to start, or have ended.
+    if (state && !state->has(ThreadState::Alive)) continue;
+    const bool mayBeMounted = state && state->has(ThreadState::Runnable);
+    add(object, mayBeMounted ? waitingCarrierOf(object) : nullptr, state);
   }
   // They are made in the order in which reports go through them, which spares cache misses.
   std::sort(found.begin(), found.end(), [](const Found& a, const Found& b) { return a.id < b.id; });
   for (const Found& each : found) {
     CoreThread& thread = threads_.emplace_back(*this, *each.inVm);
     if (each.carrier != nullptr) mount(thread, *each.carrier);
+    thread.actsAsCarrier = each.actsAsCarrier;
     addToIndex(thread);
   }
 }
 
-/// Null for one that has yet to start, or has ended.
-spi::VmThread* ThreadRegistry::readVirtualThread(Address object, const CoreThread* carrier) {
-  if (carrier != nullptr)
-    return &vmThreads_.addVirtualThread(object, *carrier->facts().vmAddress, ThreadState());
-  const auto state = spi::attempt([&] {
-    return javalib::VirtualThreadObject({heap_, object}).unmountedState();
+// Up to JDK 23 a virtual thread takes on its carrier's identity to set a timer or to wake another
+// thread, while its frames stay on the carrier's stack. If it has to wait there, it is stuck on
+// that carrier like any pinned thread. Null for any other.
+CoreThread* ThreadRegistry::waitingCarrierOf(Address virtualThread) {
+  const auto object = spi::probe([&] {
+    return javalib::VirtualThreadObject({heap_, virtualThread}).carrierThatEnteredIt();
   });
-  if (state && !state->has(ThreadState::Alive)) return nullptr;
-  return &vmThreads_.addVirtualThread(object, 0, state);
+  if (!object) return nullptr;
+  const auto carrier = std::ranges::find_if(threads_, [&](const CoreThread& thread) {
+    const backend::ThreadFacts& facts = thread.facts();
+    return facts.object && facts.object->address() == object->address() && facts.state &&
+           !facts.state->has(ThreadState::Runnable) && facts.state != spi::kCarrierState;
+  });
+  return carrier != threads_.end() ? &*carrier : nullptr;
 }
 
 std::optional<JavaThread> ThreadRegistry::find(spi::ThreadReference reference) const {

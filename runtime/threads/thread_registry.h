@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "javalib/jdk/concurrent/endless_waits.h"
 #include "javalib/jdk/concurrent/pool_waits.h"
 #include "javalib/jdk/concurrent/signals.h"
 #include "javalib/jdk/concurrent/thread_pools.h"
@@ -36,11 +37,12 @@ class ThreadRegistry : public backend::NonCopyable {
   const javalib::ThreadPools& pools() const { return pools_; }
   const javalib::WaitSubjects& subjects() const { return subjects_; }
   const javalib::PendingSignals& signals() const { return signals_; }
+  const javalib::EndlessWaits& endlessWaits() const { return endlessWaits_; }
 
  private:
   void addToIndex(CoreThread& thread);
   void addVirtualThreads();
-  spi::VmThread* readVirtualThread(Address object, const CoreThread* carrier);
+  CoreThread* waitingCarrierOf(Address virtualThread);
 
   const spi::Heap& heap_;
   spi::VmThreads& vmThreads_;
@@ -56,6 +58,7 @@ class ThreadRegistry : public backend::NonCopyable {
   javalib::ThreadPools pools_{heap_, index_, vmThreads_};
   javalib::WaitSubjects subjects_{heap_, index_};
   javalib::PendingSignals signals_{heap_};
+  javalib::EndlessWaits endlessWaits_{vmThreads_, heap_.gaps()};
 };
 
 }  // namespace jdump::runtime

@@ -83,6 +83,20 @@ TEST_P(Compare, TellsASpinningThreadFromABusyOne) {
   }
 }
 
+TEST_P(Compare, FailsOnASpinThatNoOneDumpShows) {
+  const RunningJvm jvm(running({"Workloads$CollectingSpinner"}));
+  jvm.capture("spin", {"--count", "2", "--interval", "1"});
+  const Strings dumps{jvm.file("spin-1"), jvm.file("spin-2")};
+  const Json finding = jsonComparison(dumps)["findings"].itemWith("kind", "spinning");
+  EXPECT_EQ(finding.texts({"course", "dumps"}), "persists [0,1]");
+  const Strings failing = Strings{"compare", "--fail-on", "spinning"} + dumps;
+  const Outcome outcome = analyze(failing);
+  EXPECT_THAT(outcome.out, StartsWith("SPINNING"));
+  EXPECT_EQ(outcome.status, 1);
+  std::ofstream(jvm.file("known")) << finding["signature"].text() << '\n';
+  EXPECT_EQ(analyze(failing + Strings{"--known", jvm.file("known")}).status, 0);
+}
+
 TEST_P(Compare, RaisesNoAlarmForAFullPoolThatGetsOn) {
   const RunningJvm jvm(running({"Workloads$BatchPool"}));
   const Outcome outcome = analyze(
@@ -93,6 +107,14 @@ TEST_P(Compare, RaisesNoAlarmForAFullPoolThatGetsOn) {
 
 INSTANTIATE_TEST_SUITE_P(, Compare, testing::ValuesIn(onBothVms({"compare"}, {8, 17, 25})),
                          kByName);
+
+TEST(Comparison, FailsOnAHangThatBeganBetweenTheDumps) {
+  RunningJvm jvm({"", requiredJdk(17), {"Workloads$BatchPool"}});
+  const Strings dumps = takeDumps(jvm, {"capture", "capture"}, "StarvedPools.start");
+  const Outcome outcome = analyze(Strings{"compare", "--fail-on", "starvation"} + dumps);
+  EXPECT_THAT(outcome.out, StartsWith("STARVATION  in the last dump: "));
+  EXPECT_EQ(outcome.status, 1);
+}
 
 TEST(Comparison, FollowsADeadlockThroughOneFileAndRefusesOtherProcesses) {
   const Recipe recipe{"", requiredJdk(17), {"Deadlock"}};

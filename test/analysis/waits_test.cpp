@@ -161,7 +161,8 @@ TEST_P(AbandonedWaits, AreFoundOnEachKindOfObject) {
   }
   EXPECT_EQ(findingsOf(report), expected);
   EXPECT_EQ(analyze({core(), "--fail-on", "abandoned"}).status, 1);
-  EXPECT_EQ(jsonReport(core(), {"--heap", "never"})["findings"].text(), "[]");
+  EXPECT_EQ(analyze({core(), "--fail-on", "abandoned", "--format", "jstack"}).status, 1);
+  EXPECT_EQ(jsonReport(core(), {"--heap", "never"}).texts({"findings", "complete"}), "[] false");
 }
 
 INSTANTIATE_TEST_SUITE_P(, AbandonedWaits,
@@ -306,6 +307,23 @@ TEST_P(LibraryPools, AreExhaustedAndSayWhoHasWhatTheyLent) {
 
 INSTANTIATE_TEST_SUITE_P(, LibraryPools,
                          testing::ValuesIn(withLibraries(staging("library_pools", "LibraryPools"))),
+                         kByName);
+
+class Transactions : public OnBothVms {};
+
+TEST_P(Transactions, UseTheConnectionsInTheirThreadLocalsHoweverLargeTheHeap) {
+  const Json report = jsonReport(core());
+  const Json pool = report["findings"].itemWith("kind", "exhaustion")["lender"];
+  Strings users;
+  for (const Json& id : pool["users"].items()) {
+    users.push_back(report["threads"].itemWith("id", id.text())["name"].text());
+  }
+  EXPECT_THAT(users, UnorderedElementsAre("user-0", "user-1"));
+  EXPECT_EQ(pool["unused"].integer(), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Transactions,
+                         testing::ValuesIn(withLibraries(staging("transactions", "Transactions"))),
                          kByName);
 
 class LibraryStalls : public OnBothVms {};

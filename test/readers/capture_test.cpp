@@ -94,6 +94,10 @@ TEST(CaptureOf, AVmThatCannotReachASafepointNamesTheThreadInItsWay) {
               testing::Contains(spinner["id"].text()));
   EXPECT_EQ(spinner["frames"].items().at(0)["method"].text(), "spin");
   EXPECT_EQ(spinner["stack_end"].text(), "complete");
+  EXPECT_THAT(
+      analyze({"info", jvm.file("slim")}).out,
+      testing::AllOf(testing::ContainsRegex("\"collection-requester\" in [^\n]*: stopped by"),
+                     testing::ContainsRegex("\"spinner\" at [^\n]*: running\n")));
 }
 
 TEST(CaptureOf, AStoppedProcessLeavesItStopped) {

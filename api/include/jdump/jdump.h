@@ -67,12 +67,13 @@ std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions
 
 struct CaptureOptions final {
   /// An ordinary core, for which the stream must be able to seek. Its pause grows with the heap, as
-  /// does that for `slim.locks` or HeapTracing::Always.
+  /// does that for `slim.locks` or HeapTracing::Always. HeapTracing::Auto takes the heap if a
+  /// finding needs it, and the pause is likely to be under a second.
   bool whole = false;
   SlimOptions slim = {};
 };
 
-/// For how long each stop of all threads lasted. A busy JVM may be stopped twice.
+/// For how long each stop of all threads lasted. A busy JVM may be stopped more than once.
 using Pauses = std::vector<std::chrono::nanoseconds>;
 
 /// Writes a core of a live JVM, which is stopped for a moment and comes to no harm. The calling

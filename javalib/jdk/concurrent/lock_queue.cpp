@@ -39,8 +39,10 @@ void LockQueue::readWaiters(const ThreadIndex& threads, const spi::Object& synch
   std::reverse(nodes.begin(), nodes.end());
   std::optional<JavaThread> writer;
   for (const spi::Object& node : nodes) {
-    const auto thread = threads.inField(node, node.has("waiter") ? "waiter" : "thread");
+    auto thread = threads.inField(node, node.has("waiter") ? "waiter" : "thread");
     if (!thread) continue;
+    // A virtual thread may have queued under its carrier's identity.
+    if (const auto mounted = thread->mountedThread()) thread = mounted;
     const Waiter waiter{wantsToShare(node), writer};
     waiters_.emplace(*thread, waiter);
     if (!first_) first_ = thread;

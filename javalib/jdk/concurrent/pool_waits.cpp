@@ -64,6 +64,8 @@ PoolWaits::Occupants PoolWaits::carriedThreads(const spi::Object& scheduler) con
     if (!carrier) continue;
     if (const auto mounted = carrier->mountedThread()) {
       carried.push_back(*mounted);
+    } else if (!carrier->briefDependencies().empty()) {
+      carried.push_back(*carrier);
     } else if (!carrier->state().valueOr(ThreadState()).has(ThreadState::Parked)) {
       return {};
     }

@@ -138,7 +138,7 @@ bool PendingSignals::isAwaitedBy(JavaThread thread) const {
     const spi::Object object(heap_, blocker->object.address());
     return blocker->kind == Blocker::Kind::Park ? isPending(thread, object) : !isKnownToAll(object);
   };
-  return heap_.gaps().readDetail("whether a wait has been signalled", isStillAwaited) == true &&
+  return heap_.gaps().readEvidence("whether a wait has been signalled", isStillAwaited) == true &&
          !isEndedByVm(thread);
 }
 

@@ -32,11 +32,23 @@ std::optional<spi::Object> executorBehind(const spi::Object& task, Address threa
 std::optional<spi::Object> executorInFields(const spi::Object& thread) {
   constexpr int kMostWrappers = 4;
   const spi::Object base = thread.expect("java.lang.Thread");
-  const spi::Object holder = base.has("holder") ? base.required("holder") : base;
+  const spi::Object holder = base.has("holder") ? base.reference("holder").value_or(base) : base;
   for (const spi::Object& start : {holder, thread}) {
     if (auto found = executorBehind(start, thread.address(), kMostWrappers)) return found;
   }
   return std::nullopt;
+}
+
+/// Reads no more of the queue than it must, since one of timeouts may be very long.
+bool hasOneShotTask(const spi::Object& delayedQueue) {
+  const spi::Heap& heap = delayedQueue.heap();
+  const spi::ArrayShape tasks = heap.arrayShape(delayedQueue.referenceAddress("queue"));
+  for (std::uint32_t i = 0; i < tasks.length; ++i) {
+    const auto task = spi::Object::at(heap, heap.referenceAt(tasks.elementAt(i)));
+    if (!task) break;
+    if (!task->has("period") || task->integer("period") == 0) return true;
+  }
+  return false;
 }
 
 bool isRunningTask(JavaThread forkJoinWorker) {
@@ -189,10 +201,13 @@ ThreadPool ThreadPools::readExecutor(const spi::Object& executor) const {
     workerObjects_.emplace(*thread, worker.address());
     if (threads_.inField(worker, "exclusiveOwnerThread") == thread) pool.busy.push_back(*thread);
   }
-  if (pool.busy.size() == pool.workers.size() &&
-      queue.as("java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue"))
-    heap_.gaps().readDetail("which scheduled tasks are due",
-                            [&] { countOverdueTasks(queue, pool); });
+  pool.hasTaskToCome = pool.queuedTasks > 0U;
+  if (!queue.as("java.util.concurrent.ScheduledThreadPoolExecutor$DelayedWorkQueue")) return pool;
+  if (pool.busy.size() == pool.workers.size())
+    heap_.gaps().readEvidence("which scheduled tasks are due",
+                              [&] { countOverdueTasks(queue, pool); });
+  pool.hasTaskToCome = heap_.gaps().readDetail("which scheduled tasks run once",
+                                               [&] { return hasOneShotTask(queue); }) == true;
   return pool;
 }
 

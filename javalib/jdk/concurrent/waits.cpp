@@ -81,7 +81,9 @@ Dependencies Waits::dependenciesOnLock(JavaThread thread, const spi::Object& loc
   if (const auto object = exclusiveOwner(lock)) {
     const auto owner = threads_.find(*object);
     if (!owner) return {};
-    return {{Dependency::Kind::OwnableSynchronizer, *owner, heap_.describe(lock.address()), timed}};
+    // A carrier can release nothing until its virtual thread lets it.
+    return {{Dependency::Kind::OwnableSynchronizer, owner->mountedThread().value_or(*owner),
+             heap_.describe(lock.address()), timed}};
   }
   const auto& queue = queueOf(lock);
   return queue ? queue->dependenciesOf(thread, timed) : Dependencies();

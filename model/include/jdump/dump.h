@@ -54,7 +54,8 @@ struct Gap final {
   bool isNewerThanDump = false;
 };
 
-/// Whether a report may trace the heap. Auto does if a finding needs it, and the heap is small.
+/// Whether a report may trace the heap. Auto does if a finding needs it. A report that needs a
+/// trace and has none is incomplete.
 enum class HeapTracing { Auto, Always, Never };
 
 /// What a slim core holds besides threads, stacks and monitors.

@@ -42,7 +42,7 @@ struct WaitOutlook final {
   std::string heldBy = {};
 };
 
-/// A thread whose frames, task or own fields lead to an object within a few steps.
+/// A thread whose frames, task, thread-locals or own fields lead to an object.
 struct Referrer final {
   JavaThread thread;
   std::uint32_t steps = 0;
@@ -110,7 +110,9 @@ class JavaRuntime final {
   /// the first call, and fails if any root cannot be read. A slim core has it as it has
   /// memoryUse().
   Result<std::vector<WaitOutlook>> waitOutlooks() const;
-  /// For each of the objects, the nearest first. Paths through the `barriers` do not count.
+  /// For each of the objects, the nearest first. Paths through the `barriers` or their
+  /// thread-locals do not count, nor do those through a static field. Traces the heap at the first
+  /// call.
   Result<std::vector<std::vector<Referrer>>> referrersOf(
       std::span<const JavaObject> objects, std::span<const JavaObject> barriers = {}) const;
   /// Fails if no object lies there. Of an array or a collection it gives the first `mostElements`.

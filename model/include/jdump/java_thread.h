@@ -115,6 +115,9 @@ class JavaThread final {
   std::optional<std::string> waitSecret(const JavaStack& stack) const;
   /// Whether it waits, with no timeout, for a signal on its blocking object that has yet to come.
   bool awaitsSignal() const;
+  /// Whether its code shows that the wait is not meant to end: it joins Thread.currentThread(), or
+  /// waits on an object that the same method made and gave to nobody. `stack` is the thread's own.
+  bool waitsForEverOnPurpose(const JavaStack& stack) const;
   /// None for a virtual thread, and where the dump does not record it, as gcore's does not.
   std::optional<std::chrono::microseconds> cpuTime() const;
   /// How many tasks it has finished, if it is the worker of an executor that counts them.
@@ -173,7 +176,7 @@ struct PoolWait final {
 
   Kind kind;
   JavaObject pool;
-  /// The pool's workers, or the virtual threads on its carriers.
+  /// The pool's workers. One that carries a virtual thread is listed as that thread.
   std::span<const JavaThread> occupants;
   bool timed = false;
 };
@@ -200,6 +203,8 @@ struct ThreadPool final {
   std::optional<std::chrono::nanoseconds> overdueBy = {};
   /// Its workers are the JDK's carriers.
   bool schedulesVirtualThreads = false;
+  /// Its queue has a task that is to run once, now or later.
+  bool hasTaskToCome = false;
 };
 
 }  // namespace jdump

@@ -1,0 +1,88 @@
+#include "javalib/classfile/receivers.h"
+
+#include <algorithm>
+#include <map>
+
+namespace jdump::javalib {
+namespace {
+
+enum Opcode : std::uint8_t {
+  IconstM1 = 2,
+  Ldc = 18,
+  Dup = 89,
+  Invokespecial = 183,
+  Invokestatic = 184,
+  New = 187,
+  Monitorenter = 194,
+};
+
+using Instructions = std::map<std::size_t, spi::Instruction>;
+
+/// All that can run from `start` on, or from a handler, until the slot `followed` is overwritten.
+Instructions reachedFrom(const spi::MethodCode& code, std::size_t start,
+                         std::optional<std::size_t> followed = std::nullopt) {
+  Instructions reached;
+  std::vector<std::size_t> pending = code.handlers;
+  for (pending.push_back(start); !pending.empty();) {
+    const std::size_t at = pending.back();
+    pending.pop_back();
+    if (reached.contains(at)) continue;
+    const spi::Instruction& instruction = reached[at] = code.instructionAt(at);
+    if (followed && instruction.stores == followed) continue;
+    if (instruction.next) pending.push_back(*instruction.next);
+    pending.insert(pending.end(), instruction.jumps.begin(), instruction.jumps.end());
+  }
+  return reached;
+}
+
+/// If the instruction begins such a source, the index at which its result is on top of the stack.
+std::optional<std::size_t> endOfSource(const spi::MethodCode& code, const spi::Instruction& first,
+                                       ReceiverSource source) {
+  if (source == ReceiverSource::StaticCall)
+    return first.opcode == Invokestatic ? first.next : std::nullopt;
+  if (first.opcode != New) return std::nullopt;
+  spi::Instruction step = code.instructionAt(*first.next);
+  while (step.opcode == Dup || (step.opcode >= IconstM1 && step.opcode <= Ldc)) {
+    step = code.instructionAt(*step.next);
+  }
+  return step.opcode == Invokespecial ? step.next : std::nullopt;
+}
+
+/// Whether a synchronized block begins there, on the reference that was just loaded. A compiler
+/// first keeps a copy for the block's end.
+bool entersMonitor(const spi::MethodCode& code, std::size_t at) {
+  const spi::Instruction first = code.instructionAt(at);
+  if (first.opcode != Dup) return first.opcode == Monitorenter;
+  const spi::Instruction second = code.instructionAt(*first.next);
+  return second.storesReference && code.instructionAt(*second.next).opcode == Monitorenter;
+}
+
+/// For the variable that `store` sets.
+bool isOnlyLockedAndCalled(const spi::MethodCode& code, const spi::Instruction& store,
+                           std::size_t call) {
+  bool isCalled = false;
+  for (const auto& [at, instruction] : reachedFrom(code, *store.next, store.stores)) {
+    if (instruction.loadsReference != store.stores) continue;
+    if (instruction.next != call && !entersMonitor(code, *instruction.next)) return false;
+    isCalled = isCalled || instruction.next == call;
+  }
+  return isCalled;
+}
+
+}  // namespace
+
+bool hasUnsharedReceiver(const spi::MethodCode& code, std::size_t call, ReceiverSource source) {
+  const Instructions all = reachedFrom(code, 0);
+  return std::ranges::any_of(all, [&](const auto& entry) {
+    const auto end = endOfSource(code, entry.second, source);
+    // Where paths meet, the receiver may have come by the other.
+    const auto jumpsThere = [&](const auto& other) {
+      return std::ranges::count(other.second.jumps, *end) != 0;
+    };
+    if (!end || std::ranges::any_of(all, jumpsThere)) return false;
+    const spi::Instruction& use = all.at(*end);
+    return end == call || (use.storesReference && isOnlyLockedAndCalled(code, use, call));
+  });
+}
+
+}  // namespace jdump::javalib

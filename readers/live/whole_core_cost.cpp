@@ -1,0 +1,41 @@
+#include "readers/live/whole_core_cost.h"
+
+#include <fmt/format.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include <algorithm>
+
+#include "util/free_memory.h"
+#include "util/unnamed_file.h"
+
+namespace jdump::readers::live {
+
+std::optional<Problem> whyWholeCoreIsTooCostly(TaskId process, int temporary) {
+  // docs/performance.md has the rates that were measured.
+  constexpr std::uint64_t kCopiedInASecond = 768 << 20;
+  // The core has the files of the JDK too, of which little is resident.
+  constexpr std::uint64_t kUsualFiles = 256 << 20;
+  const std::uint64_t used = memoryInUse(process);
+  if (used > kCopiedInASecond)
+    return Problem{ProblemKind::Limit,
+                   fmt::format("the capture left out the heap, since copying the JVM's {} MiB "
+                               "could stop it for more than a second",
+                               used >> 20),
+                   fmt::format("to allow that: jdump-analyze --pid {} --heap always", process)};
+  struct statfs disk {};
+  if (fstatfs(temporary, &disk) != 0) return std::nullopt;
+  // A file in memory counts against the limit of a container, which the JVM may share.
+  const std::uint64_t onDisk =
+      disk.f_blocks != 0 ? disk.f_bavail * static_cast<std::uint64_t>(disk.f_bsize) : UINT64_MAX;
+  const std::uint64_t room =
+      disk.f_type == TMPFS_MAGIC ? std::min(onDisk, util::freeMemory() / 2) : onDisk;
+  if (room >= used + kUsualFiles) return std::nullopt;
+  return Problem{
+      ProblemKind::Limit,
+      fmt::format("the capture left out the heap, since {} lacks room for about {} MiB",
+                  util::temporaryFolder().string(), (used + kUsualFiles) >> 20),
+      fmt::format("with a folder that has room: TMPDIR=FOLDER jdump-analyze --pid {}", process)};
+}
+
+}  // namespace jdump::readers::live

@@ -1,0 +1,111 @@
+// Every way to read one JVM gives the same findings, or says that it is incomplete.
+#include <gmock/gmock.h>
+
+#include "test/support/both_vms.h"
+#include "test/support/running_jvm.h"
+#include "test/support/slim.h"
+
+namespace jdump::test {
+namespace {
+
+struct Scene {
+  std::string name;
+  Strings scenarios;
+  Strings jvmOptions = {};
+  int oldest = 17;
+  /// For RunningJvm::tell().
+  std::string command = {};
+};
+
+/// Each scenario that has a finding while its JVM lives.
+const std::vector<Scene>& scenes() {
+  const auto shortage = [](const std::string& kind) {
+    return Strings{"-Dshortage=" + kind, "-Xmx48m", "-XX:MaxDirectMemorySize=8m"};
+  };
+  const auto carriers = [](const std::string& count) {
+    return Strings{"-Djdk.virtualThreadScheduler.parallelism=" + count,
+                   "-Djdk.virtualThreadScheduler.maxPoolSize=" + count};
+  };
+  static const std::vector<Scene> kScenes{
+      {"abandoned", {"Subjects"}, {"-Dabandoned=true"}},
+      {"stalls", {"Stalls"}},
+      {"survived_error", {"Shortage"}, shortage("survived")},
+      {"direct_memory", {"Shortage"}, shortage("direct")},
+      {"deadlocks", {"Deadlock", "MixedDeadlocks", "HeldLocks"}},
+      {"hidden_deadlocks", {"HiddenDeadlocks"}},
+      {"starved_pools", {"StarvedPools"}},
+      {"native_locks", {"NativeLocks"}},
+      {"near_misses", {"NearMisses"}},
+      {"task_cycles", {"TaskCycles"}},
+      {"awt", {"TaskCycles$Awt"}},
+      {"saturated_pools", {"SaturatedPools"}},
+      {"partly_deadlocked", {"SaturatedPools$PartlyDeadlocked"}},
+      {"reader_crowd", {"ReaderCrowd"}, {"-Dcrowd=40"}},
+      {"thread_leaks", {"Stalls$Leaks"}},
+      {"spinning", {"Stalls$Backtracking"}},
+      {"mistakes", {"KeepAlive$Mistakes"}},
+      {"stuck_hook", {"Lingering"}, {}, 17, "Lingering.exit"},
+      {"ended_main", {"Lingering"}, {}, 17, "end-main"},
+      {"library_pools", {"LibraryPools"}},
+      {"library_stalls", {"LibraryStalls"}},
+      {"transactions", {"Transactions"}},
+      {"virtual_deadlocks",
+       {"VirtualDeadlocks"},
+       {"-Djdk.virtualThreadScheduler.parallelism=16"},
+       21},
+      {"virtual_abandoned", {"Subjects"}, {"-Dabandoned=true", "-Dvirtual=true"}, 21},
+      {"pinned_carriers", {"PinnedCarriers"}, carriers("2"), 21},
+      {"pinned_free_lock", {"PinnedCarriers$FreeLock"}, carriers("2"), 21},
+      {"pinned_near_miss", {"PinnedCarriers$NearMiss"}, carriers("2"), 21},
+      {"pinned_initializer", {"TaskCycles$Virtual"}, carriers("1"), 21}};
+  return kScenes;
+}
+
+std::vector<Recipe> everyScene() {
+  std::vector<Recipe> all;
+  for (const Scene& scene : scenes()) {
+    for (Recipe& recipe : withoutDumpAtError(
+             onBothVms({scene.name, {}, scene.scenarios, scene.jvmOptions}, {scene.oldest}))) {
+      // One of the stand-ins for a missing OpenJ9 is enough.
+      if (recipe.jdk.release >= scene.oldest || &scene == scenes().data())
+        all.push_back(std::move(recipe));
+    }
+  }
+  return all;
+}
+
+class EveryWayToRead : public WithOpenJ9 {};
+
+TEST_P(EveryWayToRead, GivesTheSameFindingsOrIsIncomplete) {
+  RunningJvm jvm(GetParam());
+  const Scene& scene = *std::ranges::find(scenes(), setting(), &Scene::name);
+  if (!scene.command.empty()) jvm.tell(scene.command);
+  // Whether a full heap was collected in the last second depends on when it is read.
+  const auto lastingFindingsOf = [](const Json& report) {
+    std::set<std::string> findings = findingsOf(report);
+    findings.erase("gc_pressure:  []");
+    return findings;
+  };
+  const auto whole = jvm.capture("whole", {"--whole"});
+  const std::set<std::string> expected = lastingFindingsOf(jsonReport(whole));
+  ASSERT_FALSE(expected.empty());
+
+  // The heap is small, so by default nothing is left out.
+  EXPECT_EQ(lastingFindingsOf(jsonReport(makeSlim(whole, jvm.file("slim")))), expected);
+  EXPECT_EQ(lastingFindingsOf(jsonReport(jvm.capture("capture"))), expected);
+  EXPECT_EQ(lastingFindingsOf(validJson({"--pid", jvm.pid()}, "report.schema.json")), expected);
+
+  const Strings never{"--heap", "never"};
+  for (const Json& poorer :
+       {jsonReport(whole, never), jsonReport(makeSlim(whole, jvm.file("untraced-slim"), never)),
+        jsonReport(jvm.capture("untraced-capture", never))}) {
+    if (poorer["complete"].isTrue()) {
+      EXPECT_EQ(lastingFindingsOf(poorer), expected);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, EveryWayToRead, testing::ValuesIn(everyScene()), kByName);
+
+}  // namespace
+}  // namespace jdump::test
