@@ -105,13 +105,13 @@ Finding describeCycle(const WaitGraph& graph, const WaitGraph::Nodes& nodes,
           .edges = edges.take()};
 }
 
-/// A thread that joins itself, to keep the process alive, and in nobody's way.
+/// A thread that joins itself, to sleep or to keep the process alive, and in nobody's way.
 bool isHarmless(const WaitGraph& graph, const WaitGraph::Nodes& cycle) {
   if (cycle.size() != 1) return false;
   const JavaThread thread = graph.thread(cycle.front());
   const Dependency& wait = graph.dependencies(cycle.front()).front();
   return wait.kind == Dependency::Kind::Join && !graph.holdsOthersUp(thread) &&
-         waitsForEver(thread, thread.stack());
+         (wait.timed || waitsForEver(thread, thread.stack()));
 }
 
 std::vector<WaitGraph::Nodes> harmfulCycles(const WaitGraph& graph, WaitGraph::Waits waits) {

@@ -18,9 +18,10 @@ final class KeepAlive {
     static void start() throws Exception {
         Thread latch = Stage.run("latch", WAITING, KeepAlive::serve);
         Stage.run("joins-latch", WAITING, () -> latch.join());
-        Stage.run("permit", WAITING, () -> new Semaphore(0).acquire());
+        Stage.run("permit", WAITING, () -> new Semaphore(0).acquire(2));
         Stage.run("future", WAITING, () -> new CompletableFuture<Void>().join());
         Stage.run("self", WAITING, () -> Thread.currentThread().join());
+        Stage.run("self-timed", TIMED_WAITING, () -> Thread.currentThread().join(Stage.HOUR_MILLIS));
         Stage.run("monitor", WAITING, KeepAlive::waitOnOwnObject);
 
         CountDownLatch weaklyHeld = new CountDownLatch(1);
@@ -58,7 +59,7 @@ final class KeepAlive {
             try {
                 Object monitor = new Object();
                 synchronized (monitor) {
-                    monitor.wait();
+                    monitor.wait(0);
                 }
             } catch (InterruptedException interruption) {
                 interruption.printStackTrace();

@@ -61,17 +61,25 @@ final class Workloads {
         }
     }
 
-    /** Its loop calls the JDK, and the VM often has it stopped for a collection. */
-    static final class CollectingSpinner {
-        static void start() {
-            new Thread(() -> {
+    /** Its loop calls the JDK. */
+    static final class Formatter {
+        private static Thread thread;
+
+        static void start() throws Exception {
+            thread = new Thread(() -> {
                 while (true) {
-                    for (int i = 0; i < 100_000; i++) {
-                        sink += Long.toString(sink).length();
-                    }
-                    System.gc();
+                    sink += Long.toString(sink).length();
                 }
-            }, "spinner").start();
+            }, "formatter");
+            thread.start();
+            runOn();
+        }
+
+        /** Returns once the thread has had another fifth of a second of CPU time. */
+        static void runOn() throws Exception {
+            java.lang.management.ThreadMXBean times = java.lang.management.ManagementFactory.getThreadMXBean();
+            long end = times.getThreadCpuTime(thread.getId()) + 200_000_000;
+            Stage.await("the formatter", () -> times.getThreadCpuTime(thread.getId()) > end);
         }
     }
 

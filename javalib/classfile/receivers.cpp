@@ -7,8 +7,8 @@ namespace jdump::javalib {
 namespace {
 
 enum Opcode : std::uint8_t {
-  IconstM1 = 2,
-  Ldc = 18,
+  AconstNull = 1,
+  Ldc2W = 20,
   Dup = 89,
   Invokespecial = 183,
   Invokestatic = 184,
@@ -17,6 +17,20 @@ enum Opcode : std::uint8_t {
 };
 
 using Instructions = std::map<std::size_t, spi::Instruction>;
+
+bool pushesConstant(const spi::Instruction& instruction) {
+  return instruction.opcode >= AconstNull && instruction.opcode <= Ldc2W;
+}
+
+/// Whether what is on top of the stack at that index becomes the call's receiver.
+bool leadsToCall(const spi::MethodCode& code, std::size_t at, CallSite call) {
+  for (std::size_t i = 0; i < call.arguments; ++i) {
+    const spi::Instruction argument = code.instructionAt(at);
+    if (!pushesConstant(argument)) return false;
+    at = *argument.next;
+  }
+  return at == call.bci;
+}
 
 /// All that can run from `start` on, or from a handler, until the slot `followed` is overwritten.
 Instructions reachedFrom(const spi::MethodCode& code, std::size_t start,
@@ -42,7 +56,7 @@ std::optional<std::size_t> endOfSource(const spi::MethodCode& code, const spi::I
     return first.opcode == Invokestatic ? first.next : std::nullopt;
   if (first.opcode != New) return std::nullopt;
   spi::Instruction step = code.instructionAt(*first.next);
-  while (step.opcode == Dup || (step.opcode >= IconstM1 && step.opcode <= Ldc)) {
+  while (step.opcode == Dup || pushesConstant(step)) {
     step = code.instructionAt(*step.next);
   }
   return step.opcode == Invokespecial ? step.next : std::nullopt;
@@ -59,19 +73,20 @@ bool entersMonitor(const spi::MethodCode& code, std::size_t at) {
 
 /// For the variable that `store` sets.
 bool isOnlyLockedAndCalled(const spi::MethodCode& code, const spi::Instruction& store,
-                           std::size_t call) {
+                           CallSite call) {
   bool isCalled = false;
   for (const auto& [at, instruction] : reachedFrom(code, *store.next, store.stores)) {
     if (instruction.loadsReference != store.stores) continue;
-    if (instruction.next != call && !entersMonitor(code, *instruction.next)) return false;
-    isCalled = isCalled || instruction.next == call;
+    const bool isReceiver = leadsToCall(code, *instruction.next, call);
+    if (!isReceiver && !entersMonitor(code, *instruction.next)) return false;
+    isCalled = isCalled || isReceiver;
   }
   return isCalled;
 }
 
 }  // namespace
 
-bool hasUnsharedReceiver(const spi::MethodCode& code, std::size_t call, ReceiverSource source) {
+bool hasUnsharedReceiver(const spi::MethodCode& code, CallSite call, ReceiverSource source) {
   const Instructions all = reachedFrom(code, 0);
   return std::ranges::any_of(all, [&](const auto& entry) {
     const auto end = endOfSource(code, entry.second, source);
@@ -81,7 +96,8 @@ bool hasUnsharedReceiver(const spi::MethodCode& code, std::size_t call, Receiver
     };
     if (!end || std::ranges::any_of(all, jumpsThere)) return false;
     const spi::Instruction& use = all.at(*end);
-    return end == call || (use.storesReference && isOnlyLockedAndCalled(code, use, call));
+    return leadsToCall(code, *end, call) ||
+           (use.storesReference && isOnlyLockedAndCalled(code, use, call));
   });
 }
 

@@ -10,9 +10,16 @@ enum class ReceiverSource {
   StaticCall,  ///< Such as Thread.currentThread().
 };
 
-/// Whether the receiver of the call at that index comes from such a source in the same method,
-/// which does nothing else with it but lock it. The call must have no arguments. Throws if the
-/// bytecodes cannot be followed.
-bool hasUnsharedReceiver(const spi::MethodCode& code, std::size_t call, ReceiverSource source);
+struct CallSite {
+  /// The index of its bytecode.
+  std::size_t bci = 0;
+  /// Besides the receiver.
+  std::size_t arguments = 0;
+};
+
+/// Whether the call's receiver comes from such a source in the same method, which does nothing else
+/// with it but lock it. False too unless its arguments are constants. Throws if the bytecodes
+/// cannot be followed.
+bool hasUnsharedReceiver(const spi::MethodCode& code, CallSite call, ReceiverSource source);
 
 }  // namespace jdump::javalib

@@ -84,9 +84,8 @@ TEST_P(Compare, TellsASpinningThreadFromABusyOne) {
 }
 
 TEST_P(Compare, FailsOnASpinThatNoOneDumpShows) {
-  const RunningJvm jvm(running({"Workloads$CollectingSpinner"}));
-  jvm.capture("spin", {"--count", "2", "--interval", "1"});
-  const Strings dumps{jvm.file("spin-1"), jvm.file("spin-2")};
+  RunningJvm jvm(running({"Workloads$Formatter"}));
+  const Strings dumps = takeDumps(jvm, {"capture", "capture"}, "Workloads$Formatter.runOn");
   const Json finding = jsonComparison(dumps)["findings"].itemWith("kind", "spinning");
   EXPECT_EQ(finding.texts({"course", "dumps"}), "persists [0,1]");
   const Strings failing = Strings{"compare", "--fail-on", "spinning"} + dumps;
@@ -107,6 +106,24 @@ TEST_P(Compare, RaisesNoAlarmForAFullPoolThatGetsOn) {
 
 INSTANTIATE_TEST_SUITE_P(, Compare, testing::ValuesIn(onBothVms({"compare"}, {8, 17, 25})),
                          kByName);
+
+TEST(Comparison, SeesASpinThoughTheVmHasStoppedItForASafepoint) {
+  RunningJvm jvm({"",
+                  requiredJdk(17),
+                  {"Stall", "Workloads$Formatter"},
+                  {"-XX:+UseSerialGC", "-XX:GuaranteedSafepointInterval=0"}});
+  const auto first = jvm.capture("first");
+  jvm.tell("Workloads$Formatter.runOn");
+  jvm.tell("Stall.begin");
+  await("the stall", [&] {
+    return analyze({"info", "--pid", jvm.pid()}).out.find("Not yet stopped: \"spinner\"\n") !=
+           std::string::npos;
+  });
+  const auto second = jvm.capture("second");
+  EXPECT_THAT(analyze({"info", second}).out,
+              testing::ContainsRegex("\"formatter\" [^\n]*: stopped by the VM"));
+  EXPECT_EQ(progressOf(jsonComparison({first, second}), "formatter"), "moving true");
+}
 
 TEST(Comparison, FailsOnAHangThatBeganBetweenTheDumps) {
   RunningJvm jvm({"", requiredJdk(17), {"Workloads$BatchPool"}});

@@ -4,19 +4,20 @@
 
 #include <algorithm>
 
+#include "javalib/classfile/locals.h"
 #include "model/method_traits.h"
 
 namespace jdump::javalib {
 
-std::optional<bool> EndlessWaits::isUnshared(const JavaLocation& call,
-                                             ReceiverSource source) const {
+bool EndlessWaits::isUnshared(const JavaLocation& call, JavaMethod callee,
+                              ReceiverSource source) const {
   const auto [entry, isNew] = known_.try_emplace({call.method.id(), *call.bci, source});
-  if (isNew)
-    entry->second = gaps_.readDetail("the bytecodes around a wait", [&] {
-      return hasUnsharedReceiver(vm_.codeOf(call.method), static_cast<std::size_t>(*call.bci),
-                                 source);
-    });
-  return entry->second;
+  if (!isNew) return entry->second;
+  const auto read = [&] {
+    const CallSite site{static_cast<std::size_t>(*call.bci), parametersOf(callee, true).size()};
+    return hasUnsharedReceiver(vm_.codeOf(call.method), site, source);
+  };
+  return entry->second = gaps_.readDetail("the bytecodes around a wait", read).value_or(false);
 }
 
 bool EndlessWaits::isInOne(JavaThread thread, const JavaStack& stack) const {
@@ -24,17 +25,15 @@ bool EndlessWaits::isInOne(JavaThread thread, const JavaStack& stack) const {
   const auto caller = std::ranges::find_if(stack.frames, [](const StackFrame& frame) {
     return !hasTrait(frame.location.method, Trait::OfJdk);
   });
-  if (caller == stack.frames.begin() || caller == stack.frames.end() || !caller->location.bci ||
-      !std::prev(caller)->location.method.descriptor().starts_with("()"))
+  if (caller == stack.frames.begin() || caller == stack.frames.end() || !caller->location.bci)
     return false;
+  const JavaMethod callee = std::prev(caller)->location.method;
   const std::vector<Dependency> waits = thread.briefDependencies();
   if (waits.empty())
-    return isUnshared(caller->location, ReceiverSource::NewObject).value_or(false) &&
-           thread.awaitsSignal();
+    return isUnshared(caller->location, callee, ReceiverSource::NewObject) && thread.awaitsSignal();
   // To join a field's thread, which turns out to be oneself, is a mistake.
-  const bool joinsItself =
-      waits.front().kind == Dependency::Kind::Join && waits.front().on == thread;
-  return joinsItself && isUnshared(caller->location, ReceiverSource::StaticCall).value_or(false);
+  return waits.front().kind == Dependency::Kind::Join && waits.front().on == thread &&
+         isUnshared(caller->location, callee, ReceiverSource::StaticCall);
 }
 
 }  // namespace jdump::javalib

@@ -18,13 +18,13 @@ class EndlessWaits {
   bool isInOne(JavaThread thread, const JavaStack& stack) const;
 
  private:
-  /// None if the bytecodes cannot be read.
-  std::optional<bool> isUnshared(const JavaLocation& call, ReceiverSource source) const;
+  /// False if the bytecodes cannot be read.
+  bool isUnshared(const JavaLocation& call, JavaMethod callee, ReceiverSource source) const;
 
   const spi::VmThreads& vm_;
   spi::Gaps& gaps_;
   /// By the method's id and the call's index, since many threads may be at one place.
-  mutable std::map<std::tuple<Address, std::int32_t, ReceiverSource>, std::optional<bool>> known_;
+  mutable std::map<std::tuple<Address, std::int32_t, ReceiverSource>, bool> known_;
 };
 
 }  // namespace jdump::javalib
