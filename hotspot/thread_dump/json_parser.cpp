@@ -67,6 +67,10 @@ class JsonEvents : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEv
     if (key == "processId") listing_.processId = wholeNumber<std::int32_t>(value);
     if (key == "time") listing_.time = util::fromUtf8(value);
     if (key == "runtimeVersion") listing_.vm.version = util::fromUtf8(value);
+    // Each container of threads has a count.
+    if (key == "threadCount")
+      listing_.countedThreads =
+          listing_.countedThreads.value_or(0) + wholeNumber<std::uint32_t>(value).value_or(0);
   }
 
   void setThreadField(const std::string& key, std::string_view value) {

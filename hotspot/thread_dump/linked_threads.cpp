@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "hotspot/thread_dump/missing_threads.h"
 #include "hotspot/thread_dump/states.h"
 #include "javalib/jdk/concurrent/blocked_stacks.h"
 #include "runtime/text/hidden_waits.h"
@@ -63,13 +64,12 @@ void addUnlistedMounted(std::vector<Entry>& entries) {
 
 Runtime::Runtime(Listing listing, backend::Dump& dump)
     : RecordedRuntime(listing.vm), listing_(std::move(listing)) {
-  if (listing_.isCutShort)
-    noteBlindSpot(
-        notRecorded("the thread dump lacks its beginning or its end", "look for the whole file"),
-        dump);
+  // Before a thread that is only named is added to the listing.
+  const auto missing = findMissingThreads(listing_);
   notePassedOver(listing_.passedOver, dump);
   addThreads(dump);
   noteUnlinkedDeadlock(dump);
+  if (missing) noteBlindSpot(*missing, dump);
   findOwners();
   for (const Linked& each : linked_) {
     if (awaitsClass(each.entry)) {
@@ -78,6 +78,7 @@ Runtime::Runtime(Listing listing, backend::Dump& dump)
       linkWait(each);
     }
   }
+  noteUnseenClassWaits(dump);
   noteWhatMayHide(dump);
 }
 
@@ -203,6 +204,22 @@ void Runtime::linkClassWait(const Linked& linked) {
         "the thread dump shows a wait for a class's initialisation, but not for which thread",
         kTakeCore);
   }
+}
+
+void Runtime::noteUnseenClassWaits(backend::Dump& dump) {
+  const auto count = std::ranges::count_if(linked_, [&](const Linked& each) {
+    const auto isOfAnother = [&](const auto& initializer) {
+      return initializer.second != JavaThread(each.thread);
+    };
+    return std::ranges::any_of(initializers_, isOfAnother) && mayAwaitClassUnseen(each.entry);
+  });
+  if (count == 0) return;
+  noteBlindSpot(
+      notRecorded(fmt::format("{} runnable thread{} may be waiting for another's static "
+                              "initialiser, which this layout of thread dump does not show",
+                              count, count == 1 ? "" : "s"),
+                  "take the thread dump with jstack -l, or run jdump-analyze capture PID"),
+      dump);
 }
 
 void Runtime::noteWhatMayHide(backend::Dump& dump) {

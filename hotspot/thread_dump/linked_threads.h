@@ -29,6 +29,7 @@ class Runtime final : public runtime::RecordedRuntime {
   void linkClassWait(const Linked& linked);
   std::optional<JavaThread> ownerOf(const Entry& waiter, const JavaObject& lock,
                                     bool isMonitor) const;
+  void noteUnseenClassWaits(backend::Dump& dump);
   void noteWhatMayHide(backend::Dump& dump);
 
   Listing listing_;

@@ -37,6 +37,10 @@ struct Listing {
   /// How many entries stand for a thread, and were not understood.
   std::size_t passedOver = 0;
   bool isCutShort = false;
+  /// The layout has no last line, so a cut between two threads leaves no trace in it.
+  bool lacksEndMark = false;
+  /// How many Java threads the text itself says that there are.
+  std::optional<std::size_t> countedThreads;
   bool listsSynchronizers = false;
   /// The threads were not stopped together, but looked at one after another.
   bool isSampled = false;

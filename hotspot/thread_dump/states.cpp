@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/text/in_native.h"
+#include "runtime/text/pattern.h"
 #include "spi/vm_threads.h"
 
 namespace jdump::hotspot::thread_dump {
@@ -29,6 +30,14 @@ std::uint32_t mannerOfWaiting(const Entry& entry) {
   return says("(parking)") || top.starts_with("park") || entry.record.facts.isVirtual ? Parked : 0U;
 }
 
+/// Any bytecode may need a class. Of the JDK's native methods, those of reflection and loading do.
+bool mayNeedClass(JavaMethod method) {
+  static const runtime::Pattern kOfReflection(
+      R"(^java\.lang\.(Class|invoke\.)|\.reflect\.|\.loader\.|\.Unsafe$)");
+  return !method.isNative() || !hasTrait(method, Trait::OfJdk) ||
+         runtime::partialMatch(method.declaringClass().name(), kOfReflection);
+}
+
 }  // namespace
 
 bool isInObjectWait(const JavaStack& stack) {
@@ -40,6 +49,14 @@ bool awaitsClass(const Entry& entry) {
   return entry.awaitedClass ||
          (entry.stateName == "RUNNABLE" && entry.activity == "in Object.wait()" &&
           !entry.record.stack.frames.empty() && !isInObjectWait(entry.record.stack));
+}
+
+// To Java such a thread is runnable. Only the VM's own words tell it from one that runs.
+bool mayAwaitClassUnseen(const Entry& entry) {
+  const auto& frames = entry.record.stack.frames;
+  return entry.stateName.starts_with("RUNNABLE") && entry.activity.empty() && !awaitsClass(entry) &&
+         entry.isInNative != true && !frames.empty() &&
+         mayNeedClass(frames.front().location.method);
 }
 
 std::optional<ThreadState> stateOf(const Entry& entry) {

@@ -13,7 +13,8 @@ using runtime::Pattern;
 
 class TextParser {
  public:
-  Listing parse(runtime::Lines lines) {
+  Listing parse(std::string_view text) {
+    const std::vector<std::string_view> lines = runtime::linesOf(text);
     for (std::size_t i = 0; i < lines.size(); ++i) {
       if (!hasEnded_ && beginsThread(lines, i)) continue;
       if (readDumpLine(lines[i])) continue;
@@ -21,14 +22,7 @@ class TextParser {
         readThreadLine(lines[i]);
       if (section_ == Section::Deadlocks) readDeadlockLine(lines[i]);
     }
-    // The VM's own threads come after all of Java's.
-    const bool hasVmThread = std::ranges::any_of(listing_.entries, [](const Entry& each) {
-      return each.record.facts.isNative && each.record.facts.name == "VM Thread";
-    });
-    if (layout_ == Header::Layout::Jstack && !isOfJhsdb_)
-      listing_.isCutShort = !hasTitle_ || (!hasEnded_ && !hasVmThread);
-    if (listing_.isCutShort && !hasEnded_ && section_ == Section::Stack)
-      breakOff("the thread dump ends here");
+    noteEnd(text);
     listing_.isSampled = layout_ == Header::Layout::File;
     return std::move(listing_);
   }
@@ -38,6 +32,20 @@ class TextParser {
 
   Entry& current() { return listing_.entries.back(); }
   Vocabulary& vocabulary() const { return *listing_.vocabulary; }
+
+  void noteEnd(std::string_view text) {
+    // The VM's own threads come after all of Java's.
+    const bool hasVmThread = std::ranges::any_of(listing_.entries, [](const Entry& each) {
+      return each.record.facts.isNative && each.record.facts.name == "VM Thread";
+    });
+    listing_.lacksEndMark = layout_ != Header::Layout::Jstack || isOfJhsdb_;
+    if (!listing_.lacksEndMark) listing_.isCutShort = !hasTitle_ || (!hasEnded_ && !hasVmThread);
+    // The other layouts have a blank line after each thread.
+    const bool mayEndInStack =
+        listing_.lacksEndMark ? !text.ends_with("\n\n") : listing_.isCutShort;
+    if (mayEndInStack && !hasEnded_ && section_ == Section::Stack)
+      breakOff("the thread dump ends here");
+  }
 
   /// Moves `index` to the last line of the header.
   bool beginsThread(runtime::Lines lines, std::size_t& index) {
@@ -102,6 +110,7 @@ class TextParser {
     static const Pattern kUniversalTime(R"(\d{4}-\d\d-\d\dT[\d:.]+Z)");
     static const Pattern kProcess(R"(^(?:Attaching to process ID (\d+),|(\d+):$))");
     static const Pattern kVersion(R"(^JVM version is (\S+))");
+    static const Pattern kCount(R"(^_java_thread_list=\S+ length=(\d+))");
     std::string first;
     std::string second;
     std::int32_t id = 0;
@@ -113,6 +122,8 @@ class TextParser {
       if (!hasTitle_) listing_.time = first + "T" + second;
     } else if (runtime::partialMatch(line, kProcess, &first, &second)) {
       if (runtime::fullMatch(first + second, R"((\d+))", &id)) listing_.processId = id;
+    } else if (std::size_t count = 0; runtime::partialMatch(line, kCount, &count)) {
+      listing_.countedThreads = count;
     } else if (runtime::partialMatch(line, kVersion, &first)) {
       listing_.vm.version = util::fromUtf8(first);
       isOfJhsdb_ = true;
@@ -263,6 +274,6 @@ class TextParser {
 
 }  // namespace
 
-Listing parseText(std::string_view text) { return TextParser().parse(runtime::linesOf(text)); }
+Listing parseText(std::string_view text) { return TextParser().parse(text); }
 
 }  // namespace jdump::hotspot::thread_dump
