@@ -5,8 +5,11 @@
 namespace jdump::j9 {
 namespace {
 
-// A build that supports only one width of reference has no flag for it.
+// Only a build for both widths of reference sets the flag, though the others may define it.
 bool compressesReferences(const Vm& vm) {
+  const bool hasCompressed = vm.ddr.findConstant("OMR_GC_COMPRESSED_POINTERS").value_or(0) != 0;
+  const bool hasFull = vm.ddr.findConstant("OMR_GC_FULL_POINTERS").value_or(0) != 0;
+  if (hasCompressed != hasFull) return hasCompressed;
   const auto flag = vm.ddr.findConstant("J9_EXTENDED_RUNTIME2_COMPRESS_OBJECT_REFERENCES");
   return flag ? (vm.field("extendedRuntimeFlags2") & *flag) != 0 : vm.ddr.size("J9Object") == 4;
 }

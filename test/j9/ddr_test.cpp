@@ -26,6 +26,26 @@ class DdrBlob : public testing::Test {
   const BytesMemory memory{0x1000, "\x01\x02\x03\x04\xf5\xff\xff\xff" + blob};
 };
 
+TEST(ReferenceWidth, FollowsTheFlagOnlyInABuildForBoth) {
+  const auto widthIn = [](std::uint64_t compressed, std::uint64_t full, std::uint64_t flags) {
+    const BytesMemory memory{0x1000, littleEndian(flags, 8)};
+    spi::Gaps gaps;
+    return j9::Vm(memory, gaps, j9::x8664FrameLayout(),
+                  BlobBuilder()
+                      .structure("J9JavaVM", 8, {{"extendedRuntimeFlags2", "UDATA", 0}},
+                                 {{"J9_EXTENDED_RUNTIME2_COMPRESS_OBJECT_REFERENCES", 0x40},
+                                  {"OMR_GC_COMPRESSED_POINTERS", compressed},
+                                  {"OMR_GC_FULL_POINTERS", full}})
+                      .bytes(),
+                  0x1000)
+        .referenceSize;
+  };
+  EXPECT_EQ(widthIn(1, 0, 0), 4U);
+  EXPECT_EQ(widthIn(0, 1, 0), 8U);
+  EXPECT_EQ(widthIn(1, 1, 0x40), 4U);
+  EXPECT_EQ(widthIn(1, 1, 0), 8U);
+}
+
 TEST_F(DdrBlob, GivesEachFieldItsOffsetAndWidth) {
   const j9::Ddr ddr(j9::Ddr::blobAt(memory, 0x1008), memory);
   const std::map<std::string, std::uint64_t> expected{
