@@ -12,7 +12,7 @@
 namespace jdump::analysis {
 
 /// Must be raised with any change to the rules that would give an old bug a new name.
-constexpr int kSignatureVersion = 2;
+constexpr int kSignatureVersion = 3;
 
 /// The class and method, without the numbers of lambdas and anonymous classes; "?" for no place.
 std::string stableName(const std::optional<JavaLocation>& place);

@@ -39,6 +39,19 @@ namespace codec {
   if (sink == 0) std::abort();
 }
 
+[[gnu::noinline]] static void transformBlock() {
+#ifdef __aarch64__
+  asm volatile("udf #0");
+#else
+  asm volatile("ud2");
+#endif
+  sink = 1;
+}
+
+[[gnu::noinline]] static void scaleBlock(int size) { sink = size / sink; }
+
+[[gnu::noinline]] static void checkChecksum() { sink = std::raise(SIGBUS); }
+
 [[gnu::noinline]] static int parseNested(int depth) {
   std::array<volatile char, 200> scratch{};
   scratch.at(static_cast<std::size_t>(sink)) = 1;
@@ -61,6 +74,21 @@ JNIEXPORT void Java_scenarios_Faults_decode(JNIEnv* /*env*/, jclass /*self*/) {
 
 JNIEXPORT void Java_scenarios_Faults_encode(JNIEnv* /*env*/, jclass /*self*/) {
   codec::encodeBlock();
+  sink = 2;
+}
+
+JNIEXPORT void Java_scenarios_Faults_transform(JNIEnv* /*env*/, jclass /*self*/) {
+  codec::transformBlock();
+  sink = 2;
+}
+
+JNIEXPORT void Java_scenarios_Faults_scale(JNIEnv* /*env*/, jclass /*self*/) {
+  codec::scaleBlock(sink + 8);
+  sink = 2;
+}
+
+JNIEXPORT void Java_scenarios_Faults_verify(JNIEnv* /*env*/, jclass /*self*/) {
+  codec::checkChecksum();
   sink = 2;
 }
 

@@ -75,9 +75,22 @@ class OpenJ9Jvm final : public spi::Jvm {
   bool ownsCode(Address pc) const override { return isNamedLike(process_.moduleAt(pc), "libj9"); }
   void explain(Crash& crash) const override {
     if (event_) event_->explain(crash);
+    if (!crash.thread || crash.cause == Crash::Cause::External) return;
+    if (const auto thread = crash.thread->vmAddress(); thread && !crash.thread->isNative())
+      crash.compiling = vm_->gaps.readDetail("the method that was being compiled",
+                                             [&] { return methodBeingCompiled(*thread); });
+    if (crash.signal == "SIGTRAP")
+      explainJitAssertion(crash.thread->stack({.nativeFrames = true}).nativeFrames, crash);
   }
 
  private:
+  std::optional<std::string> methodBeingCompiled(Address thread) const {
+    const Address address = vm_->ddr.member("J9VMThread::jitMethodToBeCompiled").read(thread);
+    if (address == 0) return std::nullopt;
+    const Method& method = threads_.context().frames.methods.at(address);
+    return method.holder->name() + "." + method.record.name;
+  }
+
   std::optional<DumpEvent> readEvent() const {
     if (!process_.wasForked()) return std::nullopt;
     const ImageThread& dumper = process_.facts().threads.front();

@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/signature_names.h"
 #include "analysis/threads/frame_selection.h"
 #include "analysis/threads/native_frames.h"
 #include "util/unreachable.h"
@@ -17,18 +16,19 @@ namespace {
 class CrashSignatureBuilder {
  public:
   CrashSignatureBuilder(const Crash& crash, const CrashSite& site, int version)
-      : crash_(crash), site_(site), isVersion1_(version == 1) {}
+      : crash_(crash), site_(site), version_(version) {}
 
   Signature build() && {
     const std::string message = crash_.message.value_or("");
     switch (crash_.cause) {
       case Crash::Cause::External: return {"external: " + crash_.signal.value_or("?")};
       case Crash::Cause::OutOfMemory:
-        return {"oom: " + withoutNumbers(message.substr(0, message.find(':'))) +
-                (crash_.wantedFor && !isVersion1_ ? " for " + *crash_.wantedFor : "")};
+        return {std::string(kOutOfMemory) + withoutNumbers(message.substr(0, message.find(':'))) +
+                purpose()};
       case Crash::Cause::Unknown:
         return {std::string(kUnknownCause) + crash_.signal.value_or("?"), false};
       case Crash::Cause::VmError:
+        if (wasAbort()) return withJavaCaller("abort", blamedFunction());
         return withJavaCaller("vm_error", crash_.source ? vmErrorText(message) : blamedFunction());
       case Crash::Cause::Abort: return withJavaCaller("abort", blamedFunction());
       case Crash::Cause::Fault:
@@ -40,7 +40,42 @@ class CrashSignatureBuilder {
   }
 
  private:
-  bool isBadCall() const { return isVersion1_ ? faultsOnFetch(crash_) : site_.isBadCall; }
+  bool isBadCall() const {
+    return version_ < 3 ? faultsAtPc(crash_) && (version_ < 2 || !site_.isInStub) : site_.isBadCall;
+  }
+
+  /// Before version 3, the signal with which a JIT compiler gives up counted as any other abort.
+  bool wasAbort() const {
+    return version_ < 3 && crash_.cause == Crash::Cause::VmError && crash_.signal == "SIGTRAP";
+  }
+
+  std::string purpose() const {
+    if (!crash_.wantedFor || version_ < 2) return "";
+    return " for " +
+           (version_ < 3 ? replaceAll(*crash_.wantedFor, "^(a commit|guard pages)", "a reservation")
+                         : *crash_.wantedFor);
+  }
+
+  std::optional<std::size_t> blamedFrame() const {
+    if (version_ >= 3) return site_.nativeFrame;
+    // The handler of a signal that was raised got the blame, unless the pc told the two apart.
+    if (site_.interruptedFrame != 0 && crash_.cause != Crash::Cause::Fault &&
+        (!crash_.pc || crash_.pc == site_.stack.nativeFrames.front().pc))
+      return firstOutsideSystem(0, true);
+    if (wasAbort()) return firstOutsideSystem(site_.interruptedFrame, false);
+    return version_ < 2 && site_.bridgeFrame ? site_.bridgeFrame : site_.nativeFrame;
+  }
+
+  std::size_t firstOutsideSystem(std::size_t index, bool skipsErrorFrames) const {
+    const auto isSkipped = [&](const NativeFrame& frame) {
+      return frame.location.isInlined || isInSystemLibrary(frame) ||
+             (skipsErrorFrames && frame.reportsError);
+    };
+    const auto& frames = site_.stack.nativeFrames;
+    while (index < frames.size() && isSkipped(frames[index]))
+      ++index;
+    return index;
+  }
 
   static std::string withoutNumbers(const std::string& text) {
     return replaceAll(text, R"(\b(0x[0-9a-fA-F]+|\d+)\b)", "N");
@@ -55,7 +90,7 @@ class CrashSignatureBuilder {
   }
 
   std::string nameOf(const NativeFrame& frame) {
-    if (frame.kind == NativeFrame::Kind::Stub && !isVersion1_) {
+    if (frame.kind == NativeFrame::Kind::Stub && version_ >= 2) {
       const auto name = plainStubName(frame.location.function.value_or(""));
       isComplete_ = isComplete_ && name;
       return name ? "stub " + *name : "a stub";
@@ -64,7 +99,7 @@ class CrashSignatureBuilder {
     if (frame.location.function && !frame.location.isNamedByDebugFile) {
       const std::string name = plainFunctionName(*frame.location.function);
       // In glibc they are one function.
-      return name == "cfree" && !isVersion1_ ? "free" : name;
+      return name == "cfree" && version_ >= 2 ? "free" : name;
     }
     isComplete_ = false;
     // Libraries are unpacked under random names.
@@ -72,7 +107,7 @@ class CrashSignatureBuilder {
   }
 
   std::string blamedFunction() {
-    const auto blamed = isVersion1_ && site_.bridgeFrame ? site_.bridgeFrame : site_.nativeFrame;
+    const auto blamed = blamedFrame();
     const auto& frames = site_.stack.nativeFrames;
     if (!blamed || *blamed == frames.size() || frames[*blamed].position != 0) return javaCode();
     // A log has no inlined functions.
@@ -90,7 +125,7 @@ class CrashSignatureBuilder {
       return frame.kind != FrameKind::Inlined && !frame.location.method.isHidden();
     });
     const auto place = applicationCaller();
-    if (isVersion1_ || newest == frames.end() ||
+    if (version_ < 2 || newest == frames.end() ||
         (place && place->method == newest->location.method))
       return "Java code";
     // Generated classes are numbered in the order of their first use.
@@ -132,15 +167,27 @@ class CrashSignatureBuilder {
 
   const Crash& crash_;
   const CrashSite& site_;
-  bool isVersion1_;
+  int version_;
   bool isComplete_ = true;
 };
 
 }  // namespace
 
+EarlierSignatures sameInEveryVersion(const std::string& signature) {
+  EarlierSignatures all;
+  all.fill(signature);
+  return all;
+}
+
+std::string keyOfEarlierSignature(std::size_t index) {
+  return fmt::format("signature_v{}", index + 1);
+}
+
 Signature signatureOf(const Crash& crash, const CrashSite& site) {
   Signature signature = CrashSignatureBuilder(crash, site, kSignatureVersion).build();
-  signature.inVersion1 = CrashSignatureBuilder(crash, site, 1).build().text;
+  for (int version = 1; std::string & text : signature.earlier) {
+    text = CrashSignatureBuilder(crash, site, version++).build().text;
+  }
   return signature;
 }
 

@@ -19,14 +19,16 @@ Frames nativeFramesAboveJava(const JavaStack& stack) {
 /// The fault may itself have been in a signal handler, so the oldest signal is not always the
 /// crash.
 std::size_t countHandlerFrames(Frames frames, const Crash& crash) {
-  if (!frames.empty() && crash.pc && frames.front().pc == crash.pc) return 0;
   std::size_t count = 0;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (frames[i].kind != NativeFrame::Kind::Signal) continue;
     count = i + 1;
-    if (count < frames.size() && frames[count].pc == crash.pc) break;
+    if (count == frames.size() || frames[count].pc != crash.pc) continue;
+    // The handler of a signal that was raised ends by raising another, at the same pc.
+    if (crash.signal != "SIGABRT") return count;
+    break;
   }
-  return count;
+  return !frames.empty() && crash.pc && frames.front().pc == crash.pc ? 0 : count;
 }
 
 bool endsTheProcess(const NativeFrame& frame) {
@@ -50,9 +52,15 @@ bool overflowsStack(const Crash& crash) {
   return isNear(crash.faultAddress.value_or(sp), end, kGuardReach) && sp < end + 2 * kGuardReach;
 }
 
+// These signals are about the instruction and not about memory, so their address is always the pc.
+bool faultsOnFetch(const Crash& crash) {
+  return faultsAtPc(crash) && crash.signal != "SIGILL" && crash.signal != "SIGFPE" &&
+         crash.signal != "SIGTRAP";
+}
+
 }  // namespace
 
-bool faultsOnFetch(const Crash& crash) {
+bool faultsAtPc(const Crash& crash) {
   return crash.cause == Crash::Cause::Fault && crash.pc && crash.pc == crash.faultAddress;
 }
 
@@ -71,8 +79,9 @@ CrashSite::CrashSite(const Crash& crash) : isStackOverflow(overflowsStack(crash)
   const bool isFault = crash.cause == Crash::Cause::Fault;
   const bool wasHandled = crash.pc || (crash.signal && crash.signal != "SIGABRT");
   if (wasHandled) errorHandlingFrames = countHandlerFrames(frames, crash);
-  std::size_t blamed = errorHandlingFrames;
-  const bool isInStub = blamed < frames.size() && frames[blamed].kind == NativeFrame::Kind::Stub;
+  interruptedFrame = errorHandlingFrames;
+  std::size_t blamed = interruptedFrame;
+  isInStub = blamed < frames.size() && frames[blamed].kind == NativeFrame::Kind::Stub;
   isBadCall = faultsOnFetch(crash) && !isInStub;
   if (isBadCall && blamed < frames.size() && frames[blamed].pc == crash.pc) ++blamed;
   if (!isFault) {

@@ -10,8 +10,8 @@ namespace jdump::analysis {
 /// Whether the VM ran out of Java heap, and not of some other memory.
 bool isHeapShortage(const Crash& crash);
 
-/// Whether the address that faulted is that of the instruction itself.
-bool faultsOnFetch(const Crash& crash);
+/// Whether the address in the signal is that of the instruction itself.
+bool faultsAtPc(const Crash& crash);
 
 /// Where in its thread's stack a crash came about.
 struct CrashSite {
@@ -33,6 +33,9 @@ struct CrashSite {
   /// For an abort in a C function that Java called through a bridge: the first frame outside the C
   /// library, which is the bridge's, or else the number of native frames above Java's.
   std::optional<std::size_t> bridgeFrame;
+  /// The first frame after those that handle the signal.
+  std::size_t interruptedFrame = 0;
+  bool isInStub = false;
   /// The thread jumped to an address that holds no code, and the frame to blame is the caller.
   bool isBadCall = false;
   bool isStackOverflow = false;

@@ -15,13 +15,11 @@ namespace {
 
 using Incidents = std::vector<Incident>;
 
-/// An earlier release's report of the same dump may have a crash under its name of version 1.
+/// An earlier release's report of the same dump may have a crash under an earlier name.
 void dropSuperseded(std::set<Symptom>& symptoms) {
-  std::set<std::string> superseded;
-  for (const Symptom& symptom : symptoms) {
-    if (symptom.inVersion1 != symptom.signature) superseded.insert(symptom.inVersion1);
-  }
-  std::erase_if(symptoms, [&](const Symptom& each) { return superseded.contains(each.signature); });
+  std::erase_if(symptoms, [all = symptoms](const Symptom& old) {
+    return std::ranges::any_of(all, [&](const Symptom& each) { return each.supersedes(old); });
+  });
 }
 
 /// An incident may be in several saved reports, and a saved triage lists it once for each symptom.
@@ -72,7 +70,7 @@ std::set<Symptom> symptomsOf(const Diagnosis& diagnosis) {
   std::optional<Symptom> end;
   if (const auto& signature = diagnosis.crashSignature)
     end = {std::string(diagnosis.hasCrashed() ? kCrash : kExternal), signature->text,
-           signature->isComplete, signature->inVersion1};
+           signature->isComplete, signature->earlier};
   return symptomsOf(std::move(findings), end);
 }
 
@@ -94,7 +92,7 @@ std::set<std::string> marksOf(const Diagnosis& diagnosis) {
   if (lasting == diagnosis.threads.end()) {
     if (const auto stack = stackOfOldestThread(diagnosis.threads)) add("stack", *stack);
   }
-  if (diagnosis.crash && diagnosis.crash->pc && !faultsOnFetch(*diagnosis.crash))
+  if (diagnosis.crash && diagnosis.crash->pc && !faultsAtPc(*diagnosis.crash))
     add("pc", *diagnosis.crash->pc);
   return marks;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -25,15 +26,19 @@ struct Symptom {
   std::string kind;
   std::string signature;
   bool isComplete = true;
-  /// The signature under the rules of version 1.
-  std::string inVersion1 = signature;
+  EarlierSignatures earlier = sameInEveryVersion(signature);
   /// The version of the rules that made `signature`. A saved report's may be older.
   int version = kSignatureVersion;
 
   /// Whether it only stands in for the lack of a crash and of findings.
   bool isPlaceholder() const { return kind == kExternal || kind == kNothing; }
   bool isAmong(const std::set<std::string>& known) const {
-    return known.contains(signature) || known.contains(inVersion1);
+    return known.contains(signature) ||
+           std::ranges::any_of(earlier, [&](const auto& each) { return known.contains(each); });
+  }
+  /// Whether `other` is what an earlier release called this.
+  bool supersedes(const Symptom& other) const {
+    return other.signature != signature && std::ranges::count(earlier, other.signature) != 0;
   }
   bool operator<(const Symptom& other) const { return signature < other.signature; }
 };
@@ -81,7 +86,7 @@ struct Evidence {
 };
 
 struct Group {
-  /// Each incident has its own symptom of this signature, which may differ in version 1.
+  /// Each incident has its own symptom of this signature, which may differ in earlier versions.
   const Symptom& symptomOf(const Incident& incident) const {
     return *incident.symptoms.find(symptom);
   }

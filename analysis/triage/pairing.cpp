@@ -13,16 +13,33 @@ bool hasCore(const Incident& incident) {
   return incident.sources.contains(std::string(kCoreFormat.id));
 }
 
+// OpenJ9 goes on after an OutOfMemoryError, and by default writes a javacore for each of the first
+// four. Marks must show besides that the two are of one process.
+bool repeatsShortage(const Incident& a, const Incident& b) {
+  return (a.sources.contains("javacore") || b.sources.contains("javacore")) &&
+         std::ranges::any_of(a.symptoms, [&](const Symptom& each) {
+           return each.signature.starts_with(kOutOfMemory) && b.symptoms.contains(each);
+         });
+}
+
 /// The core's symptoms are kept, unless the log names the crash better: it had the symbols of the
 /// machine that the process ran on.
 void mergeLog(Incident& whole, Incident log) {
-  whole.paths.insert(whole.paths.end(), log.paths.begin(), log.paths.end());
+  for (const std::string& path : log.paths) {
+    if (std::ranges::count(whole.paths, path) == 0) whole.paths.push_back(path);
+  }
   whole.marks.merge(log.marks);
-  if (!log.sources.empty() && log.time) whole.time = log.time;
+  const bool isOfNewFormat = !std::ranges::includes(whole.sources, log.sources);
+  if (isOfNewFormat && log.time) whole.time = log.time;
+  if (!log.sources.empty() && whole.sources == log.sources && !whole.isIncomplete) {
+    whole.isIncomplete = log.isIncomplete;
+    whole.blindSpot = log.blindSpot;
+  }
   whole.sources.merge(log.sources);
   if (!whole.test) whole.test = log.test;
   for (const Symptom& symptom : log.symptoms) {
     const auto isAsGood = [&](const Symptom& own) {
+      if (own.supersedes(symptom) || symptom.supersedes(own)) return own.supersedes(symptom);
       if (symptom.signature.starts_with(kUnknownCause))
         return own.kind == kCrash || own.kind == kExternal;
       return own.kind == kCrash && !own.signature.starts_with(kUnknownCause) &&
@@ -89,7 +106,7 @@ class Pairing {
   using Index = std::multimap<std::string, std::size_t>;
 
   // Without address randomisation, different runs can share marks, so two cores, or two logs, are
-  // never merged.
+  // merged only if one process is known to write several.
   std::optional<std::size_t> nearest(const Index& index, const std::set<std::string>& marks,
                                      const Incident& incident) const {
     std::optional<std::size_t> best;
@@ -99,7 +116,7 @@ class Pairing {
         const auto hasToo = [&](const std::string& source) {
           return other.sources.contains(source);
         };
-        if (std::ranges::none_of(incident.sources, hasToo) &&
+        if ((std::ranges::none_of(incident.sources, hasToo) || repeatsShortage(incident, other)) &&
             (!best || distanceBetween(other, incident) < distanceBetween(merged_[*best], incident)))
           best = entry->second;
       }

@@ -54,6 +54,12 @@ final class Crash {
                 return () -> new ProcessBuilder("sh", "-c", command).start();
             case "bad_pointer":
                 return Faults::dispatch;
+            case "illegal_instruction":
+                return Faults::transform;
+            case "division":
+                return Faults::scale;
+            case "raised":
+                return Faults::verify;
             case "stack_overflow":
                 return Faults::parse;
             case "unsafe":
@@ -80,6 +86,13 @@ final class Crash {
                 };
             case "compiler":
                 return Crash::poisonCompiler;
+            case "compilation":
+                // Under OpenJ9's -Xjit:crashDuringCompile.
+                return () -> {
+                    while (Poisoned.isSet()) {
+                        Thread.yield();
+                    }
+                };
             case "oom":
                 return () -> sink = new long[1 << 28];
             case "vm_error":

@@ -12,6 +12,12 @@ public final class Faults {
 
     static native void encode();
 
+    static native void transform();
+
+    static native void scale();
+
+    static native void verify();
+
     static native void validate();
 
     static native void validateInChild();

@@ -17,6 +17,13 @@ bool isGuardingStack(JavaThread thread) {
       });
 }
 
+// The VM has many words for what it commits, but reports each failure from its os_*.cpp.
+bool isOfCommit(const Crash& crash) {
+  const std::string detail = crash.detail.value_or("");
+  return crash.source.value_or("").starts_with("os_") || mentions(detail, "commit") ||
+         mentions(detail, "expansion") || mentions(detail, "virtual space");
+}
+
 std::string purposeOf(bool isFromMalloc, const Crash& crash) {
   const std::string detail = crash.detail.value_or("");
   if (mentions(detail, " thread") || (crash.thread && isGuardingStack(*crash.thread)))
@@ -25,7 +32,9 @@ std::string purposeOf(bool isFromMalloc, const Crash& crash) {
     const bool isCompiler = crash.thread && mentions(crash.thread->name(), "CompilerThread");
     return isCompiler ? "a compiler's arena" : "an arena";
   }
-  return isFromMalloc ? "an allocation" : "a reservation";
+  if (isFromMalloc) return "an allocation";
+  if (mentions(detail, "guard")) return "guard pages";
+  return isOfCommit(crash) ? "a commit" : "a reservation";
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ constexpr std::string_view kHeapShortage = "OutOfMemory encountered: ";
 
 void noteMessage(const std::string& message, Crash& crash);
 void noteNativeShortage(Crash& crash);
-/// Goes by the crash's `detail` and its thread.
+/// Goes by the crash's `detail`, its `source` and its thread.
 void notePurposeOfNativeMemory(bool isFromMalloc, bool isStartingUp, Crash& crash);
 
 }  // namespace jdump::hotspot

@@ -148,17 +148,6 @@ class TopFinder {
   std::vector<spi::MachineState> states_;
 };
 
-// The VM does not try to stop its threads for a crash, and may fail to for any other dump.
-std::string hintForNoRegisters(const spi::Process& process, const Vm& vm) {
-  const auto hint = spi::probe([&]() -> std::string {
-    if (!process.wasForked() || vm.ddr.member("J9RAS::crashInfo").read(vm.field("j9ras")) != 0)
-      return "";
-    return hintForRunningThread(vm.field("exclusiveAccessState") !=
-                                vm.ddr.constant("J9_XACCESS_NONE"));
-  });
-  return hint.value_or("");
-}
-
 }  // namespace
 
 Top findRunningTop(const spi::Process& process, const FrameContext& context,
@@ -173,8 +162,9 @@ Top findRunningTop(const spi::Process& process, const FrameContext& context,
   };
   const ImageThread* native = process.findThread(thread.osThreadId);
   if (native == nullptr)
-    return giveUp(StackEnd::NoRegisters, ", and the core lacks its registers",
-                  hintForNoRegisters(process, context.vm));
+    return giveUp(
+        StackEnd::NoRegisters, ", and the core lacks its registers",
+        spi::probe([&] { return hintForRunningThread(process, context.vm); }).value_or(""));
   const TopFinder finder(process, context, thread, *native);
   if (finder.isInCompiledCode()) {
     const Top top = finder.inCompiledCode();

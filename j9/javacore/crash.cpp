@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "j9/vm/dump_event.h"
+#include "j9/vm/error_frames.h"
 #include "spi/signals.h"
 #include "util/text.h"
 
@@ -32,9 +33,11 @@ std::vector<Register> registersIn(runtime::Lines records) {
   return registers;
 }
 
+std::optional<Address> pcIn(runtime::Lines records) { return hexIn(records, " (?:RIP|PC)"); }
+
 Crash faultIn(runtime::Lines records) {
   Crash crash{.cause = Crash::Cause::Fault,
-              .pc = hexIn(records, " (?:RIP|PC)"),
+              .pc = pcIn(records),
               .stackPointer = hexIn(records, " (?:RSP|SP)"),
               .registers = registersIn(records),
               .compiling = textIn(records, R"(Compiling method: ([^(<]+\.[^(]+))")};
@@ -50,8 +53,9 @@ Crash faultIn(runtime::Lines records) {
       .code = static_cast<std::int32_t>(hexIn(records, " Signal_Code").value_or(1))};
   if (signal.wasSent()) {
     // Only a thread of the same process sends a signal to one thread.
-    crash = {.cause =
-                 signal.codeName() == "SI_TKILL" ? Crash::Cause::Abort : Crash::Cause::External};
+    crash = signal.codeName() == "SI_TKILL"
+                ? Crash{.cause = Crash::Cause::Abort, .compiling = crash.compiling}
+                : Crash{.cause = Crash::Cause::External};
   } else if (signal.faultAddress()) {
     crash.faultAddress = hexIn(records, " InaccessibleAddress");
   }
@@ -115,15 +119,24 @@ std::optional<Crash> crashIn(const Text& text) {
 
 void locateCrash(const Text& text, std::vector<NativeFrame>& frames, Crash& crash) {
   if (crash.cause == Crash::Cause::Unknown) explainAbort(frames, crash);
-  if (!crash.pc) return;
-  auto interrupted = std::ranges::find(frames, crash.pc, &NativeFrame::pc);
+  const bool wasRaised = crash.cause == Crash::Cause::Abort && !crash.pc;
+  const auto pc = wasRaised ? pcIn(text.section("GPINFO")) : crash.pc;
+  explainJitAssertion(frames, crash);
+  if (!pc) return;
+  auto interrupted = std::ranges::find(frames, pc, &NativeFrame::pc);
   if (interrupted == frames.end()) {
+    if (wasRaised) return;
     frames.clear();
-    frames.push_back({.pc = crash.pc});
+    frames.push_back({.pc = pc});
     interrupted = frames.begin();
   }
   if (interrupted != frames.begin()) std::prev(interrupted)->kind = NativeFrame::Kind::Signal;
   nameFaultingFrame(text.section("GPINFO"), *interrupted);
+  // Deep in a stack the VM gives only addresses, and the first of them are those of raise() itself.
+  for (auto caller = interrupted + 1; wasRaised && caller != frames.end() && !caller->module;
+       ++caller) {
+    caller->reportsError = true;
+  }
 }
 
 bool isInDumpAgent(const NativeFrame& frame) {

@@ -61,10 +61,9 @@ void markStaleIfRunning(Entry& entry, const std::string& hint) {
       runtime::notRecorded("the thread was running, so the stack may be an older one", hint));
 }
 
-// The VM does not try to stop its threads for a crash.
-std::string hintForRunning(const Text& text, const backend::Dump& dump) {
-  if (dump.crash && dump.crash->signal) return "";
+std::string hintForRunning(const Text& text) {
   return hintForRunningThread(
+      eventIn(text),
       runtime::findIn(text.section("TITLE"), runtime::Pattern("^1TIREQFLAGS .*exclusive")));
 }
 
@@ -91,7 +90,7 @@ Runtime::Runtime(const Text& text, backend::Dump& dump)
   separateCarriers(entries);
 
   const bool isStopped = wasStopped(text);
-  const std::string hint = hintForRunning(text, dump);
+  const std::string hint = hintForRunning(text);
   std::vector<runtime::RecordedThread*> added;
   std::unordered_set<std::int64_t> ids;
   std::unordered_map<Address, runtime::RecordedThread*> carriers;

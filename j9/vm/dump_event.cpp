@@ -4,6 +4,7 @@
 #include <bit>
 #include <unordered_set>
 
+#include "j9/vm/vm_description.h"
 #include "javalib/jdk/strings.h"
 #include "spi/failure.h"
 #include "util/text.h"
@@ -46,6 +47,35 @@ std::string_view nameOfEvent(std::uint64_t kind) {
   return std::has_single_bit(kind) && bit < kEventNames.size() ? kEventNames.at(bit) : "";
 }
 
+DumpEvent eventOfContext(const Vm& vm, Address context) {
+  return {vm.memory.tryWord(context + 2 * kWordSize).value_or(0)};
+}
+
+/// A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. With no
+/// `thread`, any will do.
+std::optional<Address> findContext(const Vm& vm, std::optional<Address> thread,
+                                   Address stackPointer) {
+  constexpr Address kReach = 64 << 10;
+  const spi::Memory& memory = vm.memory;
+  std::unordered_set<Address> pointedTo;
+  for (Address at = stackPointer; at < stackPointer + kReach; at += kWordSize) {
+    pointedTo.insert(memory.tryWord(at).value_or(0));
+    if (memory.tryWord(at) != vm.address) continue;
+    const auto dumper = memory.tryWord(at + kWordSize);
+    if (thread && dumper != thread) continue;
+    const std::uint64_t kind = eventOfContext(vm, at).kind;
+    // Other words may look like a context with a small number, but no callee was given those.
+    if (nameOfEvent(kind).empty() || (kind < DumpEvent::Fault && !pointedTo.contains(at))) continue;
+    if (dumper != 0U || kind == DumpEvent::User) return at;
+  }
+  return std::nullopt;
+}
+
+bool asksToStopForCore(const std::string& option) {
+  const auto has = [&](std::string_view word) { return option.find(word) != std::string::npos; };
+  return option.starts_with("-Xdump:") && has("system") && has("exclusive");
+}
+
 }  // namespace
 
 std::optional<Trigger> DumpEvent::trigger() const {
@@ -64,38 +94,42 @@ void DumpEvent::explain(Crash& crash) const {
   crash.message = isOutOfMemory() ? message.value_or("memory") : "an assertion failed";
 }
 
-std::string hintForRunningThread(bool wasAskedToStop) {
+std::string hintForRunningThread(const DumpEvent& event, bool wasAskedToStop) {
+  if (!event.canStopThreads()) return "";
   return wasAskedToStop ? "the VM could not stop it; capture PID needs no help from the VM"
                         : "add request=exclusive to the -Xdump option";
 }
 
-// A J9RASdumpContext is the VM, the thread, the event and a pointer to its details. The details are
-// the length and address of a text, and where the exception is kept.
+// The VM drops the request if its threads are being stopped already, as for a collection, and they
+// may run again by the time of the dump.
+std::string hintForRunningThread(const spi::Process& process, const Vm& vm) {
+  if (!process.wasForked() || vm.ddr.member("J9RAS::crashInfo").read(vm.field("j9ras")) != 0)
+    return "";
+  const auto sp =
+      process.topFrame(process.facts().threads.front()).registers.at(process.architecture().sp);
+  const auto context = sp ? findContext(vm, std::nullopt, *sp) : std::nullopt;
+  return hintForRunningThread(
+      context ? eventOfContext(vm, *context) : DumpEvent(),
+      vm.field("exclusiveAccessState") != vm.ddr.constant("J9_XACCESS_NONE") ||
+          std::ranges::any_of(describeVm(vm).options, asksToStopForCore));
+}
+
+// The details of an exception are the length and address of a text, and where it is kept.
 std::optional<DumpEvent> findDumpEvent(const Vm& vm, const ObjectHeap& heap, Address thread,
                                        Address stackPointer) {
-  constexpr Address kReach = 64 << 10;
+  const auto context = findContext(vm, thread, stackPointer);
+  if (!context) return std::nullopt;
+  DumpEvent event = eventOfContext(vm, *context);
+  if (!event.isOfException()) return event;
   const spi::Memory& memory = vm.memory;
-  std::unordered_set<Address> pointedTo;
-  for (Address at = stackPointer; at < stackPointer + kReach; at += kWordSize) {
-    pointedTo.insert(memory.tryWord(at).value_or(0));
-    if (memory.tryWord(at) != vm.address || memory.tryWord(at + kWordSize) != thread) continue;
-    DumpEvent event{memory.tryWord(at + 2 * kWordSize).value_or(0)};
-    // Other words may look like a context with a small number, but no callee was given those.
-    if (nameOfEvent(event.kind).empty() ||
-        (event.kind < DumpEvent::Fault && !pointedTo.contains(at)))
-      continue;
-    if (thread == 0 && event.kind != DumpEvent::User) continue;
-    if (!event.isOfException()) return event;
-    const Address details = memory.word(at + 3 * kWordSize);
-    event.detail = memory.text(memory.word(details + kWordSize), memory.u16(details));
-    event.message = vm.gaps.readDetail("the message of the exception that caused the dump", [&] {
-      const spi::Object thrown(heap, memory.word(memory.word(details + 2 * kWordSize)));
-      const auto text = thrown.reference("detailMessage");
-      return text ? std::optional(javalib::readString(*text)) : std::nullopt;
-    });
-    return event;
-  }
-  return std::nullopt;
+  const Address details = memory.word(*context + 3 * kWordSize);
+  event.detail = memory.text(memory.word(details + kWordSize), memory.u16(details));
+  event.message = vm.gaps.readDetail("the message of the exception that caused the dump", [&] {
+    const spi::Object thrown(heap, memory.word(memory.word(details + 2 * kWordSize)));
+    const auto text = thrown.reference("detailMessage");
+    return text ? std::optional(javalib::readString(*text)) : std::nullopt;
+  });
+  return event;
 }
 
 }  // namespace jdump::j9

@@ -29,6 +29,8 @@ struct DumpEvent {
   }
   /// The VM was failing, but not of a signal.
   bool isFailure() const { return isOutOfMemory() || kind == TraceAssert; }
+  /// For a crash the VM does not try to stop its threads, whatever the dump's request.
+  bool canStopThreads() const { return (kind & (Fault | Abort | TraceAssert)) == 0; }
   /// Sets the crash's cause and message, if isFailure().
   void explain(Crash& crash) const;
   /// Without its thread. None for an event that is not known.
@@ -41,7 +43,9 @@ struct DumpEvent {
 };
 
 /// The hint for a thread that was still running when the VM dumped itself.
-std::string hintForRunningThread(bool wasAskedToStop);
+std::string hintForRunningThread(const DumpEvent& event, bool wasAskedToStop);
+/// The same for a core. Empty unless the VM made it.
+std::string hintForRunningThread(const spi::Process& process, const Vm& vm);
 
 /// Looks for the dump agent's arguments on the stack of the thread that ran it. `thread` is its
 /// J9VMThread, or 0 for the one that takes signals.

@@ -139,7 +139,9 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
     key("test", diagnosis_.test);
     key("signature", diagnosis_.crashSignature->text);
     key("signature_version", analysis::kSignatureVersion);
-    key("signature_v1", diagnosis_.crashSignature->inVersion1);
+    for (std::size_t i = 0; i < diagnosis_.crashSignature->earlier.size(); ++i) {
+      key(analysis::keyOfEarlierSignature(i), diagnosis_.crashSignature->earlier.at(i));
+    }
     key("signature_complete", diagnosis_.crashSignature->isComplete);
   }
 

@@ -27,6 +27,10 @@ std::string whatHappened(const Crash& crash, const analysis::CrashSite& site) {
       if (crash.code) signal += " (" + *crash.code + ")";
       if (crash.faultAddress) signal += fmt::format(" at address {:#x}", *crash.faultAddress);
       if (site.isStackOverflow) return signal + ", a native stack overflow,";
+      if (crash.cause == Crash::Cause::Fault && crash.signal == "SIGILL")
+        return signal + ", an illegal instruction,";
+      if (crash.cause == Crash::Cause::Fault && crash.signal == "SIGFPE")
+        return signal + ", an arithmetic error,";
       return site.isBadCall ? signal + ", a call through a bad pointer," : signal;
   }
   util::unreachable();

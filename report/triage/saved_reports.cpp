@@ -79,13 +79,18 @@ class JsonNode {
   const char* key_ = "the document";
 };
 
-Symptom symptomIn(const JsonNode& record, std::string kind, const JsonNode& inVersion1) {
+/// `withEarlier` has the keys for earlier versions, as far as the release that wrote it had any.
+Symptom symptomIn(const JsonNode& record, std::string kind, const JsonNode& withEarlier) {
   // An incident's own flag makes it incomplete again, unless another dump of it says more.
   if (kind == analysis::kIncomplete) return *analysis::symptomsOf({}, std::nullopt).begin();
-  return {std::move(kind), record["signature"].text(),
-          record["signature_complete"].as<bool>().value_or(true),
-          inVersion1.textOrNull().value_or(record["signature"].text()),
-          record["signature_version"].as<int>().value_or(1)};
+  Symptom symptom{std::move(kind), record["signature"].text(),
+                  record["signature_complete"].as<bool>().value_or(true)};
+  symptom.version = record["signature_version"].as<int>().value_or(1);
+  for (std::size_t i = 0; i < symptom.earlier.size(); ++i) {
+    const std::string key = analysis::keyOfEarlierSignature(i);
+    symptom.earlier.at(i) = withEarlier[key.c_str()].textOrNull().value_or(symptom.signature);
+  }
+  return symptom;
 }
 
 Evidence fromTriage(const JsonNode& document) {
@@ -93,16 +98,15 @@ Evidence fromTriage(const JsonNode& document) {
   for (const JsonNode& group : document["groups"].items()) {
     for (const JsonNode& each : group["incidents"].items()) {
       each["paths"].expect(!each["paths"].items().empty());
-      evidence.incidents.push_back(
-          {.paths = each["paths"].texts<std::vector<std::string>>(),
-           .sources = each["sources"].texts<std::set<std::string>>(),
-           .marks = each["marks"].texts<std::set<std::string>>(),
-           .pid = each["pid"].as<std::int64_t>(),
-           .time = each["time"].textOrNull(),
-           .test = each["test"].textOrNull(),
-           .isIncomplete = each["incomplete"].as<bool>().value_or(false),
-           .blindSpot = each["blind_spot"].textOrNull(),
-           .symptoms = {symptomIn(group, group["kind"].text(), each["signature_v1"])}});
+      evidence.incidents.push_back({.paths = each["paths"].texts<std::vector<std::string>>(),
+                                    .sources = each["sources"].texts<std::set<std::string>>(),
+                                    .marks = each["marks"].texts<std::set<std::string>>(),
+                                    .pid = each["pid"].as<std::int64_t>(),
+                                    .time = each["time"].textOrNull(),
+                                    .test = each["test"].textOrNull(),
+                                    .isIncomplete = each["incomplete"].as<bool>().value_or(false),
+                                    .blindSpot = each["blind_spot"].textOrNull(),
+                                    .symptoms = {symptomIn(group, group["kind"].text(), each)}});
     }
   }
   for (const JsonNode& file : document["unreadable"].items()) {
@@ -131,7 +135,7 @@ Incident fromOneDump(const JsonNode& document, const std::string& path) {
   }
   std::set<Symptom> findings;
   for (const JsonNode& finding : document["findings"].items()) {
-    findings.insert(symptomIn(finding, finding["kind"].text(), finding["signature"]));
+    findings.insert(symptomIn(finding, finding["kind"].text(), finding));
   }
   if (const JsonNode signature = document["trigger"]["signature"]; !signature.isNull())
     findings.insert({std::string(analysis::kException), signature.text()});
@@ -140,7 +144,7 @@ Incident fromOneDump(const JsonNode& document, const std::string& path) {
     end = symptomIn(crash,
                     std::string(crash["cause"].text() == analysis::kExternal ? analysis::kExternal
                                                                              : analysis::kCrash),
-                    crash["signature_v1"]);
+                    crash);
   incident.symptoms = analysis::symptomsOf(std::move(findings), end);
   return incident;
 }

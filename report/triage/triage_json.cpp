@@ -43,7 +43,9 @@ class TriageDocument : public JsonWriter<TriageDocument> {
     key("pid", incident.pid);
     key("time", incident.time);
     key("test", incident.test);
-    key("signature_v1", member.symptom.inVersion1);
+    for (std::size_t i = 0; i < member.symptom.earlier.size(); ++i) {
+      key(analysis::keyOfEarlierSignature(i), member.symptom.earlier.at(i));
+    }
     key("incomplete", incident.isIncomplete);
     key("blind_spot", incident.blindSpot);
     key("sources", std::vector(incident.sources.begin(), incident.sources.end()));

@@ -28,6 +28,17 @@ std::vector<std::vector<std::string>> pathsOnceMerged(std::vector<Incident> inci
   return paths;
 }
 
+TEST(Pairing, MakesOneIncidentOfTheJavacoresOfAProcessThatRanOutOfMemory) {
+  EXPECT_THAT(
+      pathsOnceMerged({incidentOf("core", {"core"}, {"m"}), incidentOf("1", {"javacore"}, {"m"}),
+                       incidentOf("2", {"javacore"}, {"m"}), incidentOf("3", {"javacore"}, {"m"}),
+                       incidentOf("other", {"javacore"}, {"n"})}),
+      ElementsAre(ElementsAre("core", "1", "2", "3"), ElementsAre("other")));
+  EXPECT_THAT(
+      pathsOnceMerged({incidentOf("1", {"hs_err"}, {"m"}), incidentOf("2", {"hs_err"}, {"m"})}),
+      ElementsAre(ElementsAre("1"), ElementsAre("2")));
+}
+
 TEST(Pairing, GivesALogTheCoreThatIsNearestInTime) {
   EXPECT_THAT(pathsOnceMerged({incidentOf("before", {"core"}, {"m"}, "00"),
                                incidentOf("own", {"core"}, {"m"}, "21"),

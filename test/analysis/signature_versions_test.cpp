@@ -1,4 +1,4 @@
-// What version 2 of the signatures tells apart, and that version 1 goes on matching.
+// What each version of the signatures tells apart, and that the earlier ones go on matching.
 #include <gmock/gmock.h>
 
 #include "test/support/core_file.h"
@@ -18,11 +18,14 @@ class SignatureVersions : public testing::Test {
             "\" [_thread_in_vm]\n");
   }
 
-  std::filesystem::path fault(const std::string& address, const std::string& frames) const {
+  std::filesystem::path fault(const std::string& address, const std::string& frames,
+                              const std::string& signal = "SIGSEGV") const {
     return writeFile(folder / "fault",
                      "# A fatal error has been detected by the Java Runtime Environment:\n"
-                     "#  SIGSEGV (0xb) at pc=0x7000, pid=1, tid=2\nT H R E A D\n"
-                     "siginfo: si_signo: 11 (SIGSEGV), si_code: 2 (SEGV_ACCERR), si_addr: " +
+                     "#  " +
+                         signal +
+                         " (0xb) at pc=0x7000, pid=1, tid=2\nT H R E A D\n"
+                         "siginfo: si_signo: 11 (SIGSEGV), si_code: 2 (SEGV_ACCERR), si_addr: " +
                          address + "\nNative frames:\n" + frames + "j  shop.Cart.add()V+1\n");
   }
 
@@ -95,7 +98,55 @@ TEST_F(SignatureVersions, ASavedReportKeepsItsVersionUnlessItsDumpIsThereToo) {
     return groups;
   };
   EXPECT_EQ(groupsOf({saved}), Strings{"oom: native memory 1"});
-  EXPECT_EQ(groupsOf({saved, log}), Strings{"oom: native memory for an arena 2"});
+  EXPECT_EQ(groupsOf({saved, log}), Strings{"oom: native memory for an arena 3"});
+}
+
+TEST_F(SignatureVersions, TellACommitFromAReservation) {
+  for (const auto& [words, purpose] :
+       {std::pair("(mmap) failed to map 8 bytes for committing reserved memory.", "a commit"),
+        {"(mmap) failed to map 8 bytes. Error detail: G1 virtual space", "a commit"},
+        {"(mmap) failed to map 8 bytes for Allocator (reserve)", "a reservation"},
+        {"(mprotect) failed to protect 8 bytes for memory to guard stack pages", "guard pages"}}) {
+    const Json crash =
+        jsonReport(shortage("log", std::string("Native memory allocation ") + words))["crash"];
+    EXPECT_EQ(crash["wanted_for"].text(), purpose);
+    EXPECT_EQ(crash["signature_v2"].text(), "oom: native memory for a reservation");
+  }
+}
+
+TEST_F(SignatureVersions, AnIllegalInstructionIsStillKnownByItsEarlierName) {
+  const auto log = fault("0x7000", "C  [libinfer.so+0x10]\n", "SIGILL");
+  const std::string now = "SIGILL: libinfer < shop.Cart.add";
+  const std::string before = "SIGILL: a bad address < shop.Cart.add";
+  EXPECT_EQ(jsonReport(log)["crash"].texts({"signature", "signature_v1", "signature_v2"}),
+            now + " " + before + " " + before);
+
+  const auto report = writeFile(folder / "report", jsonReport(log).text());
+  const auto triage = writeFile(folder / "triage", jsonTriage({log}).text());
+  const auto ofVersion2 =
+      writeFile(folder / "old", outputOf({"jq",
+                                          ".groups[] |= (.signature = .incidents[0].signature_v2 | "
+                                          ".signature_version = 2 | .signature_complete = true | "
+                                          "del(.incidents[].signature_v2))",
+                                          triage}));
+  const Strings options{"--fail-on", "crash", "--known", writeFile(folder / "known", before)};
+  EXPECT_EQ(analyze(Strings{log} + options).status, 0);
+  for (const std::string input : {log, report, triage, ofVersion2}) {
+    EXPECT_EQ(analyze(Strings{"triage", input} + options).status, 0) << input;
+    EXPECT_EQ(analyze({"triage", input, "--fail-on", "crash"}).status, 1) << input;
+  }
+  const Json groups = jsonTriage({ofVersion2, log})["groups"];
+  ASSERT_EQ(groups.items().size(), 1U);
+  EXPECT_EQ(groups.items().front().texts({"signature", "signature_version"}), now + " 3");
+}
+
+TEST_F(SignatureVersions, ALineOfVersion2MatchesNoMoreThanItDid) {
+  const auto known = writeFile(folder / "known", "oom: native memory for a reservation");
+  const auto statusOf = [&](const std::string& words) {
+    return analyze({shortage("log", words), "--fail-on", "crash", "--known", known}).status;
+  };
+  EXPECT_EQ(statusOf("Native memory allocation (mmap) failed to map 8 bytes for committing it"), 0);
+  EXPECT_EQ(statusOf(arena), 1);
 }
 
 }  // namespace

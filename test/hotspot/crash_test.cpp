@@ -58,6 +58,22 @@ std::vector<Kind> kinds() {
        {17, 25}},
       {"bad_pointer", "fault SIGSEGV 0x10", "crasher", "Java_scenarios_Faults_dispatch",
        "SIGSEGV: a bad address < scenarios.Faults.dispatch"},
+      {"illegal_instruction",
+       "fault SIGILL pc",
+       "crasher",
+       "codec::transformBlock",
+       "SIGILL: codec::transformBlock < scenarios.Faults.transform",
+       true,
+       "null",
+       {25}},
+      {"division",
+       "fault SIGFPE pc",
+       "crasher",
+       "codec::scaleBlock",
+       "SIGFPE: codec::scaleBlock < scenarios.Faults.scale",
+       true,
+       "null",
+       {17}},
       {"abort", "abort SIGABRT null", "crasher", "codec::checkHeader",
        "abort: codec::checkHeader < scenarios.Faults.validate", false},
       {"double_free", "abort SIGABRT null", "crasher", "Java_scenarios_Faults_release",
@@ -137,7 +153,11 @@ TEST_P(Crashes, HaveTheirSignalThreadFrameAndSignature) {
   const Core core(GetParam());
   const Json report = jsonReport(core.path());
   const Json crash = report["crash"];
-  EXPECT_EQ(crash.texts({"cause", "signal", "fault_address"}), kind.what);
+  const std::string address = crash["fault_address"].text();
+  const bool isAtFrame = address != "null" && address == crash["frame"]["pc"].text();
+  EXPECT_EQ(crash.texts({"cause", "signal"}) + " " + (isAtFrame ? "pc" : address), kind.what);
+  EXPECT_EQ(analyze({core.path()}).out.find("bad pointer") != std::string::npos,
+            kind.name == "bad_pointer");
   EXPECT_THAT(crashedThreadOf(report)["name"].text(), testing::StartsWith(kind.thread));
   EXPECT_EQ(crashedThreadOf(report)["stack_end"].text(), "complete");
   EXPECT_THAT(nameOfFrame(crash["frame"]), MatchesRegex(kind.frame));
@@ -162,12 +182,12 @@ TEST_P(Crashes, HaveTheirSignalThreadFrameAndSignature) {
 
 INSTANTIATE_TEST_SUITE_P(, Crashes, testing::ValuesIn(crashCases()), kByName);
 
-// The emulated machine has no libraries of Java but the JDK's.
+// The emulated machine has no libraries of Java but the JDK's, and divides by zero without a fault.
 std::vector<CrashCase> aarch64CrashCases() {
   std::vector<CrashCase> cases;
   if (!findJdk(17)) return cases;
   for (const Kind& kind : kinds()) {
-    if (kind.name.starts_with("With")) continue;
+    if (kind.name.starts_with("With") || kind.name == "division") continue;
     Recipe recipe = crashRecipe(kind.name);
     recipe.name = "crash_" + kind.name;
     const int release = std::ranges::count(kind.releases, 25) != 0 ? 25 : 17;
@@ -188,6 +208,14 @@ TEST_F(WithCrashes, ASignalFromOutsideIsNoCrashEvenIfTheVmTakesItForOne) {
   }
   EXPECT_THAT(analyze({core.errorLog()}).out,
               testing::StartsWith("INCOMPLETE  SIGSEGV from outside ended the VM, but "));
+  core.discardUnlessFailed();
+}
+
+TEST_F(WithCrashes, ASignalThatWasRaisedIsNotBlamedOnItsHandler) {
+  const Core core(crashRecipe("raised"));
+  EXPECT_EQ(jsonReport(core.path())["crash"].texts({"signal", "signature", "signature_v2"}),
+            "SIGBUS abort: codec::checkChecksum < scenarios.Faults.verify "
+            "abort: JVM_handle_linux_signal < scenarios.Faults.verify");
   core.discardUnlessFailed();
 }
 

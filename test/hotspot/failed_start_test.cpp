@@ -26,10 +26,13 @@ TEST_P(FailedStart, HasItsReasonAndVersionInTheLogAndTheCore) {
 
   const Json log = jsonReport(folder / "log");
   const auto reason = [](const Json& report) {
-    return report["crash"].texts({"cause", "wanted_bytes", "signature", "signature_v1"});
+    return report["crash"].texts(
+        {"cause", "wanted_bytes", "signature", "signature_v1", "signature_v2"});
   };
-  EXPECT_THAT(reason(log), testing::MatchesRegex("oom [0-9]+ oom: native memory for a reservation "
-                                                 "at start-up oom: native memory"));
+  EXPECT_THAT(
+      reason(log),
+      testing::MatchesRegex("oom [0-9]+ oom: native memory for a commit at start-up "
+                            "oom: native memory oom: native memory for a reservation at start-up"));
   EXPECT_EQ(log["image"]["arch"].text(), "x86_64");
   EXPECT_THAT(run({jdk.home / "bin/java", "-version"}).err,
               testing::HasSubstr("(build " + log["runtime"]["version"].text() + ")"));

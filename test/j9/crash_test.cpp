@@ -78,6 +78,54 @@ TEST_P(CrashesOnOpenJ9, HaveTheirCauseAndPairWithTheirJavacores) {
 
 INSTANTIATE_TEST_SUITE_P(, CrashesOnOpenJ9, testing::ValuesIn(openJ9Crashes()), kByName);
 
+Recipe crashing(const std::string& kind, const Strings& scenarios, const Strings& options) {
+  return {"by_" + kind,
+          {},
+          scenarios,
+          options + Strings{"-Dcrash=" + kind},
+          {"--no-record", "--then", "crash"}};
+}
+
+class JitAssertionOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(JitAssertionOnOpenJ9, NamesTheCompilersFunctionAndTheMethod) {
+  const Core core(GetParam());
+  for (const auto& dump : {core.path(), core.javacore()}) {
+    const Json crash = jsonReport(dump)["crash"];
+    EXPECT_EQ(crash.texts({"cause", "compiling"}), "vm_error scenarios.Crash$Poisoned.isSet");
+    // A vendor's library has no name for it, and a javacore's list of frames may end before it.
+    if (dump == core.javacore() && crash["frame"].isNull()) continue;
+    EXPECT_THAT(nameOfFrame(crash["frame"]),
+                testing::MatchesRegex("OMR::Compilation::compile|libj9jit.*"));
+    EXPECT_THAT(crash["signature_v2"].text(),
+                testing::MatchesRegex("abort: (generateDiagnosticFiles|libj9vm.*|TR::trap)"));
+  }
+  core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(, JitAssertionOnOpenJ9,
+                         testing::ValuesIn(onEveryOpenJ9(
+                             {crashing("compilation", {"Crash"},
+                                       {"-Xjit:limit={*Poisoned.isSet*},crashDuringCompile"})})),
+                         kByName);
+
+class IgnoredRequestOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(IgnoredRequestOnOpenJ9, IsNotAdvised) {
+  const Core core(GetParam());
+  EXPECT_THAT(jsonReport(core.path())["threads"].itemWith("name", "spinning-0")["problems"].text(),
+              testing::AllOf(testing::HasSubstr("the thread was running"),
+                             testing::Not(testing::HasSubstr("request=exclusive"))));
+  core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , IgnoredRequestOnOpenJ9,
+    testing::ValuesIn(onEveryOpenJ9(
+        {crashing("abort", {"Spinning", "Crash"},
+                  {"-Xdump:none", "-Xdump:system:events=abort,request=exclusive,file=core.j9"})})),
+    kByName);
+
 /// Has the JVM call that method, and returns once its dumps are written.
 void awaitDumpsOf(RunningJvm& jvm, const std::string& method) {
   jvm.tell(method);
@@ -134,6 +182,30 @@ std::vector<Recipe> dumpsForEvents() {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EventsOnOpenJ9, testing::ValuesIn(dumpsForEvents()), kByName);
+
+class RepeatedErrorsOnOpenJ9 : public WithOpenJ9 {};
+
+TEST_P(RepeatedErrorsOnOpenJ9, AreOneIncident) {
+  RunningJvm jvm(GetParam());
+  for (int i = 0; i < 4; ++i) {
+    jvm.tell("Mishaps.fillHeap");
+  }
+  const Json incidents =
+      jsonTriage({jvm.file(".")})["groups"].itemWith("kind", "crash")["incidents"];
+  ASSERT_EQ(incidents.items().size(), 1U);
+  EXPECT_EQ(incidents.items().front()["paths"].items().size(), 5U);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , RepeatedErrorsOnOpenJ9,
+    testing::ValuesIn(onEveryOpenJ9(
+        {{"default_agents",
+          {},
+          {"Mishaps"},
+          {"-Xmx16m", "-Xdump:none",
+           "-Xdump:java:events=systhrow,filter=java/lang/OutOfMemoryError,range=1..4",
+           "-Xdump:system:events=systhrow,filter=java/lang/OutOfMemoryError,range=1..1"}}})),
+    kByName);
 
 class OutOfMemoryOnOpenJ9 : public WithOpenJ9 {};
 

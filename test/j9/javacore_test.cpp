@@ -70,6 +70,34 @@ class Javacore : public testing::Test {
   ScratchFolder folder_;
 };
 
+TEST_F(Javacore, BlamesAJitAssertionOnTheCompilerAndNotOnTheHandler) {
+  const Json crash = jsonReport(save(R"(0SECTION       TITLE subcomponent dump routine
+1TISIGINFO     Dump Event "gpf" (00002000) received
+0SECTION       GPINFO subcomponent dump routine
+2XHOSLEVEL     OS Level         : Linux 6.1
+1XHEXCPCODE    Signal_Number: 00000005
+1XHEXCPCODE    Signal_Code: FFFFFFFA
+2XHREGISTER      RIP: 0000000000003020
+1XHEXCPMODULE  Compiling method: com/acme/Bank.log()V
+0SECTION       THREADS subcomponent dump routine
+1XMCURTHDINFO  Current thread
+3XMTHREADINFO      "JIT Compilation Thread-000" J9VMThread:0x0100, omrthread_t:0x0110, java/lang/Thread:0x0120, state:R, prio=10
+3XMTHREADINFO3           No Java callstack associated with this thread
+3XMTHREADINFO3           Native callstack:
+4XENATIVESTACK               runDumpAgent+0x10 (0x0000000000001010 [libj9dmp29.so+0x10])
+4XENATIVESTACK               generateDiagnosticFiles+0x10 (0x0000000000002010 [libj9vm29.so+0x10])
+4XENATIVESTACK                (0x0000000000003010 [libc.so.6+0x10])
+4XENATIVESTACK               raise+0x10 (0x0000000000003020 [libc.so.6+0x20])
+4XENATIVESTACK               _ZN2TR4trapEv+0x10 (0x0000000000004010 [libj9jit29.so+0x10])
+4XENATIVESTACK               _ZN2TR15fatal_assertionEPKciS1_S1_z+0x10 (0x0000000000004020 [libj9jit29.so+0x20])
+4XENATIVESTACK               _ZN7Inliner3runEv+0x10 (0x0000000000004030 [libj9jit29.so+0x30])
+NULL
+NULL           ---------------------- END OF DUMP -------------------------------------
+)"))["crash"];
+  EXPECT_EQ(crash.texts({"compiling", "signature", "signature_v2"}),
+            "com.acme.Bank.log vm_error: Inliner::run abort: generateDiagnosticFiles");
+}
+
 TEST_F(Javacore, GivesTheProcessItsThreadsAndTheirDeadlock) {
   const Json report = jsonReport(save(kJavacore));
   EXPECT_EQ(report.texts({"source", "time", "crash", "problems"}),
