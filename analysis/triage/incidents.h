@@ -38,7 +38,8 @@ struct Symptom {
   }
   /// Whether `other` is what an earlier release called this.
   bool supersedes(const Symptom& other) const {
-    return other.signature != signature && std::ranges::count(earlier, other.signature) != 0;
+    return other.version < version && other.signature != signature &&
+           std::ranges::count(earlier, other.signature) != 0;
   }
   bool operator<(const Symptom& other) const { return signature < other.signature; }
 };

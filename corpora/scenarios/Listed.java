@@ -1,13 +1,16 @@
 package scenarios;
 
 import static java.lang.Thread.State.BLOCKED;
+import static java.lang.Thread.State.WAITING;
 
 import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 
 /** A healthy program, which on command hangs in ways that a thread dump can lose. */
 final class Listed {
@@ -25,11 +28,25 @@ final class Listed {
         }
     }
 
+    @SuppressWarnings("serial")
+    static final class Mutex extends AbstractQueuedSynchronizer {
+        @Override
+        protected boolean tryAcquire(int unused) {
+            if (!compareAndSetState(0, 1)) {
+                return false;
+            }
+            setExclusiveOwnerThread(Thread.currentThread());
+            return true;
+        }
+    }
+
     private static final Cast CAST = new Cast();
     private static final ExecutorService POOL = Executors.newFixedThreadPool(2);
     static int sink;
 
-    static void start() {}
+    static void start() throws Exception {
+        Stage.run("awaits-stop", WAITING, Stage.share(new CountDownLatch(1))::await);
+    }
 
     static void fillPool() throws Exception {
         for (int i = 0; i < 2; i++) {
@@ -50,6 +67,20 @@ final class Listed {
                         sink++;
                     }
                 }
+            });
+        }
+        CAST.release(2);
+        Stage.settle();
+    }
+
+    static void deadlockOwnLocks() throws Exception {
+        Mutex[] locks = {new Mutex(), new Mutex()};
+        for (int i = 0; i < 2; i++) {
+            int own = i;
+            Stage.launch("locker-" + own, WAITING, () -> {
+                locks[own].acquire(1);
+                CAST.meet();
+                locks[1 - own].acquire(1);
             });
         }
         CAST.release(2);

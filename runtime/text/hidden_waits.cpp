@@ -23,11 +23,25 @@ bool hasFrameWith(JavaThread thread, Trait trait) {
   });
 }
 
+/// As for a lock of the program's own, or to take a lock back after a condition's signal.
+bool acquiresExclusively(JavaThread thread) {
+  bool acquires = false;
+  for (const StackFrame& frame : thread.stack().frames) {
+    const JavaMethod method = frame.location.method;
+    if (!method.declaringClass().name().starts_with("java.util.concurrent.locks.AbstractQueued"))
+      continue;
+    if (method.name().find("Shared") != std::string::npos) return false;
+    acquires = acquires || method.name().find("cquire") != std::string::npos;
+  }
+  return acquires;
+}
+
 bool wantsLockOfUnknownOwner(JavaThread thread) {
   const auto blocker = thread.blocker().valueOr(std::nullopt);
   return blocker && blocker->kind == Blocker::Kind::Park && !blocker->owner &&
          !blocker->endedOwner &&
-         isNamedLike(blocker->object, {"ReentrantLock$", "ReentrantReadWriteLock$"});
+         (isNamedLike(blocker->object, {"ReentrantLock$", "ReentrantReadWriteLock$"}) ||
+          acquiresExclusively(thread));
 }
 
 bool awaitsFuture(JavaThread thread) {

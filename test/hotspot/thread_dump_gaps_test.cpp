@@ -89,6 +89,15 @@ TEST_F(ThreadDumpGaps, ALayoutWithoutWaitsForClassesDoesNotClearTheirDeadlock) {
   EXPECT_EQ(verdictOn(dumpOf(jvm, "jstack")), "deadlock");
 }
 
+TEST_F(ThreadDumpGaps, ALockOfTheProgramsOwnMayHideADeadlockToo) {
+  RunningJvm jvm(listed(25));
+  jvm.tell("Listed.deadlockOwnLocks");
+  EXPECT_THAT(verdictOn(dumpOf(jvm, "json")), testing::AnyOf("deadlock", "incomplete"));
+  const std::string text = dumpOf(jvm, "jstack");
+  EXPECT_EQ(verdictOn(text), "deadlock");
+  EXPECT_EQ(verdictOn(text.substr(0, text.find("Found one"))), "incomplete");
+}
+
 TEST_F(ThreadDumpGaps, ThreadsThatAreCountedButNotListedAreMissed) {
   RunningJvm jvm(listed(25));
   jvm.tell("Listed.fillPool");

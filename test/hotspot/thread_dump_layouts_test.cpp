@@ -106,7 +106,7 @@ TEST_F(WrittenThreadDump, ALineOfTheProgramsLogIsNoHeader) {
     return jsonReport(save(kTitle +
                            entryOf(1, "RUNNABLE", line + "at shop.Main.main(Main.java:3)\n") +
                            kLastLine))
-        .text();
+        .texts({"threads", "problems"});
   };
   EXPECT_EQ(reportWith("Thread 3: processed item 7\n"), reportWith(""));
   EXPECT_EQ(reportWith("#3 \"sku\" was sold\n"), reportWith(""));
