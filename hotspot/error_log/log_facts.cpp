@@ -182,7 +182,8 @@ RuntimeDescription vmIn(const LogText& log) {
   vm.displayName = "HotSpot";
   vm.version = versionIn(log);
   if (const auto command = textIn(log.all(), R"(^java_command: (.*))"))
-    vm.application = javalib::applicationIn(*command);
+    vm.application = javalib::applicationIn(
+        *command, textIn(log.all(), R"(^java_class_path \(initial\): (.*))"));
   vm.options = javalib::optionsIn(textIn(log.all(), R"(^jvm_args: (.*))").value_or(""));
   return vm;
 }

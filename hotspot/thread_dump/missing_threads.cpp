@@ -59,7 +59,8 @@ std::optional<Problem> findMissingThreads(const Listing& listing) {
     return notRecorded(fmt::format("the thread dump counts {} threads, and lists only {}",
                                    *listing.countedThreads, listed),
                        listing.isSampled ? runtime::kTakeCore : kFindWholeFile);
-  if (listing.lacksEndMark && !accountsForEveryId(listing))
+  // Nothing tells a whole dump of jhsdb or ThreadMXBean from one that was cut between two threads.
+  if (listing.lacksEndMark && listing.isSampled && !accountsForEveryId(listing))
     return notRecorded("this layout of thread dump does not mark its end, so it may lack threads",
                        "take it with jstack -l, or with Thread.dump_to_file -format=json");
   return std::nullopt;

@@ -38,12 +38,14 @@ class ThreadDumpGaps : public testing::Test {
     return analysis.isComplete() ? "all clear" : "incomplete";
   }
 
-  /// Cuts it at the start, in the middle and at the end of each line.
-  void expectNoCutIsClear(const std::string& text) const {
+  /// Cuts it at the start, in the middle and at the end of each line. In some layouts a cut between
+  /// two threads leaves what is a whole dump of fewer threads.
+  void expectNoCutIsClear(const std::string& text, bool betweenThreadsToo) const {
     ASSERT_EQ(verdictOn(text), "deadlock") << text;
     for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
       end = std::min(text.find('\n', start), text.size());
       for (const std::size_t size : std::set{start, (start + end) / 2, end}) {
+        if (!betweenThreadsToo && text.substr(0, size).ends_with("\n\n")) continue;
         ASSERT_THAT(verdictOn(text.substr(0, size)),
                     testing::AnyOf("deadlock", "incomplete", "refused"))
             << text.substr(0, size);
@@ -58,7 +60,7 @@ class ThreadDumpGaps : public testing::Test {
 TEST_F(ThreadDumpGaps, AreNotSuspectedInAHealthyProgram) {
   RunningJvm jvm(listed(25));
   jvm.tell("Listed.fillPool");
-  for (const std::string layout : {"plain", "json", "jstack"}) {
+  for (const std::string layout : {"plain", "json", "jstack", "bean"}) {
     const std::string text = dumpOf(jvm, layout);
     EXPECT_EQ(verdictOn(text), "all clear") << text;
   }
@@ -68,14 +70,14 @@ TEST_F(ThreadDumpGaps, NoCutHidesADeadlock) {
   RunningJvm jvm(listed(25));
   jvm.tell("Listed.deadlockPool");
   for (const std::string layout : {"plain", "json", "jstack", "bean"}) {
-    expectNoCutIsClear(dumpOf(jvm, layout));
+    expectNoCutIsClear(dumpOf(jvm, layout), layout != "bean");
   }
 }
 
 TEST_F(ThreadDumpGaps, NoCutOfJhsdbHidesADeadlock) {
   RunningJvm jvm(listed(17));
   jvm.tell("Listed.deadlockPool");
-  expectNoCutIsClear(dumpOf(jvm, "jhsdb"));
+  expectNoCutIsClear(dumpOf(jvm, "jhsdb"), false);
 }
 
 TEST_F(ThreadDumpGaps, ALayoutWithoutWaitsForClassesDoesNotClearTheirDeadlock) {
