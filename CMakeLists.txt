@@ -47,7 +47,8 @@ jdump_layer(analysis USES model util LIBRARIES fmt::fmt-header-only ${RE2_LIBRAR
 jdump_layer(report USES model analysis LIBRARIES fmt::fmt-header-only ${ICU_LIBRARY} ${PUGIXML_LIBRARY})
 jdump_embed(jdump_report report/html/page.css report/html/page.js)
 jdump_layer(api USES readers runtime hotspot j9 report)
-jdump_layer(cli USES api report LIBRARIES jdump_llvm fmt::fmt-header-only Boost::program_options Threads::Threads)
+jdump_layer(commands USES api report LIBRARIES jdump_llvm fmt::fmt-header-only Threads::Threads)
+jdump_layer(cli USES commands LIBRARIES fmt::fmt-header-only Boost::program_options)
 target_compile_definitions(jdump_cli PRIVATE JDUMP_VERSION="${PROJECT_VERSION}")
 
 add_executable(jdump-analyze cli/main.cpp)

@@ -226,6 +226,20 @@ const FindingHistory* Comparison::provenFinding() const {
   return found != findings.end() ? &*found : nullptr;
 }
 
+std::set<Symptom> Comparison::provenSymptoms() const {
+  std::set<Symptom> symptoms;
+  for (const FindingHistory& each : findings) {
+    if (each.isProven())
+      symptoms.insert({std::string(each.finding->kind->name), each.finding->signature()});
+  }
+  for (const Moment& moment : moments) {
+    for (const Symptom& symptom : symptomsOf(*moment.diagnosis)) {
+      if (symptom.kind == kCrash || symptom.kind == kException) symptoms.insert(symptom);
+    }
+  }
+  return symptoms;
+}
+
 // While others get on, a thread that waits for a signal or for its workers is doing what
 // it is meant to.
 std::optional<ProgressGroup> Comparison::worstStuck() const {

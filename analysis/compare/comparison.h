@@ -2,6 +2,7 @@
 
 #include "analysis/compare/growth.h"
 #include "analysis/compare/progress.h"
+#include "analysis/triage/incidents.h"
 
 namespace jdump::analysis {
 
@@ -47,6 +48,8 @@ struct Comparison {
   std::vector<ProgressGroup> groupsOf(Progress progress) const;
   /// The worst finding that is proven; null if none is.
   const FindingHistory* provenFinding() const;
+  /// Those of the proven findings, and any dump's crash or exception.
+  std::set<Symptom> provenSymptoms() const;
   /// The stuck threads that say most; none if all that are stuck may be meant to wait.
   std::optional<ProgressGroup> worstStuck() const;
   /// What the oldest incomplete dump may hide; null if all are complete.

@@ -72,6 +72,16 @@ TEST(Cli, HasHelpAndAVersion) {
   EXPECT_THAT(analyze({"--version"}).out, testing::StartsWith("jdump-analyze 0."));
 }
 
+TEST(Cli, EachCommandHasItsOwnOptions) {
+  EXPECT_THAT(analyze({"objects", "--help"}).out,
+              testing::AllOf(testing::StartsWith("Usage: jdump-analyze objects CORE CLASS"),
+                             HasSubstr("--top"), testing::Not(HasSubstr("--fail-on"))));
+  expectRefusal({"core", "--top", "3"}, 2, "--top is not for threads, but for objects");
+  expectRefusal({"slim", "--pid", "1", "-o", "x"}, 2, "--pid is not for slim");
+  expectRefusal({"hprof", "core", "--format", "json"}, 2, "--format is not for hprof");
+  expectRefusal({"compare", "a", "b", "--count", "2"}, 2, "for compare --pid");
+}
+
 TEST(Cli, CommandsGiveOneDocumentWithAllSomeOrNoneOfTheThreads) {
   const fs::path core = Core::deadlocked().path();
   EXPECT_EQ(analyze({core}).out, analyze({"threads", core}).out);

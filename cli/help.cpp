@@ -1,0 +1,68 @@
+#include "cli/help.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "cli/option_table.h"
+
+namespace jdump::cli {
+namespace {
+
+constexpr std::string_view kUsage = R"(Usage: jdump-analyze [COMMAND] DUMP [OPTIONS]
+       jdump-analyze [COMMAND] --pid PID [OPTIONS]
+)";
+
+constexpr std::string_view kIntroduction = R"(
+Says what the threads of a dead or hung JVM were doing, from its core dump, a
+thread dump, its hs_err log, its javacore, or the live process. A dump may be
+compressed or in an archive, and "-" is standard input.
+
+Commands, each of which has a --help of its own:
+)";
+
+constexpr std::string_view kEpilogue = R"(
+Exit status: 0 analysed, 1 a --fail-on kind was found, 2 wrong usage,
+3 the input could not be analysed, or the report could not be written.
+
+Examples:
+  jdump-analyze core.1234
+  jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
+  jdump-analyze --pid 1234
+  jdump-analyze compare --pid 1234 --count 3 --interval 5
+  jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
+  jdump-analyze core.1234 --format html -o report.html
+  jdump-analyze memory core.1234
+  jdump-analyze objects core.1234 '*Session'
+  jdump-analyze inspect core.1234 0xffd25fb8 --depth 2
+  coredumpctl dump java | jdump-analyze slim - -o ticket.core
+  jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
+)";
+
+}  // namespace
+
+std::string helpForAll() {
+  std::ostringstream help;
+  help << kUsage;
+  for (const commands::Command& command : commands::allCommands()) {
+    const bool takesOneDump = command.usage == "DUMP" || command.usage == "CORE";
+    if (!takesOneDump)
+      help << fmt::format("       jdump-analyze {} {} [OPTIONS]\n", command.name, command.usage);
+  }
+  help << kIntroduction;
+  for (const commands::Command& command : commands::allCommands()) {
+    help << fmt::format("  {:<11}{}\n", command.name, command.summary);
+  }
+  help << '\n' << describeOptions(commands::allCommands()) << kEpilogue;
+  return help.str();
+}
+
+std::string helpFor(const commands::Command& command) {
+  std::ostringstream help;
+  help << fmt::format("Usage: jdump-analyze {} {} [OPTIONS]\n\n{}: {}\n\n", command.name,
+                      command.usage, command.name, command.summary)
+       << describeOptions({&command, 1});
+  return help.str();
+}
+
+}  // namespace jdump::cli

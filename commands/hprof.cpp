@@ -1,0 +1,28 @@
+#include "commands/parts/messages.h"
+#include "commands/parts/watched_input.h"
+
+namespace jdump::commands {
+namespace {
+
+ExitStatus writeHeapDump(const Arguments& given) {
+  const Inputs input = Inputs::one(given, given.operands);
+  const Output output = Output::forBytes(given, input, "the HPROF file");
+  const WatchedInput watched(input);
+  const Dump dump = input.openDump({.whole = true});
+  const JavaHeap heap = input.orRefuse(input.orRefuse(dump.runtime()).heap());
+  warnOf(dump.problems());
+  watched.write(output, [&](std::ostream& out) { warnOf(input.orRefuse(heap.writeHprof(out))); });
+  return Analysed;
+}
+
+}  // namespace
+
+Command hprofCommand() {
+  return {.name = "hprof",
+          .usage = "CORE -o FILE",
+          .summary = "the heap, for Eclipse MAT, VisualVM and IntelliJ",
+          .options = Output::options() + Inputs::optionsWithPid(),
+          .run = writeHeapDump};
+}
+
+}  // namespace jdump::commands

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "commands/command.h"
+#include "jdump/jdump.h"
+
+namespace jdump::commands {
+
+/// What a command reads: files, or a live JVM.
+struct Inputs {
+  /// --jdk and --sysroot.
+  static Options options();
+  /// Those and --pid.
+  static Options optionsWithPid();
+
+  /// From those options, and the operands that are paths. There is --pid, or at least one path.
+  static Inputs several(const Arguments& given, const Strings& operands);
+  static Inputs one(const Arguments& given, const Strings& operands);
+
+  /// Opens the one dump, or captures the JVM in that way.
+  Dump openDump(const CaptureOptions& capture) const;
+  /// The files that what is written is made of, and so must be no more readable than.
+  std::vector<std::filesystem::path> sources() const;
+
+  /// Throws, with the name of the one input.
+  [[noreturn]] void refuse(const Problem& problem) const;
+  template <typename T>
+  T orRefuse(Result<T> result) const {
+    if (!result) refuse(result.problem());
+    return *std::move(result);
+  }
+
+  std::vector<std::filesystem::path> paths;
+  std::optional<std::int32_t> processId;
+  OpenOptions files;
+};
+
+std::int32_t processIdIn(const std::string& given);
+/// "logs.tar!core.1", or "console.log#2".
+std::string pathOfMember(const std::string& path, const std::string& member);
+
+}  // namespace jdump::commands

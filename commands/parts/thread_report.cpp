@@ -1,0 +1,99 @@
+#include "commands/parts/thread_report.h"
+
+#include <fmt/core.h>
+
+#include "commands/parts/detail.h"
+#include "commands/parts/fail_on.h"
+#include "commands/parts/messages.h"
+#include "commands/parts/watched_input.h"
+#include "report/formats.h"
+#include "report/slim_prefetch.h"
+
+namespace jdump::commands {
+namespace {
+
+/// "text (the default), json or html".
+std::string formatChoices() {
+  const auto formats = report::reportFormats();
+  std::string choices = fmt::format("{} (the default)", formats.front().name);
+  for (const report::ReportFormat& format : formats.subspan(1)) {
+    choices.append(&format == &formats.back() ? " or " : ", ").append(format.name);
+  }
+  return choices;
+}
+
+const report::ReportFormat& formatIn(const Arguments& given) {
+  std::map<std::string, const report::ReportFormat*> formats;
+  for (const report::ReportFormat& format : report::reportFormats()) {
+    formats.emplace(format.name, &format);
+  }
+  const auto named = given.text("format");
+  return named ? *choose("format", *named, formats) : report::reportFormats().front();
+}
+
+std::string stateName(const std::string& given) {
+  const auto name = analysis::ThreadFilter::stateNamed(given);
+  const auto names = analysis::ThreadFilter::stateNames();
+  if (!name) reject("state", given, {names.begin(), names.end()});
+  return *name;
+}
+
+analysis::ThreadFilter filterIn(const Arguments& given) {
+  analysis::ThreadFilter filter{given.all("thread"), {}, given.all("frame")};
+  for (const std::string& state : given.commaSeparated("state")) {
+    filter.states.push_back(stateName(state));
+  }
+  return filter;
+}
+
+/// Destroying a large dump takes a fifth of the run's time, and the process is about to end.
+template <typename T>
+const T& neverDestroyed(T* made) {
+  static const T* const kKept = made;
+  return *kKept;
+}
+
+}  // namespace
+
+Options threadReportOptions() {
+  const Options filters{
+      {"thread", "GLOB", "show only the threads whose names match", true},
+      {"state", "NAME,...", "show only the threads with this JVMTI bit or Thread.State", true},
+      {"frame", "GLOB", "show only the threads with a frame of such a class or method", true}};
+  return Options{{"format", "NAME", formatChoices()}} + Output::options() + detailOptions() +
+         filters + FailOn::options() + Inputs::optionsWithPid();
+}
+
+ExitStatus writeThreadReport(const Arguments& given, analysis::View view) {
+  const Inputs input = Inputs::one(given, given.operands);
+  const report::ReportFormat& format = formatIn(given);
+  const analysis::ThreadFilter filter = filterIn(given);
+  SlimOptions detail = detailIn(given);
+  const Output output(given, input);
+  const FailOn failOn(given);
+  const bool needsVerdict =
+      format.showsVerdict || failOn.isAsked() || view == analysis::View::Deadlocks;
+  if (!needsVerdict) detail.heap = HeapTracing::Never;
+
+  const WatchedInput watched(input);
+  const Dump dump = input.openDump({.slim = detail});
+  warnOf(report::dropWhatSlimLacks(dump, detail.locals, detail.locks));
+  const auto& diagnosis = neverDestroyed(
+      new analysis::Diagnosis(dump, {detail.locks, needsVerdict, detail.heap, detail.secrets}));
+  output.repeatWarnings(diagnosis.problems, format.isForTerminal);
+  if (!format.showsLocals && detail.locals)
+    complain("warning: " + std::string(format.name) +
+             "'s layout has no place for locals; the other formats show them");
+  const StackDetail frames{.locals = detail.locals, .nativeFrames = given.has("mixed")};
+  const report::Report content{.diagnosis = diagnosis,
+                               .view = view,
+                               .threads = selectThreads(diagnosis, view, filter, frames),
+                               .detail = frames,
+                               .isFiltered = !filter.isEmpty(),
+                               .color = output.wantsColor()};
+  watched.write(output, [&](std::ostream& out) { format.write(content, out); });
+  return failOn.isAsked() ? failOn.statusOf(symptomsOf(diagnosis), diagnosis.isIncomplete())
+                          : Analysed;
+}
+
+}  // namespace jdump::commands

@@ -1,0 +1,23 @@
+#include "commands/parts/watched_input.h"
+
+#include "commands/parts/messages.h"
+
+namespace jdump::commands {
+
+WatchedInput::WatchedInput(const Inputs& input)
+    : input_(input),
+      watch_(path_, ShrinkWatch::Exit{complaint(path_.string() + ": "), NotAnalysed}) {}
+
+void WatchedInput::write(const Output& output, const Output::Writer& writer) const {
+  const auto refuseIfShrunk = [&] {
+    if (const auto trouble = watch_.trouble())
+      input_.refuse({ProblemKind::Unavailable, std::string(*trouble), ""});
+  };
+  refuseIfShrunk();
+  output.write(input_.sources(), [&](std::ostream& out) {
+    writer(out);
+    refuseIfShrunk();
+  });
+}
+
+}  // namespace jdump::commands

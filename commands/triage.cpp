@@ -1,0 +1,52 @@
+#include "report/triage/triage.h"
+#include "commands/parts/detail.h"
+#include "commands/parts/fail_on.h"
+#include "commands/parts/messages.h"
+#include "commands/parts/output.h"
+#include "commands/parts/triage_inputs.h"
+
+namespace jdump::commands {
+namespace {
+
+/// A group is known only if all its incidents are, which no one of their symptoms shows.
+std::set<analysis::Symptom> symptomsNotKnown(const analysis::Triage& triage) {
+  std::set<analysis::Symptom> symptoms;
+  for (const analysis::Group& group : triage.groups) {
+    if (!group.isKnown) symptoms.insert({group.symptom.kind, group.symptom.signature});
+  }
+  return symptoms;
+}
+
+ExitStatus triageDumps(const Arguments& given) {
+  if (given.operands.empty()) throw UsageError("name the dumps or folders to read");
+  const Inputs inputs = Inputs::several(given, given.operands);
+  const HeapTracing tracing = tracingIn(given);
+  const report::TriageWriter write =
+      choose("format for triage", given.text("format").value_or("text"), report::triageFormats());
+  const Output output(given, inputs);
+  const FailOn failOn(given);
+  auto [evidence, sources] = gatherEvidence(inputs, tracing, output.file());
+  for (const auto& [path, message] : evidence.warnings) {
+    complain(std::string("warning: ").append(path).append(": ").append(message));
+  }
+  const analysis::Triage result(std::move(evidence), failOn.known());
+  output.write(sources, [&](std::ostream& out) { write(result, out); });
+  if (result.incidents == 0 && !result.unreadable.empty()) {
+    const analysis::Unreadable& first = result.unreadable.front();
+    throw std::runtime_error("no dump could be read; " + first.path + ": " + first.message);
+  }
+  return failOn.statusOf(symptomsNotKnown(result), result.isIncomplete());
+}
+
+}  // namespace
+
+Command triageCommand() {
+  return {.name = "triage",
+          .usage = "PATH...",
+          .summary = "many dumps, folders or JSON reports, grouped by signature",
+          .options = Options{{"format", "NAME", "text (the default), json, junit or markdown"}} +
+                     Output::options() + tracingOptions() + FailOn::options() + Inputs::options(),
+          .run = triageDumps};
+}
+
+}  // namespace jdump::commands
