@@ -73,6 +73,9 @@ void writeHolderTrees(const HolderList& list, bool isOfHeap, std::ostream& out) 
                        percentText(holder.amount, list.whole), toHtml(describe(holder)));
     out << fmt::format("\n<p class=\"faint\">{:#x}{}</p>\n", holder.address,
                        holder.madeOf.empty() ? "" : "; " + toHtml(madeOfText(holder)));
+    for (const std::string& line : otherPathsText(holder)) {
+      out << "<p>" << toHtml(line) << "</p>\n";
+    }
     writeBranches(holder.held, out);
     out << "</details>\n";
   }

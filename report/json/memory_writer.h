@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/json/model_writer.h"
+#include "util/unreachable.h"
 
 namespace jdump::report {
 
@@ -57,10 +58,12 @@ class MemoryWriter : public ModelWriter<Format> {
     const Holder& holder = *listed.holder;
     key("name", holder.name);
     key("class", holder.path.back().className);
-    key("count", holder.path.back().count);
+    key("kind", kindName(holder.kind));
+    key("count", holder.count);
     key("address", Hex{holder.address});
     key("retained_bytes", holder.retainedBytes);
     key("path", holder.path);
+    key("other_paths", holder.otherPaths);
     if (!listed.amountKey.empty()) return key(listed.amountKey, holder.amount);
     key("holds", holder.held);
     key("made_of", holder.madeOf);
@@ -73,6 +76,8 @@ class MemoryWriter : public ModelWriter<Format> {
     key("name", unlessEmpty(step.name));
     key("method", unlessEmpty(step.method));
     key("thread", step.thread);
+    key("threads", step.threads > 1 ? std::optional(step.threads) : std::nullopt);
+    key("thread_names", unlessEmpty(step.threadNames));
     key("class", step.className);
     key("represents", unlessEmpty(step.represented));
     key("count", step.count);
@@ -111,6 +116,16 @@ class MemoryWriter : public ModelWriter<Format> {
   }
 
  private:
+  static std::string_view kindName(Holder::Kind kind) {
+    switch (kind) {
+      case Holder::Kind::Object: return "object";
+      case Holder::Kind::Alike: return "alike";
+      case Holder::Kind::Shared: return "shared";
+      case Holder::Kind::Scattered: return "scattered";
+    }
+    util::unreachable();
+  }
+
   static std::optional<std::string_view> unlessEmpty(std::string_view text) {
     return text.empty() ? std::nullopt : std::optional(text);
   }

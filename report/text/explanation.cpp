@@ -57,6 +57,10 @@ void writeExplanation(const analysis::Finding& finding, std::ostream& out) {
   for (const Holder& holder : explanation.holders) {
     out << "  " << amountText(holder, explanation.countsClasses) << "  " << describe(holder)
         << '\n';
+    const bool isFirst = &holder == &explanation.holders.front();
+    for (const std::string& line : isFirst ? detailsOf(holder) : otherPathsText(holder)) {
+      out << "    " << line << '\n';
+    }
   }
   writeGroups(explanation.places, "  ", !explanation.namesAction, out);
   out << "  " << textOf(explanation.evidence) << '\n';

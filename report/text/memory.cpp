@@ -27,9 +27,11 @@ void writeHolders(const HolderList& list, std::ostream& out) {
   for (const Holder& holder : *list.holders) {
     out << fmt::format("{:>14} {:>4}  {}\n", amountText(holder, list.countsClasses),
                        percentText(holder.amount, list.whole), describe(holder));
-    out << fmt::format("{:21}{} {:#x}{}\n", "",
-                       holder.path.back().count == 1 ? "at" : "the largest at", holder.address,
-                       holder.madeOf.empty() ? "" : "; " + madeOfText(holder));
+    for (const std::string& line : detailsOf(holder)) {
+      out << fmt::format("{:21}{}\n", "", line);
+    }
+    out << fmt::format("{:21}{} {:#x}{}\n", "", holder.count == 1 ? "at" : "the largest at",
+                       holder.address, holder.madeOf.empty() ? "" : "; " + madeOfText(holder));
   }
 }
 

@@ -11,11 +11,20 @@ namespace {
 
 using Via = PathStep::Via;
 
+/// A holder's line goes on this far below it.
+constexpr std::size_t kMostMoreSteps = 3;
+
 std::string fieldOf(const PathStep& step) {
   return classText(step.owner, Names::Short) + "." + printable(step.name);
 }
 
+std::string threadsText(const PathStep& step) {
+  return withCommas(step.threads) + " threads" +
+         (step.threadNames.empty() ? "" : " \"" + printable(step.threadNames) + '"');
+}
+
 std::string ofThread(const PathStep& step) {
+  if (step.threads > 1) return " of " + threadsText(step);
   return step.thread ? " of \"" + printable(*step.thread) + '"' : "";
 }
 
@@ -33,7 +42,9 @@ std::string wayOf(const PathStep& step) {
                          step.name.empty() ? "a local" : "local " + printable(step.name), method,
                          ofThread(step));
     case Via::Monitor: return "a lock in " + method + ofThread(step);
-    case Via::Thread: return "thread \"" + printable(step.thread.value_or("")) + '"';
+    case Via::Thread:
+      if (step.threads > 1) return threadsText(step);
+      return "thread \"" + printable(step.thread.value_or("")) + '"';
     case Via::JniHandle: return "a JNI handle" + ofThread(step);
     case Via::Vm: return "the VM";
     case Via::Finalization: return "waiting for finalize()";
@@ -62,9 +73,8 @@ std::string entriesText(const PathStep& step) {
                      step.entries == 1 ? "entry" : "entries", step.count != 1 ? " in all" : "");
 }
 
-}  // namespace
-
-std::string describe(const Path& path) {
+/// What each step says, in one part or in two.
+std::vector<std::string> wordsOf(const Path& path) {
   std::vector<std::string> parts;
   for (auto step = path.begin(); step != path.end(); ++step) {
     if (std::string way = wayOf(*step); !way.empty()) parts.push_back(std::move(way));
@@ -74,21 +84,86 @@ std::string describe(const Path& path) {
     parts.push_back(countText(*step) + typeText(*step) +
                     (hasField ? "." + printable(next->name) : entriesText(*step)));
   }
+  return parts;
+}
+
+std::string joinSteps(const std::vector<std::string>& parts) {
   return fmt::to_string(fmt::join(parts, " → "));
 }
 
+/// A collection's entries are what it is for, but one field of several is only a part.
+bool isMostOf(std::uint64_t bytes, const std::vector<HeldObjects>& held) {
+  if (held.empty()) return false;
+  const HeldObjects& first = held.front();
+  return first.step.via == Via::Element ? 3 * first.retainedBytes >= bytes
+                                        : 3 * first.retainedBytes >= 2 * bytes;
+}
+
+/// The deepest part in a field that has most of the holder, below the steps that are shown anyway.
+const HeldObjects* coreOf(const Holder& holder, std::size_t shownSteps) {
+  const HeldObjects* core = nullptr;
+  const std::vector<HeldObjects>* held = &holder.held;
+  for (std::size_t i = 0; !held->empty() && 2 * held->front().retainedBytes > holder.retainedBytes;
+       ++i) {
+    // The JDK's fields and arrays of references are only the insides of strings and collections.
+    const PathStep& step = held->front().step;
+    if (i >= shownSteps && step.via == Via::Field && !step.owner.starts_with("java.") &&
+        !step.className.starts_with("[L"))
+      core = &held->front();
+    held = &held->front().held;
+  }
+  return core;
+}
+
+}  // namespace
+
+std::string describe(const Path& path) { return joinSteps(wordsOf(path)); }
+
 std::string describe(const Holder& holder) {
-  constexpr std::size_t kMostMoreSteps = 3;
+  const std::string group = withCommas(holder.count) + " × " + typeText(holder.path.back());
+  if (holder.kind == Holder::Kind::Scattered)
+    return group + " in several places, such as " + describe(holder.path);
+  if (holder.kind == Holder::Kind::Shared) {
+    std::vector<std::string> parts = wordsOf(holder.path);
+    parts.pop_back();
+    return group + ", shared by several owners; one is " + joinSteps(parts);
+  }
   Path path = holder.path;
   std::uint64_t bytes = holder.retainedBytes;
   const std::vector<HeldObjects>* held = &holder.held;
-  for (std::size_t i = 0;
-       i < kMostMoreSteps && !held->empty() && 3 * held->front().retainedBytes >= bytes; ++i) {
+  for (std::size_t i = 0; i < kMostMoreSteps && isMostOf(bytes, *held); ++i) {
     path.emplace_back(held->front().step).count = 1;
     bytes = held->front().retainedBytes;
     held = &held->front().held;
   }
   return describe(path);
+}
+
+std::vector<std::string> otherPathsText(const Holder& holder) {
+  std::vector<std::string> lines;
+  for (const Path& path : holder.otherPaths) {
+    lines.push_back("also kept by " + describe(path));
+  }
+  return lines;
+}
+
+std::vector<std::string> detailsOf(const Holder& holder) {
+  constexpr std::size_t kMostParts = 5;
+  std::vector<std::string> lines = otherPathsText(holder);
+  const auto addPart = [&](const HeldObjects& part) {
+    lines.push_back(fmt::format("{} of it is {}", sizeText(part.retainedBytes), describe(part)));
+  };
+  if (isMostOf(holder.retainedBytes, holder.held)) {
+    const bool goesOn = holder.kind == Holder::Kind::Object || holder.kind == Holder::Kind::Alike;
+    if (const HeldObjects* core = coreOf(holder, goesOn ? kMostMoreSteps : 0)) addPart(*core);
+    return lines;
+  }
+  for (std::size_t i = 0; i < std::min(holder.held.size(), kMostParts); ++i) {
+    const HeldObjects& part = holder.held[i];
+    if (10 * part.retainedBytes < holder.retainedBytes) break;
+    if (part.step.owner != "java.lang.String") addPart(part);
+  }
+  return lines;
 }
 
 std::string describe(const HeldObjects& objects) {

@@ -50,9 +50,7 @@ Rank rankOf(const spi::Root& root) {
   if (root.kind == JavaRoot::Kind::Class) return Rank::Class;
   if (root.kind == JavaRoot::Kind::Thread) return Rank::Thread;
   if (!root.thread) return Rank::Global;
-  const bool isOwn =
-      root.kind == JavaRoot::Kind::Frame && root.method && !hasTrait(*root.method, Trait::OfJdk);
-  return isOwn ? Rank::OwnFrame : Rank::OtherFrame;
+  return isVariableOfProgram(root) ? Rank::OwnFrame : Rank::OtherFrame;
 }
 
 void addUnreadable(const Unreadable::Tally& tally, std::string_view what,
@@ -64,6 +62,11 @@ void addUnreadable(const Unreadable::Tally& tally, std::string_view what,
 }
 
 }  // namespace
+
+bool isVariableOfProgram(const spi::Root& root) {
+  return root.kind == JavaRoot::Kind::Frame && !root.isGuess && root.method &&
+         !hasTrait(*root.method, Trait::OfJdk);
+}
 
 void requireMemory(std::uint64_t bytes) {
   if (const std::uint64_t limit = memoryLimit(); bytes > limit) {

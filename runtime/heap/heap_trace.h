@@ -12,6 +12,9 @@ void requireMemory(std::uint64_t bytes);
 /// For a trace that ran out of memory all the same.
 Problem outOfMemory();
 
+/// Whether the root is certain, and in a frame that is not the JDK's.
+bool isVariableOfProgram(const spi::Root& root);
+
 struct TraceRoot {
   PathStep::Via via;
   Address object = 0;

@@ -60,8 +60,8 @@ class ContentsReader {
 
   void read(const NodeGroup& group) {
     std::vector<std::tuple<NodeId, LabelId, Branch*>> pending;
-    for (const NodeId member : group.members) {
-      pending.emplace_back(member, Label::kInternal, nullptr);
+    for (const NodeGroup::Member member : group.members) {
+      pending.emplace_back(member.node, Label::kInternal, nullptr);
     }
     while (!pending.empty()) {
       const auto [id, label, above] = pending.back();
@@ -113,7 +113,7 @@ class ContentsReader {
     for (std::uint32_t i = 0; i < std::min(object.edges, kMostTried); ++i) {
       if (const Edge edge = reader_.edge(object, i); edge.target == node.address) return edge.label;
     }
-    return graph_.label(node.label).use == javalib::FieldUse::Ordinary ? Label::kInternal
+    return paths_.label(node.label).use == javalib::FieldUse::Ordinary ? Label::kInternal
                                                                        : node.label;
   }
 
@@ -128,7 +128,7 @@ class ContentsReader {
       top_.own.add(object, isSample);
       return top_;
     }
-    const Label& way = graph_.label(label);
+    const Label& way = paths_.label(label);
     if (isInsideCollection(way, shape) || above->depth == kDeepestBranch) {
       above->within.add(object, isSample);
       return *above;

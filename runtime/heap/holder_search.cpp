@@ -4,19 +4,24 @@
 #include <map>
 #include <tuple>
 
+#include "runtime/heap/holder_names.h"
+#include "runtime/heap/shared_objects.h"
+
 namespace jdump::runtime {
 namespace {
 
+using javalib::HeapRole;
+using Tie = NodeGroup::Tie;
+
 constexpr std::size_t kMostHolders = 10;
 constexpr std::size_t kDeepestGroup = 64;
-/// A group with less than this part of the whole is passed over.
-constexpr std::uint64_t kSmallestGroupPart = 100;
-/// A group is a pile if it is spread over this many times as many objects as the one above.
-constexpr double kPileFactor = 8;
 
 /// What makes objects alike.
 struct Likeness {
-  /// The label of the edge to them, or for a root, its kind.
+  /// The way of an object to which its dominator does not refer.
+  static constexpr std::uint64_t kShared = std::uint64_t{1} << 32;
+
+  /// The label of the edge from their dominators, or for a root, its kind.
   std::uint64_t way = 0;
   std::uint32_t className = 0;
   /// A frame's method, a thread-local's field, or the name of the class that a Class stands for.
@@ -28,120 +33,341 @@ struct Likeness {
   }
 };
 
+constexpr std::uint64_t wayOfRoots(PathStep::Via via) {
+  return UINT64_MAX - static_cast<unsigned>(via);
+}
+
+/// Threads of any class are alike, since they have the same thread-locals.
+constexpr Likeness kThreads{wayOfRoots(PathStep::Via::Thread), UINT32_MAX};
+
+using SharedGroup = std::shared_ptr<const NodeGroup>;
+
+struct Part {
+  Likeness likeness;
+  SharedGroup group;
+};
+
+/// Direct buffers or primitive arrays that one field of the program has.
+struct Buffers {
+  LabelId field = 0;
+  std::vector<SharedGroup> groups = {};
+};
+
+struct Pile {
+  SharedGroup group;
+  /// If nearly all of its weight is in such buffers, those.
+  std::optional<Buffers> buffers = {};
+  /// Some object on the way down to it has several referrers.
+  bool isEntangled = false;
+};
+
+void sortPiles(std::vector<Pile>& piles) {
+  std::ranges::sort(piles, {}, [](const Pile& pile) {
+    return std::pair(~pile.group->weight, pile.group->largest.node);
+  });
+}
+
+void addBuffers(const Buffers& buffers, const WeightScale& scale, NodeGroup& out) {
+  for (const SharedGroup& group : buffers.groups) {
+    for (const NodeGroup::Member member : group->members) {
+      out.add({member.node}, scale.of(member.node));
+    }
+  }
+}
+
+/// An allocator's chunks hang in several lists and caches that refer to one another. None of those
+/// is their holder, so the chunks' buffers are taken together.
+void joinLikeBuffers(std::vector<Pile>& piles, const WeightScale& scale) {
+  sortPiles(piles);
+  for (auto first = piles.begin(); first != piles.end(); ++first) {
+    if (!first->isEntangled || !first->buffers) continue;
+    const LabelId field = first->buffers->field;
+    const auto isLike = [&](const Pile& pile) {
+      return pile.isEntangled && pile.buffers && pile.buffers->field == field;
+    };
+    NodeGroup all{.tie = Tie::Field};
+    for (const Pile& pile : std::span(first, piles.end())) {
+      if (isLike(pile)) addBuffers(*pile.buffers, scale, all);
+    }
+    if (10 * first->group->weight >= 9 * all.weight) continue;
+    piles.erase(std::remove_if(std::next(first), piles.end(), isLike), piles.end());
+    first->group = std::make_shared<NodeGroup>(std::move(all));
+    first->buffers->groups = {first->group};
+  }
+  sortPiles(piles);
+}
+
+/// Forty threads with an empty list are not holders beside the one whose list is full.
+NodeGroup withoutLightMembers(const NodeGroup& group, const WeightScale& scale) {
+  constexpr std::uint64_t kLightPart = 64;
+  const auto isLight = [&](NodeGroup::Member member) {
+    return scale.of(member.node) < group.largestWeight / kLightPart;
+  };
+  if (std::ranges::none_of(group.members, isLight)) return group;
+  NodeGroup heavy = group.sibling(group.tie);
+  heavy.keepers = group.keepers;
+  for (const NodeGroup::Member member : group.members) {
+    if (!isLight(member)) heavy.add(member, scale.of(member.node));
+  }
+  return 20 * heavy.weight >= 19 * group.weight ? heavy : group;
+}
+
 class PileSearch {
  public:
-  PileSearch(const RetentionGraph& retention, const NodeLists& dominated, const PathBuilder& paths,
-             const NodeWeights& weightOf)
-      : retention_(retention), dominated_(dominated), paths_(paths), weightOf_(weightOf) {}
+  PileSearch(const RetentionGraph& retention, const NodeLists& dominated, PathBuilder& paths,
+             const WeightScale& scale)
+      : retention_(retention), dominated_(dominated), paths_(paths), scale_(scale) {}
 
   std::vector<NodeGroup> run() {
-    for (auto& [likeness, group] : groupsBelow({{RetentionGraph::kTop}})) {
-      // Objects that several roots share have no one holder above them.
-      if (retention_.rootOf(group.largest) == nullptr && spreadOf(group) >= kPileFactor) {
-        piles_.push_back(std::move(group));
-      } else {
-        descend(likeness, std::move(group));
-      }
+    const auto top = std::make_shared<NodeGroup>();
+    top->add({RetentionGraph::kTop}, scale_.of(RetentionGraph::kTop));
+    std::vector<Pile> piles;
+    for (const Part& part : partsOf(top, HeapRole::Mirror)) {
+      const bool areRoots = retention_.rootOf(part.group->largest.node) != nullptr;
+      descend(part, areRoots || part.group->spread() < kPileFactor, piles);
     }
-    std::ranges::sort(piles_, {},
-                      [](const NodeGroup& pile) { return std::pair(~pile.weight, pile.largest); });
-    piles_.resize(std::min(piles_.size(), kMostHolders));
-    return std::move(piles_);
-  }
-
- private:
-  double spreadOf(const NodeGroup& group) const {
-    return static_cast<double>(group.weight) / static_cast<double>(weightOf_(group.largest));
-  }
-
-  Likeness likenessOf(NodeId id, const GraphObject& object) {
-    const RetentionGraph::Node& node = retention_.nodes()[id];
-    Likeness likeness{node.label, object.shape->nameId};
-    if (const TraceRoot* root = retention_.rootOf(id)) {
-      likeness.way = UINT64_MAX - static_cast<unsigned>(root->via);
-      if (root->root != nullptr && root->root->method) likeness.detail = root->root->method->id();
-    } else if (const Label& label = graph_.label(node.label);
-               label.use == javalib::FieldUse::Content) {
-      likeness.way = Label::kElement;
-      if (javalib::isThreadLocalEntry(label.owner))
-        likeness.detail = paths_.threadLocalOf(retention_.nodes()[node.parent].address).value_or(0);
+    joinLikeBuffers(piles, scale_);
+    std::vector<NodeGroup> groups;
+    for (const Pile& pile : std::span(piles).first(std::min(piles.size(), kMostHolders))) {
+      groups.push_back(withoutLightMembers(*pile.group, scale_));
     }
-    if (object.shape->role != javalib::HeapRole::Mirror) return likeness;
-    if (const LoadedClass* loaded = graph_.classes().withMirror(node.address))
-      likeness = {0, likeness.className, std::hash<std::string>()(loaded->type->name())};
-    return likeness;
-  }
-
-  /// Whether the object is only one more link of what lies above it, and its own children count.
-  bool isLink(NodeId id, const GraphObject& object, const Likeness& likeness) const {
-    if (above_.empty()) return false;
-    const javalib::HeapRole role = object.shape->role;
-    const bool isRepeat =
-        role == javalib::HeapRole::Plain && likeness.className == above_.back().className;
-    return isRepeat || std::ranges::count(above_, likeness) != 0 ||
-           isInsideCollection(graph_.label(retention_.nodes()[id].label), *object.shape);
-  }
-
-  /// The groups that this group dominates, without those too light to matter.
-  std::map<Likeness, NodeGroup> groupsBelow(const NodeGroup& group) {
-    std::map<Likeness, NodeGroup> groups;
-    for (std::vector<NodeId> pending = group.members; !pending.empty();) {
-      const NodeId parent = pending.back();
-      pending.pop_back();
-      for (const NodeId child : dominated_.of(parent)) {
-        const std::uint64_t weight = weightOf_(child);
-        const GraphObject object =
-            weight != 0 ? reader_.open(retention_.nodes()[child].address) : GraphObject();
-        if (!object) continue;
-        const Likeness likeness = likenessOf(child, object);
-        if (isLink(child, object, likeness)) {
-          pending.push_back(child);
-          continue;
-        }
-        NodeGroup& like = groups[likeness];
-        if (like.members.empty() || weight > weightOf_(like.largest)) like.largest = child;
-        like.members.push_back(child);
-        like.weight += weight;
-      }
-    }
-    std::erase_if(groups, [&](const auto& entry) { return entry.second.weight < smallest_; });
+    std::ranges::stable_sort(groups, std::greater(), &NodeGroup::weight);
     return groups;
   }
 
-  void descend(const Likeness& likeness, NodeGroup group) {
-    above_.push_back(likeness);
-    auto below =
-        above_.size() < kDeepestGroup ? groupsBelow(group) : std::map<Likeness, NodeGroup>();
-    const auto isPile = [&](const NodeGroup& each) {
-      return spreadOf(each) >= kPileFactor * spreadOf(group);
-    };
-    std::uint64_t passedOn = 0;
-    for (const auto& [key, each] : below) {
-      passedOn += isPile(each) ? 0 : each.weight;
+ private:
+  /// Whether such an object only gathers roots, and says less than any one of them.
+  static bool gathersRoots(HeapRole role) {
+    return role == HeapRole::Mirror || role == HeapRole::Thread || role == HeapRole::ThreadLocalMap;
+  }
+
+  GraphObject open(NodeId node) { return reader_.open(retention_.nodes()[node].address); }
+
+  std::uint64_t wayTo(NodeId id, NodeId dominator) {
+    const RetentionGraph::Node& node = retention_.nodes()[id];
+    if (node.parent == dominator) return node.label;
+    return std::ranges::count(retention_.otherReferrersOf(id), dominator) != 0
+               ? paths_.labelBetween(dominator, id)
+               : Likeness::kShared;
+  }
+
+  Likeness likenessOf(NodeId id, NodeId dominator, const GraphObject& object) {
+    Likeness likeness{wayTo(id, dominator), object.shape->nameId};
+    if (const TraceRoot* root = retention_.rootOf(id)) {
+      if (root->via == PathStep::Via::Thread) return kThreads;
+      likeness.way = wayOfRoots(root->via);
+      if (root->root != nullptr && root->root->method) likeness.detail = root->root->method->id();
+    } else if (const Label* label = labelOf(likeness);
+               label != nullptr && label->use == javalib::FieldUse::Content) {
+      likeness.way = Label::kElement;
+      if (javalib::isThreadLocalEntry(label->owner))
+        likeness.detail = paths_.threadLocalOf(retention_.nodes()[dominator].address).value_or(0);
     }
-    // A class says less than any one of its static fields.
-    const bool isClass =
-        graph_.classes().withMirror(retention_.nodes()[group.largest].address) != nullptr;
-    if (passedOn == 0 || (!isClass && passedOn < group.weight / 3)) {
-      piles_.push_back(std::move(group));
-    } else {
-      for (auto& [key, each] : below) {
-        isPile(each) ? piles_.push_back(std::move(each)) : descend(key, std::move(each));
+    if (object.shape->role != HeapRole::Mirror || likeness.way == Likeness::kShared)
+      return likeness;
+    if (const LoadedClass* loaded = graph_.classes().withMirror(object.address))
+      likeness.detail = std::hash<std::string>()(loaded->type->name());
+    return likeness;
+  }
+
+  const Label* labelOf(const Likeness& likeness) const {
+    return likeness.way < Likeness::kShared ? &paths_.label(static_cast<LabelId>(likeness.way))
+                                            : nullptr;
+  }
+
+  /// Whether the object is only one more link of what lies above it, and its own children count.
+  bool isLink(const GraphObject& object, const Likeness& likeness, HeapRole roleAbove) const {
+    const Label* label = labelOf(likeness);
+    if (above_.empty() || (label == nullptr && gathersRoots(roleAbove))) return false;
+    const HeapRole role = object.shape->role;
+    if (role == HeapRole::Plain && likeness.className == above_.back().className) return true;
+    if (label == nullptr) return javalib::isNode(role);
+    return isInsideCollection(*label, *object.shape) || std::ranges::count(above_, likeness) != 0;
+  }
+
+  std::map<Likeness, NodeGroup> likeObjectsBelow(const SharedGroup& group, HeapRole role) {
+    std::map<Likeness, NodeGroup> groups;
+    std::vector<NodeId> pending;
+    for (std::uint32_t origin = 0; origin < group->members.size(); ++origin) {
+      for (pending.push_back(group->members[origin].node); !pending.empty();) {
+        const NodeId parent = pending.back();
+        pending.pop_back();
+        for (const NodeId child : dominated_.of(parent)) {
+          const std::uint64_t weight = scale_.of(child);
+          const GraphObject object = weight != 0 ? open(child) : GraphObject();
+          if (!object) continue;
+          const Likeness likeness = likenessOf(child, parent, object);
+          if (isLink(object, likeness, role)) {
+            pending.push_back(child);
+          } else {
+            groups[likeness].add({child, origin}, weight);
+          }
+        }
       }
     }
+    return above_.empty() ? byVariable(std::move(groups)) : std::move(groups);
+  }
+
+  /// A frame has several variables, and a method that is inlined runs in another's frame. To find a
+  /// root's variable is slow, so the largest stands for a crowd, and light groups stay as they are.
+  std::map<Likeness, NodeGroup> byVariable(std::map<Likeness, NodeGroup> byFrame) {
+    constexpr std::size_t kLargestHandful = 64;
+    constexpr std::uint64_t kLightPart = 8;
+    std::map<Likeness, NodeGroup> groups;
+    for (auto& entry : byFrame) {
+      NodeGroup& group = entry.second;
+      if (entry.first.way != wayOfRoots(PathStep::Via::Local) ||
+          group.weight < scale_.smallest() / kLightPart) {
+        groups.emplace(entry.first, std::move(group));
+        continue;
+      }
+      const auto likenessOfRoot = [&](NodeId root) {
+        const PathStep step = paths_.routeAlong({&root, 1}).path.front();
+        return Likeness{entry.first.way, entry.first.className,
+                        std::hash<std::string>()(step.owner + ' ' + step.method + ' ' + step.name)};
+      };
+      const Likeness ofLargest = likenessOfRoot(group.largest.node);
+      const bool isCrowd = group.members.size() > kLargestHandful;
+      for (const NodeGroup::Member member : group.members) {
+        groups[isCrowd ? ofLargest : likenessOfRoot(member.node)].add(member,
+                                                                      scale_.of(member.node));
+      }
+    }
+    return groups;
+  }
+
+  /// The groups that this group dominates, without those too light to matter.
+  std::vector<Part> partsOf(const SharedGroup& group, HeapRole role) {
+    std::vector<Part> parts;
+    for (auto& entry : likeObjectsBelow(group, role)) {
+      const auto add = [&](NodeGroup& each) {
+        if (each.weight >= scale_.smallest())
+          parts.push_back({entry.first, std::make_shared<NodeGroup>(std::move(each))});
+      };
+      NodeGroup& like = entry.second;
+      like.above = group;
+      if (entry.first.way != Likeness::kShared) {
+        add(like);
+        continue;
+      }
+      like.tie = Tie::None;
+      // What piles up in a collection has that for its holder, whoever else in there refers to it.
+      if (javalib::isCollection(role) && like.spread() >= kPileFactor * group->spread() &&
+          !gathersRoots(role))
+        continue;
+      std::ranges::for_each(shared_.takeKept(like), add);
+      std::ranges::for_each(shared_.divide(std::move(like)), add);
+    }
+    return parts;
+  }
+
+  /// None unless they are buffers, and all in one field.
+  std::optional<LabelId> fieldOfBuffers(const NodeGroup& group) {
+    const Shape& shape = *paths_.open(group.largest.node).shape;
+    if (shape.role != HeapRole::DirectBuffer && shape.form != Shape::Form::PrimitiveArray)
+      return std::nullopt;
+    const auto fieldOf = [&](NodeGroup::Member member) {
+      const auto owner = paths_.ownerOf(member.node);
+      return owner ? std::optional(paths_.labelBetween(*owner, member.node)) : std::nullopt;
+    };
+    const auto field = fieldOf(group.largest);
+    const auto isThere = [&](NodeGroup::Member member) { return fieldOf(member) == field; };
+    return field && std::ranges::all_of(group.members, isThere) ? field : std::nullopt;
+  }
+
+  std::optional<Buffers> buffersOf(const SharedGroup& whole, std::span<const Part> parts) {
+    if (const auto field = fieldOfBuffers(*whole)) return Buffers{*field, {whole}};
+    // The collection that has many objects says more than the field that has their arrays.
+    const bool hasKeeper = whole->tie == Tie::Keeper && whole->spread() >= kPileFactor;
+    std::optional<Buffers> buffers;
+    std::uint64_t weight = 0;
+    for (const Part& part : parts) {
+      if (hasKeeper && paths_.open(part.group->largest.node).shape->isArray()) continue;
+      const auto field = fieldOfBuffers(*part.group);
+      if (!field || (buffers && buffers->field != field)) continue;
+      (buffers ? *buffers : buffers.emplace(Buffers{*field})).groups.push_back(part.group);
+      weight += part.group->weight;
+    }
+    return 10 * weight >= 9 * whole->weight ? buffers : std::nullopt;
+  }
+
+  /// Whether the piles below an object, the heaviest first, say more than the object does.
+  bool sayMore(std::span<const Pile> piles, std::uint64_t owner, HeapRole role) const {
+    const auto weightAt = [&](std::size_t i) {
+      return i < piles.size() ? piles[i].group->weight : 0;
+    };
+    const std::uint64_t first = weightAt(0);
+    if (scale_.isLeading(owner) && !scale_.isLeading(first)) return false;
+    if (2 * first >= owner || 4 * (first + weightAt(1)) >= 3 * owner) return true;
+    // A framework's context has everything, and the leak is the part that stands out.
+    return !javalib::isCollection(role) && first > 2 * weightAt(2) &&
+           (scale_.isLeading(first) || 3 * first >= owner);
+  }
+
+  /// Adds the part itself to `out`, or the piles below it.
+  void descend(const Part& whole, bool mayPassOn, std::vector<Pile>& out) {
+    const NodeGroup& group = *whole.group;
+    const HeapRole role = paths_.open(group.largest.node).shape->role;
+    above_.push_back(whole.likeness);
+    const std::vector<Part> parts =
+        above_.size() < kDeepestGroup ? partsOf(whole.group, role) : std::vector<Part>();
+    std::vector<Pile> piles;
+    if (mayPassOn) piles = pilesAmong(parts, group, role);
     above_.pop_back();
+    // A thread is a holder only if threads themselves are what fills the heap.
+    const bool isMereRoot = whole.likeness == kThreads && !scale_.isLeading(group.weight);
+    if (piles.empty() && !isMereRoot) piles.push_back({whole.group, buffersOf(whole.group, parts)});
+    const bool isEntangled = retention_.outsideReferrersOf(group.largest.node, 2).size() > 1;
+    for (Pile& pile : piles) {
+      pile.isEntangled |= isEntangled;
+      out.push_back(std::move(pile));
+    }
+  }
+
+  /// Whether fields that are worth naming share the group below its dominator, and not merely the
+  /// insides of a list or of a library's cache.
+  bool hasNamedKeepers(const NodeGroup& group) {
+    if (group.keepers.size() < 2 || group.keepers.front().entrance) return false;
+    const std::vector<NodeId> way = retention_.shortestPathTo(group.keepers.front().node);
+    const PathBuilder::Route route = paths_.routeAlong(way);
+    return std::ranges::count(std::span(way).subspan(route.hops[namingStep(route.path)]),
+                              retention_.dominatorOf(group.largest.node)) == 0;
+  }
+
+  /// None if their owner is the better holder.
+  std::vector<Pile> pilesAmong(std::span<const Part> parts, const NodeGroup& owner, HeapRole role) {
+    std::vector<Pile> piles;
+    std::vector<const Part*> elements;
+    std::uint64_t sharedWithin = 0;
+    for (const Part& part : parts) {
+      const bool isSpread = part.group->spread() >= kPileFactor * owner.spread();
+      if (isSpread && !hasNamedKeepers(*part.group)) {
+        elements.push_back(&part);
+        sharedWithin += part.group->tie == Tie::Keeper ? part.group->weight : 0;
+      } else {
+        descend(part, !isSpread, piles);
+      }
+    }
+    joinLikeBuffers(piles, scale_);
+    // A cache's map and its queue share its entries, and neither is a holder without the other.
+    const bool isOfOnePiece = 4 * sharedWithin >= owner.weight &&
+                              (piles.empty() || 3 * piles.front().group->weight < 2 * owner.weight);
+    if (!gathersRoots(role) && (isOfOnePiece || !sayMore(piles, owner.weight, role))) return {};
+    for (const Part* part : elements) {
+      descend(*part, false, piles);
+    }
+    return piles;
   }
 
   const RetentionGraph& retention_;
   const NodeLists& dominated_;
-  const PathBuilder& paths_;
-  const NodeWeights& weightOf_;
+  PathBuilder& paths_;
+  const WeightScale& scale_;
   ObjectGraph& graph_ = retention_.trace().graph();
   GraphReader reader_{graph_};
-  std::uint64_t smallest_ = weightOf_(RetentionGraph::kTop) / kSmallestGroupPart;
+  SharedObjects shared_{retention_, paths_, scale_};
   /// The groups on the way from the roots to the current one.
   std::vector<Likeness> above_;
-  std::vector<NodeGroup> piles_;
 };
 
 }  // namespace
@@ -154,8 +380,8 @@ NodeLists dominatedNodes(const RetentionGraph& retention) {
 }
 
 std::vector<NodeGroup> findPiles(const RetentionGraph& retention, const NodeLists& dominated,
-                                 const PathBuilder& paths, const NodeWeights& weightOf) {
-  return PileSearch(retention, dominated, paths, weightOf).run();
+                                 PathBuilder& paths, const WeightScale& scale) {
+  return PileSearch(retention, dominated, paths, scale).run();
 }
 
 }  // namespace jdump::runtime

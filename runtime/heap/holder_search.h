@@ -1,31 +1,22 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
+#include "runtime/heap/node_group.h"
 #include "runtime/heap/path_builder.h"
 
 namespace jdump::runtime {
 
-/// Like objects, none of which dominates another.
-struct NodeGroup {
-  std::vector<NodeId> members = {};
-  std::uint64_t weight = 0;
-  NodeId largest = RetentionGraph::kTop;
-};
-
-/// The weight of a node with all that it dominates.
-using NodeWeights = std::function<std::uint64_t(NodeId)>;
-
 /// For each node, those of which it is the immediate dominator.
 NodeLists dominatedNodes(const RetentionGraph& retention);
 
-/// The groups at which the weight piles up, the heaviest first.
+/// The groups at which the weight piles up, the heaviest first. No member of one dominates a member
+/// of any, so each weight is what would be freed with that group's members and with no other's.
 ///
 /// It goes down the dominator tree from the roots, and takes like objects together, so that what
-/// many threads or loaders each hold adds up. It stops where the weight falls apart into many times
-/// as many pieces, as from a map to its values.
+/// many threads or loaders each hold adds up. It stops where the weight falls apart: into many like
+/// pieces, as from a map to its values, or into parts of which none stands out.
 std::vector<NodeGroup> findPiles(const RetentionGraph& retention, const NodeLists& dominated,
-                                 const PathBuilder& paths, const NodeWeights& weightOf);
+                                 PathBuilder& paths, const WeightScale& scale);
 
 }  // namespace jdump::runtime

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/heap/holder_contents.h"
-#include "runtime/heap/holder_names.h"
+#include "runtime/heap/holder_paths.h"
 
 namespace jdump::runtime {
 namespace {
@@ -16,17 +16,19 @@ class HolderFinder {
   explicit HolderFinder(const RetentionGraph& retention) : retention_(retention) {}
 
   std::vector<Holder> ofHeap() {
+    const auto nodes = retention_.nodes();
+    const WeightScale scale{[&](NodeId node) { return nodes[node].retainedBytes; },
+                            nodes[RetentionGraph::kTop].retainedBytes};
     std::vector<Holder> holders;
-    for (const NodeGroup& group : findPiles(retention_, dominated_, paths_, [&](NodeId node) {
-           return retention_.nodes()[node].retainedBytes;
-         })) {
-      addContents(retention_, dominated_, paths_, group, holders.emplace_back(describe(group)));
+    for (const NodeGroup& group : findPiles(retention_, dominated_, paths_, scale)) {
+      addContents(retention_, dominated_, paths_, group,
+                  holders.emplace_back(holderOf(retention_, paths_, group)));
     }
     return holders;
   }
 
   /// The holders of a weight that only some objects have, such as direct memory.
-  std::vector<Holder> of(const Weights& own) {
+  std::vector<Holder> of(const Weights& own, std::uint64_t whole) {
     if (own.empty()) return {};
     std::vector<std::uint64_t> weights(retention_.nodes().size());
     for (const auto& [node, weight] : own) {
@@ -36,51 +38,15 @@ class HolderFinder {
       weights[retention_.dominatorOf(node)] += weights[node];
     }
     std::vector<Holder> holders;
-    for (const NodeGroup& group :
-         findPiles(retention_, dominated_, paths_, [&](NodeId node) { return weights[node]; })) {
-      holders.push_back(describe(group));
+    const WeightScale scale{[&](NodeId node) { return weights[node]; }, whole};
+    for (const NodeGroup& group : findPiles(retention_, dominated_, paths_, scale)) {
+      holders.push_back(holderOf(retention_, paths_, group));
     }
     return holders;
   }
 
  private:
-  Holder describe(const NodeGroup& group) {
-    const auto nodes = retention_.nodes();
-    // The members of a group have the same last edge, which a shorter path to one may lack.
-    Holder holder{"",
-                  "",
-                  nodes[group.largest].address,
-                  0,
-                  group.weight,
-                  group.members.size() == 1 ? paths_.pathTo(group.largest)
-                                            : paths_.pathByParent(group.largest)};
-    PathStep& last = holder.path.back();
-    last.count = group.members.size();
-    if (last.entries) last.entries = 0;
-    for (const NodeId member : group.members) {
-      holder.retainedBytes += nodes[member].retainedBytes;
-      const GraphObject object = last.entries ? reader_.open(nodes[member].address) : GraphObject();
-      if (object) *last.entries += paths_.entriesOf(object).value_or(0);
-    }
-    // What keeps a class alive matters only if many classes of its name are kept.
-    const auto lastStatic =
-        std::find_if(holder.path.rbegin(), holder.path.rend(),
-                     [](const PathStep& step) { return step.via == PathStep::Via::StaticField; });
-    if (lastStatic != holder.path.rend() && !hasNamesake(lastStatic->owner))
-      holder.path.erase(holder.path.begin(), std::prev(lastStatic.base()));
-    nameHolder(holder);
-    return holder;
-  }
-
-  bool hasNamesake(const std::string& className) const {
-    return std::ranges::count_if(graph_.classes().all(), [&](const LoadedClass& each) {
-             return each.type->name() == className;
-           }) > 1;
-  }
-
   const RetentionGraph& retention_;
-  ObjectGraph& graph_ = retention_.trace().graph();
-  GraphReader reader_{graph_};
   NodeLists dominated_ = dominatedNodes(retention_);
   PathBuilder paths_{retention_};
 };
@@ -130,9 +96,9 @@ void findHolders(ObjectGraph& graph, MemoryUse& use) {
 
   HolderFinder finder(retention);
   use.holders = finder.ofHeap();
-  use.directHolders = finder.of(direct);
-  use.mappedHolders = finder.of(mapped);
-  use.classHolders = finder.of(classes);
+  use.directHolders = finder.of(direct, heap.directBytes);
+  use.mappedHolders = finder.of(mapped, heap.mappedBytes);
+  use.classHolders = finder.of(classes, heap.classes);
   use.problems = trace.problems();
   heap.isWhole = use.problems.empty();
   use.reachable = heap;

@@ -5,7 +5,17 @@
 namespace jdump::runtime {
 namespace {
 
-constexpr std::uint64_t kRecordVersion = 1;
+/// Version 1 has no kinds of holder, no other paths and no groups of threads.
+constexpr std::uint64_t kRecordVersion = 2;
+
+/// In version 1, a group's number is on the path of its largest member, wherever the others are.
+void upgrade(Holder& holder) {
+  PathStep& last = holder.path.back();
+  holder.count = std::exchange(last.count, 1);
+  if (holder.count == 1) return;
+  holder.kind = Holder::Kind::Scattered;
+  last.entries.reset();
+}
 
 /// Goes through the parts of a value in a fixed order, to write them or to read them.
 template <typename Direction>
@@ -15,6 +25,8 @@ class RecordVisitor {
     all(use.reachable, use.holders, use.directHolders, use.mappedHolders, use.classHolders,
         use.loaders, use.areas, use.tracked, use.problems);
   }
+
+  std::uint64_t version = kRecordVersion;
 
  private:
   void all(auto&... parts) { (visit(parts), ...); }
@@ -27,11 +39,15 @@ class RecordVisitor {
     all(holder.name, holder.stableName, holder.address, holder.retainedBytes, holder.amount,
         holder.path, holder.held, holder.madeOf, holder.isSampled);
     if (holder.path.empty()) spi::corrupt("a holder of memory has no path");
+    if (version == 1) return upgrade(holder);
+    visitUpTo(holder.kind, Holder::Kind::Scattered);
+    all(holder.count, holder.otherPaths);
   }
   void visit(PathStep& step) {
     visitUpTo(step.via, PathStep::Via::Internal);
     all(step.owner, step.name, step.method, step.thread, step.className, step.represented,
         step.count, step.entries);
+    if (version > 1) all(step.threads, step.threadNames);
   }
   void visit(HeldObjects& objects) {
     constexpr std::size_t kDeepest = 100;
@@ -126,9 +142,10 @@ std::vector<std::uint64_t> encodeMemoryUse(MemoryUse use) {
 }
 
 MemoryUse decodeMemoryUse(std::span<const std::uint64_t> numbers) {
-  if (numbers.empty() || numbers.front() != kRecordVersion)
+  if (numbers.empty() || numbers.front() == 0 || numbers.front() > kRecordVersion)
     spi::unavailable("the record of memory was made by a later release of jdump");
   RecordReader reader;
+  reader.version = numbers.front();
   reader.left = numbers.subspan(1);
   MemoryUse use;
   reader.visit(use);

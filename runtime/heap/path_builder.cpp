@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "javalib/jdk/collection_entries.h"
+#include "runtime/heap/holder_names.h"
 
 namespace jdump::runtime {
 namespace {
@@ -13,6 +14,15 @@ using Via = PathStep::Via;
 bool isSameWay(const PathStep& a, const PathStep& b) {
   return a.via == Via::Field && std::tie(a.via, a.owner, a.name, a.className) ==
                                     std::tie(b.via, b.owner, b.name, b.className);
+}
+
+void eraseSteps(PathBuilder::Route& route, std::size_t first, std::size_t end) {
+  const auto erase = [&](auto& list) {
+    list.erase(list.begin() + static_cast<std::ptrdiff_t>(first),
+               list.begin() + static_cast<std::ptrdiff_t>(end));
+  };
+  erase(route.path);
+  erase(route.hops);
 }
 
 /// An inlined method may be the one that has the variable.
@@ -84,60 +94,124 @@ PathStep PathBuilder::rootStep(const TraceRoot& root, const GraphObject& object)
   return step;
 }
 
-LabelId PathBuilder::labelBetween(NodeId from, NodeId to, const GraphObject& source) {
+GraphObject PathBuilder::open(NodeId node) {
+  const GraphObject object = reader_.open(retention_.nodes()[node].address);
+  if (!object) spi::corrupt("the heap changed while it was being read");
+  return object;
+}
+
+LabelId PathBuilder::labelBetween(NodeId from, NodeId to) {
   const RetentionGraph::Node& target = retention_.nodes()[to];
   if (target.parent == from) return target.label;
+  const GraphObject source = open(from);
+  if (source.shape->isArray())
+    return source.shape->mirror == target.address ? Label::kClass : Label::kElement;
   for (std::uint32_t i = 0; i < source.edges; ++i) {
-    if (const Edge edge = reader_.edge(source, i); edge.target == target.address) return edge.label;
+    const Edge edge = reader_.edge(source, i);
+    if (edge.target == target.address && edge.strength == ReferenceStrength::Strong)
+      return edge.label;
   }
-  return Label::kInternal;
+  return javalib::isCollection(source.shape->role) ? Label::kElement : Label::kInternal;
 }
 
-Path PathBuilder::pathByParent(NodeId node) {
-  if (retention_.rootOf(node) != nullptr) return pathTo(node);
-  std::vector<NodeId> nodes = retention_.shortestPathTo(retention_.nodes()[node].parent);
-  nodes.erase(std::ranges::find(nodes, node), nodes.end());
-  nodes.push_back(node);
-  return pathAlong(nodes);
+bool PathBuilder::isFieldOfProgram(LabelId id) {
+  const auto [entry, isNew] = areFieldsOfProgram_.try_emplace(id);
+  const Label& label = graph_.label(id);
+  if (isNew) entry->second = label.kind == JavaReference::Kind::Field && isOfProgram(label.owner);
+  return entry->second;
 }
 
-Path PathBuilder::pathAlong(std::span<const NodeId> nodes) {
+std::optional<NodeId> PathBuilder::ownerOf(NodeId node) {
+  const NodeId parent = retention_.nodes()[node].parent;
+  if (parent == RetentionGraph::kTop) return std::nullopt;
+  if (isFieldOfProgram(labelBetween(parent, node))) return parent;
+  const auto others = retention_.otherReferrersOf(node);
+  for (const NodeId referrer : others.first(std::min(others.size(), kMostReferrers))) {
+    if (isFieldOfProgram(labelBetween(referrer, node))) return referrer;
+  }
+  return std::nullopt;
+}
+
+Path PathBuilder::otherPathTo(NodeId target, NodeId referrer) {
+  std::vector<NodeId> nodes = retention_.shortestPathTo(referrer, RetentionGraph::kTop, target);
+  nodes.push_back(target);
+  const GraphObject source = open(referrer);
+  std::optional<LabelId> label;
+  for (std::uint32_t i = 0; i < source.edges && !source.shape->isArray(); ++i) {
+    const Edge edge = reader_.edge(source, i);
+    if (edge.target == retention_.nodes()[target].address) label = edge.label;
+  }
+  return fromLastStatic(follow(nodes, label)).path;
+}
+
+std::optional<Path> PathBuilder::pathInOtherThread(NodeId root) {
+  const TraceRoot& own = *retention_.rootOf(root);
+  if (own.via != Via::Local) return std::nullopt;
+  std::optional<TraceRoot> oldest;
+  for (const spi::Root& other : graph_.roots()) {
+    if (other.object == own.object && other.thread != own.root->thread &&
+        isVariableOfProgram(other))
+      oldest = {Via::Local, other.object, &other};
+  }
+  return oldest ? std::optional(Path{rootStep(*oldest, open(root))}) : std::nullopt;
+}
+
+// What keeps a class alive matters only if many classes of its name are kept.
+PathBuilder::Route PathBuilder::fromLastStatic(Route route) const {
+  for (std::size_t i = route.path.size(); i-- > 0;) {
+    if (route.path[i].via != Via::StaticField) continue;
+    const auto isNamesake = [&](const LoadedClass& each) {
+      return each.type->name() == route.path[i].owner;
+    };
+    if (std::ranges::count_if(graph_.classes().all(), isNamesake) <= 1) eraseSteps(route, 0, i);
+    break;
+  }
+  return route;
+}
+
+void PathBuilder::addStep(PathStep step, std::size_t hop, const GraphObject& referrer,
+                          Route& route) const {
   constexpr std::size_t kLongest = 100;
-  const auto open = [&](NodeId id) {
-    const GraphObject object = reader_.open(retention_.nodes()[id].address);
-    if (!object) spi::corrupt("the heap changed while it was being read");
-    return object;
-  };
+  // A longer turn is no mere link of a list or a tree, and the path would be false without it.
+  constexpr std::size_t kLongestRepeat = 3;
+  Path& path = route.path;
+  if (referrer.shape->role == HeapRole::ThreadLocalEntry && step.via == Via::Element) {
+    step.via = Via::ThreadLocal;
+    if (const auto field = threadLocalOf(referrer.address)) {
+      step.owner = graph_.label(*field).owner;
+      step.name = graph_.label(*field).name;
+    }
+    eraseSteps(route, path.size() - 1, path.size());
+    if (path.size() == 1 && path.front().via == Via::Thread) {
+      step.thread = path.front().thread;
+      route = {};
+    }
+  }
+  if (step.via == Via::StaticField && path.size() == 1 && path.front().via == Via::Class)
+    route = {};
+  for (std::size_t i = path.size() - std::min(path.size(), kLongestRepeat); i < path.size(); ++i) {
+    if (isSameWay(path[i], step)) eraseSteps(route, i, path.size());
+  }
+  if (path.size() == kLongest) eraseSteps(route, kLongest / 2, kLongest / 2 + 1);
+  path.push_back(std::move(step));
+  route.hops.push_back(hop);
+}
+
+PathBuilder::Route PathBuilder::follow(std::span<const NodeId> nodes,
+                                       std::optional<LabelId> lastLabel) {
   GraphObject from = open(nodes.front());
-  Path path{rootStep(*retention_.rootOf(nodes.front()), from)};
+  Route route{{rootStep(*retention_.rootOf(nodes.front()), from)}, {0}};
   for (std::size_t i = 1; i < nodes.size(); ++i) {
     const GraphObject to = open(nodes[i]);
     const GraphObject referrer = std::exchange(from, to);
-    const LabelId label = labelBetween(nodes[i - 1], nodes[i], referrer);
-    if (i + 1 < nodes.size() && isInsideCollection(graph_.label(label), *to.shape)) continue;
+    const bool isLast = i + 1 == nodes.size();
+    const LabelId label = isLast && lastLabel ? *lastLabel : labelBetween(nodes[i - 1], nodes[i]);
+    if (!isLast && isInsideCollection(graph_.label(label), *to.shape)) continue;
     PathStep step = stepTo(to, label);
-    if (referrer.shape->role == HeapRole::ThreadLocalEntry) {
-      step.via = Via::ThreadLocal;
-      if (const auto field = threadLocalOf(referrer.address)) {
-        step.owner = graph_.label(*field).owner;
-        step.name = graph_.label(*field).name;
-      }
-      path.pop_back();
-      if (path.size() == 1 && path.front().via == Via::Thread) {
-        step.thread = path.front().thread;
-        path.clear();
-      }
-    }
-    if (step.via == Via::StaticField && path.size() == 1 && path.front().via == Via::Class)
-      path.clear();
-    const auto repeated =
-        std::ranges::find_if(path, [&](const auto& each) { return isSameWay(each, step); });
-    path.erase(repeated, path.end());
-    if (path.size() == kLongest) path.erase(path.begin() + kLongest / 2);
     step.entries = entriesOf(to);
-    path.push_back(std::move(step));
+    addStep(std::move(step), i, referrer, route);
   }
-  return path;
+  return route;
 }
 
 }  // namespace jdump::runtime

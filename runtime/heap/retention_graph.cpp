@@ -1,7 +1,9 @@
 #include "runtime/heap/retention_graph.h"
 
 #include <array>
+#include <bitset>
 #include <deque>
+#include <unordered_map>
 
 namespace jdump::runtime {
 namespace {
@@ -34,6 +36,14 @@ class RetentionGraph::Search {
     nodesOfShared_.resize(shared);
     for (const ShapeTally& tally : stage.marked.tallies) {
       isWanted_.push_back(tally.shape != nullptr && graph.needsNode_(*tally.shape) ? 1 : 0);
+    }
+    for (const TraceRoot& root : stage.roots) {
+      const std::uint64_t index = bytes_.find(root.object).index;
+      if (root.via == PathStep::Via::Class || root.via == PathStep::Via::Thread ||
+          !marks_.has(&Marks::Group::shared, index))
+        continue;
+      edgesByRoot_.emplace(root.object, 0);
+      mayBeRoot_[index % mayBeRoot_.size()] = true;
     }
   }
 
@@ -70,6 +80,15 @@ class RetentionGraph::Search {
     __builtin_prefetch(&marks_.groupOf(place.index));
   }
 
+  void noteEdgeToRoot(Address target) {
+    constexpr unsigned kMostEdges = 2;
+    if (target == graph_.roots_.back().object) return;
+    const auto root = edgesByRoot_.find(target);
+    if (root == edgesByRoot_.end() || root->second == kMostEdges) return;
+    ++root->second;
+    graph_.edgesToRoots_.emplace_back(node_, target);
+  }
+
   void followNextEdge() {
     prefetchElement();
     const Edge edge = reader_.edge(object_, next_++);
@@ -78,7 +97,11 @@ class RetentionGraph::Search {
     const HeapBytes::Place place = bytes_.find(edge.target);
     const Marks::Group& group = marks_.groupOf(place.index);
     const std::uint64_t bit = Marks::bitOf(place.index);
-    if (!place || (group.settled & bit) != 0) return;
+    if (!place) return;
+    if ((group.settled & bit) != 0) {
+      if (mayBeRoot_[place.index % mayBeRoot_.size()]) noteEdgeToRoot(edge.target);
+      return;
+    }
     NodeId* shared = nullptr;
     if ((group.shared & bit) != 0) {
       const auto within = static_cast<unsigned>(std::popcount(sharedInStage(group) & (bit - 1)));
@@ -105,9 +128,11 @@ class RetentionGraph::Search {
     const Node node = nodes_[node_];
     const std::uint64_t index = bytes_.find(node.address).index;
     const auto& edges = graph_.otherEdges_;
+    const auto& toRoots = graph_.edgesToRoots_;
     const bool isSelfContained = node_ + 1 == nodes_.size() && node.parent != kTop &&
                                  !marks_.has(&Marks::Group::shared, index) &&
-                                 (edges.empty() || edges.back().from != node_);
+                                 (edges.empty() || edges.back().from != node_) &&
+                                 (toRoots.empty() || toRoots.back().first != node_);
     if (isSelfContained && node.retainedBytes < kSmallestKept && !isWanted(*object_.shape)) {
       nodes_[node.parent].retainedBytes += nodes_.pop().retainedBytes;
     } else {
@@ -136,6 +161,9 @@ class RetentionGraph::Search {
   /// gives each a place for its node.
   std::vector<std::uint32_t> sharedBefore_;
   std::vector<NodeId> nodesOfShared_;
+  /// How many edges were noted to each root that has referrers, and a quick filter for those roots.
+  std::unordered_map<Address, unsigned> edgesByRoot_;
+  std::bitset<1 << 16> mayBeRoot_;
 
   NodeId node_ = kTop;
   GraphObject object_;
@@ -185,7 +213,34 @@ bool RetentionGraph::isFoldedInto(NodeId node, Address target) const {
          (node < nodesOfFirstStage_ || !marks.has(&Marks::Group::shared, place.index));
 }
 
-std::vector<NodeId> RetentionGraph::shortestPathTo(NodeId node) const {
+std::vector<NodeId> RetentionGraph::referrersOfRoot(NodeId root) const {
+  std::vector<NodeId> referrers;
+  for (const auto& [referrer, target] : edgesToRoots_) {
+    if (target == nodes_[root].address) referrers.push_back(referrer);
+  }
+  return referrers;
+}
+
+std::vector<NodeId> RetentionGraph::outsideReferrersOf(NodeId node, std::size_t most) const {
+  std::vector<NodeId> outside{nodes_[node].parent};
+  // Each link of a long list may refer back to the list, so no way up is gone twice.
+  std::vector<bool> isInside;
+  for (const NodeId referrer : otherSources_.of(node)) {
+    if (outside.size() >= most) break;
+    isInside.resize(nodes_.size());
+    NodeId at = referrer;
+    while (at > node && !isInside[at]) {
+      at = dominators_[at];
+    }
+    if (at < node) outside.push_back(referrer);
+    for (NodeId on = referrer; at >= node && on != at; on = dominators_[on]) {
+      isInside[on] = true;
+    }
+  }
+  return outside;
+}
+
+std::vector<NodeId> RetentionGraph::shortestPathTo(NodeId node, NodeId from, NodeId avoided) const {
   struct Visit {
     NodeId node;
     /// The index of the visit that it refers to.
@@ -199,7 +254,8 @@ std::vector<NodeId> RetentionGraph::shortestPathTo(NodeId node) const {
     isVisited[source] = true;
   };
   isVisited[node] = true;
-  for (; rootOf(visits[at].node) == nullptr; ++at) {
+  isVisited[avoided] = true;
+  for (; visits[at].node != from && rootOf(visits[at].node) == nullptr; ++at) {
     visit(nodes_[visits[at].node].parent);
     std::ranges::for_each(otherSources_.of(visits[at].node), visit);
   }

@@ -47,8 +47,22 @@ class RetentionGraph {
   std::span<const NodeId> wanted() const { return wanted_; }
   /// Whether an object that the node refers to strongly is part of its size, with no node.
   bool isFoldedInto(NodeId node, Address target) const;
-  /// From a root to the node, by the fewest edges.
-  std::vector<NodeId> shortestPathTo(NodeId node) const;
+  /// Whether it is a root whose fields are as good as roots themselves.
+  bool isClassOrThread(NodeId node) const {
+    const TraceRoot* root = node != kTop ? rootOf(node) : nullptr;
+    return root != nullptr &&
+           (root->via == PathStep::Via::Class || root->via == PathStep::Via::Thread);
+  }
+  /// Besides its parent, one for each edge. Edges to a root or to an earlier stage are not kept.
+  std::span<const NodeId> otherReferrersOf(NodeId node) const { return otherSources_.of(node); }
+  /// For a root that is no class or thread: a few referrers, to which other roots of its stage
+  /// lead.
+  std::vector<NodeId> referrersOfRoot(NodeId root) const;
+  /// The first few of its referrers that it does not dominate, one for each edge.
+  std::vector<NodeId> outsideReferrersOf(NodeId node, std::size_t most) const;
+  /// To the node by the fewest edges, from a root or else from one of its dominators. `avoided`
+  /// must not dominate it.
+  std::vector<NodeId> shortestPathTo(NodeId node, NodeId from = kTop, NodeId avoided = kTop) const;
 
  private:
   class Search;
@@ -62,6 +76,8 @@ class RetentionGraph {
   util::GrowingArray<Node> nodes_;
   /// The edges besides those from the parents, until finish() sorts them into `otherSources_`.
   util::GrowingArray<OtherEdge> otherEdges_;
+  /// The referrer, and the root's address.
+  std::vector<std::pair<NodeId, Address>> edgesToRoots_;
   NodeLists otherSources_;
   std::vector<NodeId> dominators_;
   std::vector<TraceRoot> roots_;

@@ -39,8 +39,8 @@ TEST_P(Holders, OfEachKindOfLeakAreNamed) {
   EXPECT_THAT(analyze({"memory", core()}).out,
               AllOf(HasSubstr("  static Holders.SESSIONS → ConcurrentHashMap of 6,000 entries → "
                               "Holders$Session.cart → byte[]\n"),
-                    ContainsRegex("  thread-local Holders.PAGES of .browser-.. → 10 × ArrayList of "
-                                  "2,500 entries in all → char"),
+                    ContainsRegex("  thread-local Holders.PAGES of 10 threads .browser-\\*. → 10 × "
+                                  "ArrayList of 2,500 entries in all → char"),
                     HasSubstr("  300 classes of 300 × scenarios.Holders$PluginLoader\n")));
   EXPECT_NEAR(double(memory["reachable"]["soft_bytes"].integer()), 2'200'000, 300'000);
   EXPECT_EQ(memory["class_holders"].items().at(0).texts({"name", "classes"}),

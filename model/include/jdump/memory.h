@@ -37,7 +37,7 @@ struct PathStep final {
   std::string name = {};
   /// For a frame.
   std::string method = {};
-  /// The name of the thread that has the root; of one of them, if there are several.
+  /// The name of the thread that has the root. None if several threads each have such a root.
   std::optional<std::string> thread = {};
 
   /// The class of the objects that the step leads to.
@@ -48,6 +48,11 @@ struct PathStep final {
   std::uint64_t count = 1;
   /// For collections: how many entries they have in all.
   std::optional<std::uint64_t> entries = {};
+
+  /// If several threads each have such a root: how many, and what their names have in common, as in
+  /// "worker-*". That is empty if they have nothing in common.
+  std::uint64_t threads = 0;
+  std::string threadNames = {};
 };
 
 using Path = std::vector<PathStep>;
@@ -67,24 +72,43 @@ struct ClassShare final {
 };
 
 /// An object, or a group of like objects, at which memory piles up.
+///
+/// Its size is what would be freed if the references to its objects were cut, and never has what
+/// something else keeps too. For a group it is the sum over the members. Its path leads to all of
+/// its objects, unless it is `Scattered`. Cutting the reference that it is named after frees them,
+/// unless it is `Shared` or has `otherPaths`.
 struct Holder final {
+  enum class Kind {
+    Object,
+    Alike,      ///< Each is reached in the same way, as the same thread-local of many threads is.
+    Shared,     ///< The path leads to them all, and other references keep them as well.
+    Scattered,  ///< They are in different places. The path is only that of the largest.
+  };
+
   /// What a person would call it: "Registry.SESSIONS", or "the thread-local Pages.CACHE".
   std::string name;
   /// The same with whole names of classes, and nothing that differs between runs.
   std::string stableName;
   /// The largest of the objects.
   Address address = 0;
-  /// The heap that would be freed with the objects.
+  /// The heap that would be freed with the objects. A running method's variables are taken to have
+  /// ended, where a field leads to the same objects.
   std::uint64_t retainedBytes = 0;
   /// How much it holds of what its list is about: bytes of heap or of buffers, or classes.
   std::uint64_t amount = 0;
-  /// A short path to the largest of the objects. The last step has their class and number.
+  /// A short path to the objects. The last step has their class.
   Path path = {};
   /// For a holder of heap: what it keeps alive, by the way there and by class. The largest first.
   std::vector<HeldObjects> held = {};
   std::vector<ClassShare> madeOf = {};
   /// `held` and `madeOf` are worked out from a sample of the small objects.
   bool isSampled = false;
+
+  Kind kind = Kind::Object;
+  /// How many objects it is.
+  std::uint64_t count = 1;
+  /// Some other ways to the objects, or to an object on the path, which keep them alive too.
+  std::vector<Path> otherPaths = {};
 };
 
 struct MemoryArea final {
