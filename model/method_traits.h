@@ -48,6 +48,8 @@ enum class Trait {
   HasSecret,
   ProducesResult,
   RunsOwnPool,
+
+  Count,  ///< No trait, but their number.
 };
 
 namespace backend {
@@ -67,6 +69,7 @@ class MethodTraits {
   static constexpr std::uint32_t bitOf(Trait trait) { return 1U << static_cast<unsigned>(trait); }
 
   std::uint32_t bits_ = 0;
+  static_assert(static_cast<unsigned>(Trait::Count) <= 8 * sizeof bits_);
 };
 
 }  // namespace backend

@@ -184,6 +184,7 @@ INSTANTIATE_TEST_SUITE_P(
 class FinishingPrograms : public OnBothVms {};
 
 TEST_P(FinishingPrograms, AreNeitherAbandonedNorDeadlocked) {
+  ASSERT_FALSE(jsonReport(core(), {"info"})["runtime"].isNull());
   EXPECT_EQ(analyze({core(), "--fail-on", "abandoned,deadlock,starvation"}).status, 0)
       << analyze({"deadlocks", core()}).out;
 }

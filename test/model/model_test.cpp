@@ -12,6 +12,11 @@ namespace {
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 
+TEST(Result, ThatFailedSaysWhyWhenAskedForItsValue) {
+  EXPECT_THAT([] { *open("/no/such/core"); },
+              testing::ThrowsMessage<std::bad_variant_access>(testing::HasSubstr("No such file")));
+}
+
 TEST(ThreadState, NamesAllSixteenBits) {
   EXPECT_EQ(ThreadState(UINT32_MAX).names().size(), 16U);
   EXPECT_THAT(ThreadState(0x200401).names(),

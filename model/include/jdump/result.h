@@ -36,8 +36,21 @@ template <typename T>
 concept HasLists = T::kHasLists;
 }  // namespace backend
 
+/// A Result was asked for a value that it lacks. what() says why it does.
+class MissingValue final : public std::bad_variant_access {
+ public:
+  explicit MissingValue(const Problem& problem)
+      : problem_(std::make_shared<const Problem>(problem)) {}
+
+  const Problem& problem() const { return *problem_; }
+  const char* what() const noexcept override { return problem_->message.c_str(); }
+
+ private:
+  std::shared_ptr<const Problem> problem_;
+};
+
 /// A value, or the problem that stood in its way. Asking for the wrong one throws
-/// std::bad_variant_access.
+/// std::bad_variant_access, which for the value is a MissingValue.
 template <typename T>
 class [[nodiscard]] Result final {
  public:
@@ -47,9 +60,15 @@ class [[nodiscard]] Result final {
   bool ok() const { return content_.index() == 0; }
   explicit operator bool() const { return ok(); }
 
-  const T& operator*() const& { return std::get<0>(content_); }
-  T operator*() && { return std::get<0>(std::move(content_)); }
-  const T* operator->() const& { return &std::get<0>(content_); }
+  const T& operator*() const& {
+    requireValue();
+    return std::get<0>(content_);
+  }
+  T operator*() && {
+    requireValue();
+    return std::get<0>(std::move(content_));
+  }
+  const T* operator->() const& { return &**this; }
   /// In "for (auto& each : runtime.histogram()->classes)" the Result ends before the loop begins,
   /// so the Dump keeps a copy of the value for as long as it lives. A named Result costs no such
   /// copy.
@@ -66,6 +85,10 @@ class [[nodiscard]] Result final {
 
  private:
   friend backend::ResultKeeper;
+
+  void requireValue() const {
+    if (!ok()) throw MissingValue(problem());
+  }
 
   std::variant<T, Problem> content_;
   [[no_unique_address]] std::conditional_t<backend::HasLists<T>, std::weak_ptr<backend::KeptValues>,
