@@ -53,6 +53,7 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
   findSynchronizers(
       runtime && (effort.scansHeap || (!dump.format().hasMemory && runtime->ownedSynchronizers())));
   if (effort.findsAll && (crash || !findings.empty())) findTests();
+  verdict = verdictOf(*this);
 }
 
 void Diagnosis::noteException() {
@@ -86,16 +87,6 @@ void Diagnosis::noteUnknownHolders() {
     if (traced == nullptr) why->message = "it is not known who holds the memory: " + why->message;
     problems.push_back(*why);
   }
-}
-
-const Finding* Diagnosis::causeOfHeadline() const {
-  const auto found = std::ranges::find_if(findings, [&](const Finding& each) {
-    if (each.explanation() == nullptr) return false;
-    return hasCrashed()
-               ? each.explanation()->explainsCrash
-               : each.explanation()->explainsPressure && findings.front().kind->followsFromMemory;
-  });
-  return found != findings.end() ? &*found : nullptr;
 }
 
 void Diagnosis::findSecrets() {

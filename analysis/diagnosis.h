@@ -12,6 +12,7 @@
 #include "analysis/memory/memory_check.h"
 #include "analysis/signature_names.h"
 #include "analysis/threads/contention.h"
+#include "analysis/verdict.h"
 #include "jdump/dump.h"
 
 namespace jdump::analysis {
@@ -32,8 +33,6 @@ struct Diagnosis {
   /// Whether the process was dying, other than of a signal from outside.
   bool hasCrashed() const { return crash && crash->cause != Crash::Cause::External; }
   bool isIncomplete() const { return !blindSpots.empty(); }
-  /// The finding whose summary ends the first line, as the cause of what that begins with; or null.
-  const Finding* causeOfHeadline() const;
   /// The threads that cause the findings, and then the threads that are stuck behind them.
   std::vector<JavaThread> involvedThreads() const;
   std::span<const JavaObject> synchronizersOf(JavaThread thread) const;
@@ -43,6 +42,7 @@ struct Diagnosis {
   bool needsNativeFrames(JavaThread thread) const;
 
   Dump dump;
+  Verdict verdict;
   std::optional<JavaRuntime> runtime;
   std::span<const JavaThread> threads;
   /// The Java threads, and then the native ones.

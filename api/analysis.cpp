@@ -33,8 +33,7 @@ Analysis::Analysis(const Dump& dump, const AnalysisOptions& options)
           dump, analysis::Diagnosis::Effort{options.locks, true, options.heap, options.secrets})) {}
 
 std::string Analysis::headline() const {
-  const std::string lines = report::headlinesOf(*diagnosis_, report::TextStyler());
-  return lines.substr(0, lines.find('\n'));
+  return report::headlineOf(*diagnosis_, report::TextStyler());
 }
 
 bool Analysis::isComplete() const { return !diagnosis_->isIncomplete(); }

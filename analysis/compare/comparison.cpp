@@ -176,6 +176,8 @@ Comparison::Comparison(std::span<const NamedDump> dumps, HeapTracing tracing) {
   addSpins(*this);
   growth = findGrowth(*moments.front().diagnosis, last(), tracing);
   problems = problemsOf(*this);
+  worstStuck = findWorstStuck();
+  verdict = decide();
 }
 
 std::size_t Comparison::count(Progress progress) const {
@@ -221,9 +223,13 @@ std::vector<ProgressGroup> Comparison::groupsOf(Progress progress) const {
   return groups;
 }
 
-const FindingHistory* Comparison::provenFinding() const {
-  const auto found = std::ranges::find_if(findings, &FindingHistory::isProven);
-  return found != findings.end() ? &*found : nullptr;
+Verdict Comparison::decide() const {
+  using Kind = Verdict::Kind;
+  const auto proven = std::ranges::find_if(findings, &FindingHistory::isProven);
+  if (proven != findings.end()) return {Kind::Finding, proven->finding};
+  if (worstStuck) return {Kind::Stuck};
+  if (isIncomplete()) return {Kind::Incomplete};
+  return {count(Progress::Moving) != 0 ? Kind::Moving : Kind::Idle};
 }
 
 std::set<Symptom> Comparison::provenSymptoms() const {
@@ -242,7 +248,7 @@ std::set<Symptom> Comparison::provenSymptoms() const {
 
 // While others get on, a thread that waits for a signal or for its workers is doing what
 // it is meant to.
-std::optional<ProgressGroup> Comparison::worstStuck() const {
+std::optional<ProgressGroup> Comparison::findWorstStuck() const {
   const std::vector<ProgressGroup> stuck = groupsOf(Progress::Stuck);
   const auto isHeldUp = [](const ProgressGroup& group) {
     return std::ranges::any_of(group.place.threads, [](JavaThread thread) {

@@ -46,12 +46,8 @@ struct Comparison {
   std::size_t count(Progress progress) const;
   /// The largest group first; of moving threads, that with the most CPU time.
   std::vector<ProgressGroup> groupsOf(Progress progress) const;
-  /// The worst finding that is proven; null if none is.
-  const FindingHistory* provenFinding() const;
   /// Those of the proven findings, and any dump's crash or exception.
   std::set<Symptom> provenSymptoms() const;
-  /// The stuck threads that say most; none if all that are stuck may be meant to wait.
-  std::optional<ProgressGroup> worstStuck() const;
   /// What the oldest incomplete dump may hide; null if all are complete.
   const BlindSpot* firstBlindSpot() const;
   bool isIncomplete() const;
@@ -66,6 +62,13 @@ struct Comparison {
   std::vector<Growth> growth;
   /// What the dumps lack, for a comparison or for their own reports.
   std::vector<Problem> problems;
+  Verdict verdict;
+  /// The stuck threads that say most; none if all that are stuck may be meant to wait.
+  std::optional<ProgressGroup> worstStuck;
+
+ private:
+  std::optional<ProgressGroup> findWorstStuck() const;
+  Verdict decide() const;
 };
 
 }  // namespace jdump::analysis

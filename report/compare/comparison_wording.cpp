@@ -32,31 +32,20 @@ std::string cpuTextOf(const ProgressGroup& group, const Comparison& comparison) 
                      100 * std::chrono::duration<double>(*group.cpuTime) / *comparison.elapsed);
 }
 
-std::string comparisonHeadline(const Comparison& comparison, const TextStyler& styler) {
-  const std::string period = periodOf(comparison);
-  if (const FindingHistory* proven = comparison.provenFinding()) {
-    const std::string when = proven->course == FindingHistory::Course::Persists ? period
-                             : proven->dumps.back() == comparison.moments.size() - 1
-                                 ? "in the last dump"
-                                 : "in an earlier dump";
-    return styler.alarm(proven->finding->kind->title) + "  " + when + ": " +
-           summaryOf(*proven->finding);
-  }
-  if (const auto stuck = comparison.worstStuck())
-    return styler.alarm("STUCK") + "  " + period + ": " + describe(stuck->place);
-  if (const std::size_t unknown = comparison.count(Progress::Unknown); unknown != 0)
-    return fmt::format("{}  {} moved, and the dumps do not show whether {} more did",
-                       styler.alarm("INCOMPLETE"),
-                       counted(comparison.count(Progress::Moving), "thread"), unknown);
-  if (const analysis::BlindSpot* spot = comparison.firstBlindSpot())
-    return fmt::format("{}  no thread was seen to be stuck, but {}", styler.alarm("INCOMPLETE"),
-                       printable(spot->summary));
-  if (comparison.count(Progress::Moving) == 0)
-    return styler.strong("IDLE") + "  " + period +
-           ": in each dump, every thread waited for work or slept";
-  return fmt::format("{}  {} moved, and none was stuck in a task or on a lock {}",
-                     styler.strong("MOVING"), counted(comparison.count(Progress::Moving), "thread"),
-                     period);
+std::string whenFound(const Comparison& comparison) {
+  const FindingHistory& history =
+      *std::ranges::find(comparison.findings, comparison.verdict.finding, &FindingHistory::finding);
+  if (history.course == FindingHistory::Course::Persists) return periodOf(comparison);
+  return history.dumps.back() == comparison.moments.size() - 1 ? "in the last dump"
+                                                               : "in an earlier dump";
+}
+
+std::string whatIsUnknown(const Comparison& comparison) {
+  const std::size_t unknown = comparison.count(Progress::Unknown);
+  if (unknown == 0)
+    return "no thread was seen to be stuck, but " + printable(comparison.firstBlindSpot()->summary);
+  return fmt::format("{} moved, and the dumps do not show whether {} more did",
+                     counted(comparison.count(Progress::Moving), "thread"), unknown);
 }
 
 ComparisonText::Item itemOf(const ProgressGroup& group, const Comparison& comparison) {
@@ -102,9 +91,30 @@ ComparisonText::Item itemOf(const Growth& growth) {
 
 }  // namespace
 
+std::string headlineOf(const Comparison& comparison, const TextStyler& styler) {
+  using Kind = analysis::Verdict::Kind;
+  const analysis::Finding* finding = comparison.verdict.finding;
+  const std::string period = periodOf(comparison);
+  switch (comparison.verdict.kind) {
+    case Kind::Finding:
+      return styler.alarm(finding->kind->title) + "  " + whenFound(comparison) + ": " +
+             summaryOf(*finding);
+    case Kind::Stuck:
+      return styler.alarm("STUCK") + "  " + period + ": " + describe(comparison.worstStuck->place);
+    case Kind::Idle:
+      return styler.strong("IDLE") + "  " + period +
+             ": in each dump, every thread waited for work or slept";
+    case Kind::Moving:
+      return fmt::format("{}  {} moved, and none was stuck in a task or on a lock {}",
+                         styler.strong("MOVING"),
+                         counted(comparison.count(Progress::Moving), "thread"), period);
+    default: return styler.alarm("INCOMPLETE") + "  " + whatIsUnknown(comparison);
+  }
+}
+
 ComparisonText::ComparisonText(const Comparison& comparison, std::size_t mostItems,
                                const TextStyler& styler)
-    : headline(comparisonHeadline(comparison, styler)), process(processLine(comparison.last())) {
+    : headline(headlineOf(comparison, styler)), process(processLine(comparison.last())) {
   for (const Problem& problem : comparison.problems) {
     warnings += styler.warning("Warning: " + describe(problem)) + '\n';
   }

@@ -32,6 +32,7 @@ struct ComparisonText {
   Rows rows;
 };
 
+std::string headlineOf(const analysis::Comparison& comparison, const TextStyler& styler);
 std::string_view nameOf(analysis::Progress progress);
 std::string_view nameOf(analysis::FindingHistory::Course course);
 std::string_view nameOf(analysis::Growth::Kind kind);

@@ -6,6 +6,7 @@
 #include "analysis/triage/incidents.h"
 #include "report/formats.h"
 #include "report/json/memory_writer.h"
+#include "report/text/verdict.h"
 #include "report/wording/phrases.h"
 #include "report/wording/reasons.h"
 
@@ -43,6 +44,7 @@ class ReportDocument : public MemoryWriter<ReportDocument> {
     if (const auto settings = report.settings()) key("settings", *settings);
     key("crash", diagnosis_.crash);
     key("trigger", diagnosis_.dump.trigger());
+    key("verdict", WordedVerdict{diagnosis_.verdict, headlineOf(diagnosis_, TextStyler())});
     key("complete", !diagnosis_.isIncomplete());
     key("incomplete", diagnosis_.isIncomplete());
     key("running_tests", diagnosis_.tests);

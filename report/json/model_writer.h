@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "analysis/threads/native_frames.h"
+#include "analysis/verdict.h"
 #include "report/json/enum_names.h"
 #include "report/json/json_writer.h"
 
@@ -24,6 +25,11 @@ inline std::optional<Hex> hex(std::optional<Address> address) {
   return mapOptional(address, [](Address value) { return Hex{value}; });
 }
 
+struct WordedVerdict {
+  const analysis::Verdict& verdict;
+  std::string headline;
+};
+
 /// Adds the parts of the model that several documents have.
 template <typename Format>
 class ModelWriter : public JsonWriter<Format> {
@@ -36,6 +42,11 @@ class ModelWriter : public JsonWriter<Format> {
 
   void value(JavaThread thread) { value(thread.id()); }
   void value(JavaClass type) { value(type.name()); }
+
+  void members(const WordedVerdict& worded) {
+    key("kind", worded.verdict.name());
+    key("headline", worded.headline);
+  }
 
   void members(const JavaObject& object) {
     key("address", Hex{object.address()});

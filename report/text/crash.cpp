@@ -41,7 +41,7 @@ std::string whatHappened(const Crash& crash, const analysis::CrashSite& site) {
 std::string crashHeadline(const analysis::Diagnosis& diagnosis) {
   std::string text = printable(whatHappened(*diagnosis.crash, *diagnosis.crashSite));
   // The thread that allocated last is seldom to blame.
-  if (diagnosis.crashedThread && diagnosis.causeOfHeadline() == nullptr)
+  if (diagnosis.crashedThread && diagnosis.verdict.cause == nullptr)
     return text + " in " + quoted(*diagnosis.crashedThread);
   if (text.ends_with(',')) text.pop_back();
   return text;
@@ -62,7 +62,7 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
   const auto row = [&](std::string_view label, const std::string& text) {
     out << fmt::format("  {:<11}{}\n", label, text);
   };
-  if (diagnosis.causeOfHeadline() != nullptr && diagnosis.crashedThread) {
+  if (diagnosis.verdict.cause != nullptr && diagnosis.crashedThread) {
     const auto place = site.applicationCaller() ? site.applicationCaller() : site.newestJavaPlace();
     out << "  The request that failed was by " << quoted(*diagnosis.crashedThread)
         << (place ? " " + placeText("at", place) : "") << '\n';

@@ -57,11 +57,7 @@ std::string leadOf(const Diagnosis& diagnosis) {
   return namesSubject ? text : text + " " + whereIs(group);
 }
 
-/// For a dump with no crash and no finding.
-std::string quietHeadline(const Diagnosis& diagnosis, const TextStyler& styler) {
-  if (!diagnosis.runtime) return styler.alarm("NO JVM COULD BE READ");
-  if (!diagnosis.isIncomplete())
-    return styler.strong("NO DEADLOCK FOUND") + "  " + leadOf(diagnosis);
+std::string incompleteHeadline(const Diagnosis& diagnosis, const TextStyler& styler) {
   const std::string seen = diagnosis.crash && !diagnosis.dump.format().hasAllStacks
                                ? printable(*diagnosis.crash->signal) + " from outside ended the VM"
                                : "no deadlock was seen";
@@ -70,7 +66,7 @@ std::string quietHeadline(const Diagnosis& diagnosis, const TextStyler& styler) 
 }
 
 std::string findingHeadline(const Diagnosis& diagnosis, const TextStyler& styler) {
-  const Finding& worst = diagnosis.findings.front();
+  const Finding& worst = *diagnosis.verdict.finding;
   if (worst.explanation() != nullptr)
     return styler.alarm(worst.kind->title) + "  " + textOf(worst.explanation()->summary);
   std::size_t cycles = 0;
@@ -150,23 +146,31 @@ std::string contentionOf(const Diagnosis& diagnosis, const TextStyler& styler) {
 
 }  // namespace
 
-std::string headlinesOf(const Diagnosis& diagnosis, const TextStyler& styler) {
-  const bool hasFinding = !diagnosis.findings.empty();
-  if (!diagnosis.hasCrashed() && !hasFinding && !diagnosis.exceptionSignature)
-    return quietHeadline(diagnosis, styler) + '\n';
+std::string headlineOf(const Diagnosis& diagnosis, const TextStyler& styler) {
+  using Kind = analysis::Verdict::Kind;
+  const Finding* cause = diagnosis.verdict.cause;
   const std::string ending =
-      diagnosis.isIncomplete() ? styler.warning("  [incomplete report]") + '\n' : "\n";
-  if (diagnosis.exceptionSignature) {
-    const std::string exception = exceptionHeadline(diagnosis, styler);
-    return hasFinding ? findingHeadline(diagnosis, styler) + ending + exception + '\n'
-                      : exception + ending;
+      (cause != nullptr ? ": " + textOf(cause->explanation()->summary) : "") +
+      (diagnosis.isIncomplete() ? styler.warning("  [incomplete report]") : "");
+  switch (diagnosis.verdict.kind) {
+    case Kind::Crash: return styler.alarm("CRASH") + "  " + crashHeadline(diagnosis) + ending;
+    case Kind::Finding: return findingHeadline(diagnosis, styler) + ending;
+    case Kind::Exception: return exceptionHeadline(diagnosis, styler) + ending;
+    case Kind::NoJvm: return styler.alarm("NO JVM COULD BE READ");
+    case Kind::Incomplete: return incompleteHeadline(diagnosis, styler);
+    default: return styler.strong("NO DEADLOCK FOUND") + "  " + leadOf(diagnosis);
   }
-  const Finding* cause = diagnosis.causeOfHeadline();
-  const std::string because = cause != nullptr ? ": " + textOf(cause->explanation()->summary) : "";
-  if (!diagnosis.hasCrashed()) return findingHeadline(diagnosis, styler) + because + ending;
-  const bool hasOwnLine = hasFinding && &diagnosis.findings.front() != cause;
-  return styler.alarm("CRASH") + "  " + crashHeadline(diagnosis) + because + ending +
-         (hasOwnLine ? findingHeadline(diagnosis, styler) + '\n' : "");
+}
+
+std::string headlinesOf(const Diagnosis& diagnosis, const TextStyler& styler) {
+  using Kind = analysis::Verdict::Kind;
+  const analysis::Verdict& verdict = diagnosis.verdict;
+  std::string lines = headlineOf(diagnosis, styler) + '\n';
+  if (verdict.kind == Kind::Crash && verdict.finding != nullptr)
+    lines += findingHeadline(diagnosis, styler) + '\n';
+  if (verdict.kind == Kind::Finding && diagnosis.exceptionSignature)
+    lines += exceptionHeadline(diagnosis, styler) + '\n';
+  return lines;
 }
 
 std::string summaryOf(const analysis::Finding& finding) {
@@ -225,7 +229,7 @@ VerdictText::VerdictText(const Report& report, std::size_t mostFindings, const T
       rows(verdictRows(report.diagnosis, report.view == analysis::View::Info, styler)) {
   const Diagnosis& diagnosis = report.diagnosis;
   const std::vector<Finding>& all = diagnosis.findings;
-  const Finding* headlineCause = diagnosis.causeOfHeadline();
+  const Finding* headlineCause = diagnosis.verdict.cause;
   std::set<std::string_view> advised;
   if (headlineCause != nullptr) cause = findingText(*headlineCause, false, advised, styler).body;
   if (diagnosis.hasCrashed()) {

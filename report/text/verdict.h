@@ -34,6 +34,9 @@ struct VerdictText {
   Rows rows;
 };
 
+/// The verdict, without a newline.
+std::string headlineOf(const analysis::Diagnosis& diagnosis, const TextStyler& styler);
+/// That line, and any other that stands beside it, as a finding does beside a crash.
 std::string headlinesOf(const analysis::Diagnosis& diagnosis, const TextStyler& styler);
 /// What is wrong, to follow the title of its kind.
 std::string summaryOf(const analysis::Finding& finding);

@@ -55,7 +55,9 @@ TEST_P(Compare, TellsAStuckPoolFromOneThatWorksThroughABatch) {
       EXPECT_EQ(progressOf(comparison, "stuck-" + number), "stuck false");
       EXPECT_EQ(progressOf(comparison, "batch-" + number), "moving false");
     }
-    EXPECT_THAT(linesOf(analyze(Strings{"compare"} + dumps).out).at(0), HasSubstr("stuck-"));
+    const std::string headline = linesOf(analyze(Strings{"compare"} + dumps).out).at(0);
+    EXPECT_THAT(headline, HasSubstr("stuck-"));
+    EXPECT_EQ(comparison["verdict"]["headline"].text(), headline);
     EXPECT_EQ(jsonComparison({dumps.back(), dumps.front()}).text(), comparison.text());
     if (kinds.front() == "jstack") continue;
     const Json queue = comparison["growth"].itemWith("kind", "queue");

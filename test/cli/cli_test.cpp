@@ -92,6 +92,12 @@ TEST(Cli, CommandsGiveOneDocumentWithAllSomeOrNoneOfTheThreads) {
   EXPECT_EQ(jsonReport(core, {"info"})["findings"].text(), jsonReport(core)["findings"].text());
 }
 
+TEST(Cli, JsonHasTheVerdictThatTheTextBeginsWith) {
+  const fs::path core = Core::deadlocked().path();
+  EXPECT_EQ(jsonReport(core)["verdict"].texts({"kind", "headline"}),
+            "deadlock " + linesOf(analyze({core}).out).at(0));
+}
+
 TEST(Cli, FiltersChooseThreadsButChangeNoFinding) {
   const fs::path core = Core::deadlocked().path();
   EXPECT_THAT(namesShown(core, {"--thread", "teller-[13]", "--thread", "m?in"}),
