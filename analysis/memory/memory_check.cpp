@@ -28,22 +28,12 @@ std::string_view suspicionFrom(const Health& health) {
                                                          : "";
 }
 
-bool isSmall(const JavaRuntime& runtime, const Health& health) {
-  constexpr std::uint64_t kLargestSmallHeap = 1 << 30;
-  return (health.heap ? health.heap->usedBytes : runtime.description().maxHeapBytes.value_or(0)) <=
-         kLargestSmallHeap;
-}
-
 }  // namespace
 
-std::optional<Problem> whyNotToTrace(const Dump& dump, const Health& health, HeapTracing tracing) {
-  if (tracing == HeapTracing::Never)
-    return Problem{ProblemKind::Limit, "the heap was not to be traced", ""};
-  // A slim core has the result, or lacks the heap, so it costs nothing to ask.
-  if (tracing == HeapTracing::Always || dump.slimDetail() || isSmall(*dump.runtime(), health))
-    return std::nullopt;
-  return Problem{ProblemKind::Limit, "a report traces a heap of over 1 GiB only with --heap always",
-                 ""};
+std::optional<Problem> whyNotToTrace(const Dump& /*dump*/, const Health& /*health*/,
+                                     HeapTracing tracing) {
+  if (tracing != HeapTracing::Never) return std::nullopt;
+  return Problem{ProblemKind::Limit, "the heap was not to be traced", ""};
 }
 
 MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tracing)
