@@ -11,7 +11,10 @@ std::optional<ReleaseRules::SharedArchive> findArchive(const Vm& vm) {
     return vm.gaps.readDetail("where the CDS archive was mapped",
                               [&] { return vm.rules.unlistedSharedArchive(vm.libjvm); });
   }
-  if (current->read() == 0) return std::nullopt;
+  // If JDK 11 cannot use the archive, it frees its record and keeps the pointer. Later releases may
+  // have no such flag, and earlier slim cores do not have its value.
+  const auto isShared = spi::probe([&] { return vm.flags.value("UseSharedSpaces", 1); });
+  if (current->read() == 0 || isShared == std::uint64_t{0}) return std::nullopt;
   ReleaseRules::SharedArchive archive{tables.member("FileMapInfo::_header").read(current->read())};
   const Address regions =
       tables.member({"FileMapHeader::_regions[0]", "FileMapHeader::_space[0]"}).in(archive.header);
