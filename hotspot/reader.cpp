@@ -4,6 +4,7 @@
 #include "hotspot/threads/thread_source.h"
 #include "hotspot/vm/build_name.h"
 #include "hotspot/vm/error_frames.h"
+#include "hotspot/vm/failed_request.h"
 #include "hotspot/vm/fatal_error.h"
 #include "hotspot/vm/health.h"
 #include "hotspot/vm/native_memory.h"
@@ -40,6 +41,7 @@ class HotSpotJvm final : public spi::Jvm {
   void explain(Crash& crash) const override {
     noteCompilation(*vm_, threads_.methods(), crash);
     explainCrash(*vm_, crash);
+    noteFailedRequest(*vm_, crash);
   }
 
  private:

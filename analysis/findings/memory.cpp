@@ -75,11 +75,47 @@ Finding blameHolder(const Shortage& shortage, const ReachableHeap& heap) {
                    replaceAll(first->stableName, R"(\$\d+\b)", ""), first);
 }
 
-void addErrorCount(std::uint64_t errors, Sentence& evidence) {
-  if (errors != 0)
-    evidence.insert(evidence.end(),
-                    {" The VM has thrown ", Count{errors, "OutOfMemoryError"}, " for want of it."});
+/// The area that the errors with no recorded cause were likely for: the fullest, if it is half
+/// full.
+std::optional<AreaKind> likelyCauseOfErrors(const Health& health, const MemoryUse& use) {
+  if (health.unexplainedErrors == 0) return std::nullopt;
+  std::optional<AreaKind> fullest;
+  double most = 0.5;
+  for (const MemoryArea& area : use.areas) {
+    std::uint64_t held = 0;
+    if (area.kind == AreaKind::JavaHeap) held = use.reachable->liveBytes;
+    if (area.kind == AreaKind::Metaspace && health.metaspace) held = health.metaspace->usedBytes;
+    if (area.kind == AreaKind::Direct) held = use.reachable->directBytes;
+    if (const double share = ratio(held, area.limitBytes.value_or(0)); share >= most) {
+      most = share;
+      fullest = area.kind;
+    }
+  }
+  return fullest;
 }
+
+/// The OutOfMemoryErrors that the VM has lived through, for want of one area.
+struct SurvivedErrors {
+  SurvivedErrors(const Health& health, const MemoryUse& use, AreaKind area)
+      : likely(likelyCauseOfErrors(health, use) == area ? health.unexplainedErrors : 0) {
+    if (area == AreaKind::JavaHeap) certain = health.heapErrors;
+    if (area == AreaKind::Metaspace) certain = health.metaspaceErrors;
+    if (area == AreaKind::Direct) certain = health.directErrors;
+  }
+
+  bool any() const { return certain + likely != 0; }
+
+  void addTo(Sentence& evidence) const {
+    if (!any()) return;
+    append(evidence, {" The VM has thrown ", Count{certain + likely, "OutOfMemoryError"},
+                      certain == 0  ? ", likely for want of it."
+                      : likely == 0 ? " for want of it."
+                                    : ", some or all for want of it."});
+  }
+
+  std::uint64_t certain = 0;
+  std::uint64_t likely = 0;
+};
 
 /// The sentence gives the limit only if it is known.
 Sentence withLimit(Sentence beginning, const std::string& preposition, std::uint64_t limit,
@@ -96,6 +132,46 @@ std::uint64_t usableHeap(const Health& health, std::uint64_t limit) {
   return limit - (limit - health.oldGeneration->maxBytes) / 5;
 }
 
+/// Whether the latest collection was a full one, and left the heap less than half full.
+bool hadRoomAfterFullCollection(const Health& health) {
+  if (!health.collections || health.collections->empty() || !health.heap) return false;
+  const auto latest = std::ranges::max_element(*health.collections, {}, [](const auto& each) {
+    return std::pair(each.countsSteps ? std::nullopt : each.lastEnd, each.isFull);
+  });
+  return latest->isFull && latest->count != 0 && health.heap->usedBytes < health.heap->maxBytes / 2;
+}
+
+/// For a VM that died for want of heap. None if what is held is to blame.
+std::optional<Finding> findOtherCauseOfDeath(const Observations& observed, const HeapUse& live) {
+  const Health& health = observed.health;
+  const std::optional<std::uint64_t> request = observed.memory.requestedBytes;
+  const bool isMuchHeld = ratio(live.usedBytes, live.maxBytes) >= kLeadingShare;
+  const auto finding = [&](std::string summary, std::string signatureName) {
+    Sentence evidence{"Only ", Size{live.usedBytes}, " of the heap's ", Size{live.maxBytes},
+                      " can be reached."};
+    if (request) append(evidence, {" The request was for ", Size{*request}, "."});
+    return findingOf({"java_heap", "the heap", live, {}, 0, std::move(evidence)},
+                     {std::move(summary)}, std::move(signatureName), nullptr);
+  };
+  const bool wouldFit = !isNearlyFull(
+      HeapUse{live.usedBytes + request.value_or(0), usableHeap(health, live.maxBytes)});
+  if (health.wasCollectorLockedOut && !observed.memory.isArrayTooLong && wouldFit &&
+      (request || !isMuchHeld))
+    return finding("the heap had room, but JNI critical regions likely kept the collector out",
+                   "JNI critical regions");
+  // An array that grows asks for up to twice what it holds.
+  const bool isLarge = ratio(request.value_or(0), live.maxBytes) >= kLeadingShare &&
+                       (!isMuchHeld || *request / 3 > live.usedBytes);
+  if (isLarge || (observed.memory.isArrayTooLong && !isMuchHeld))
+    return finding("the heap had room, so one request was too large", "one large request");
+  if (isMuchHeld) return std::nullopt;
+  if (!request && hadRoomAfterFullCollection(health))
+    return finding("the heap had room after a full collection, so one request was likely too large",
+                   "one large request");
+  return finding("little of the heap is held now, and it is not known why the request failed",
+                 "java_heap with an unknown cause");
+}
+
 std::optional<Finding> findHeapShortage(const Observations& observed, const MemoryUse& use,
                                         bool isUnderPressure) {
   const ReachableHeap& heap = *use.reachable;
@@ -103,12 +179,16 @@ std::optional<Finding> findHeapShortage(const Observations& observed, const Memo
   const std::uint64_t limit = area != use.areas.end() ? area->limitBytes.value_or(0) : 0;
   const Health& health = observed.health;
   const bool hasRunOut = observed.memory.exhausted == AreaKind::JavaHeap;
+  const SurvivedErrors errors(health, use, AreaKind::JavaHeap);
   const double share = ratio(heap.liveBytes, limit);
   // An array that doubles fails long before the heap is full.
   const bool isMuch = share >= kLeadingShare || limit == 0;
   if (!hasRunOut && !isNearlyFull(HeapUse{heap.liveBytes, usableHeap(health, limit)}) &&
-      !(isUnderPressure && share >= 0.5) && !(health.heapErrors != 0 && isMuch))
+      !(isUnderPressure && share >= 0.5) && !(errors.any() && isMuch))
     return std::nullopt;
+  if (hasRunOut && heap.isWhole && limit != 0) {
+    if (auto other = findOtherCauseOfDeath(observed, {heap.liveBytes, limit})) return other;
+  }
   Shortage shortage{
       "java_heap",
       "the heap",
@@ -116,36 +196,36 @@ std::optional<Finding> findHeapShortage(const Observations& observed, const Memo
       use.holders,
       heap.liveBytes,
       withLimit({Size{heap.liveBytes}}, " of the heap's ", limit, " cannot be freed.")};
-  if (!hasRunOut) addErrorCount(health.heapErrors, shortage.evidence);
-  if (isMuch || !heap.isWhole) return blameHolder(shortage, heap);
-  shortage.holders = {};
-  shortage.evidence = {"Only ", Size{heap.liveBytes}, " of the heap's ", Size{limit},
-                       " can be reached."};
-  return findingOf(shortage, {"the heap had room, so one request was too large"},
-                   "one large request", nullptr);
+  if (!hasRunOut) errors.addTo(shortage.evidence);
+  if (health.wasCollectorLockedOut && share < 0.5)
+    append(shortage.evidence, {" JNI critical regions have held up collections, which can also "
+                               "cause the error."});
+  return blameHolder(shortage, heap);
 }
 
 std::optional<Finding> findMetaspaceShortage(const Observations& observed, const MemoryUse& use) {
   const auto area = std::ranges::find(use.areas, AreaKind::Metaspace, &MemoryArea::kind);
   if (area == use.areas.end()) return std::nullopt;
   const std::uint64_t classes = area->count.value_or(0);
-  const HeapUse committed{area->usedBytes, area->limitBytes.value_or(0)};
+  // The area may include what is free for reuse.
+  const HeapUse taken =
+      observed.health.metaspace.value_or(HeapUse{area->usedBytes, area->limitBytes.value_or(0)});
   // The classes that nothing leads to go with the next full collection.
   const bool areAlive = isNearlyFull(HeapUse{use.reachable->classes, classes});
   const bool hasRunOut = observed.memory.exhausted == AreaKind::Metaspace;
-  const std::uint64_t errors = observed.health.metaspaceErrors;
+  const SurvivedErrors errors(observed.health, use, AreaKind::Metaspace);
   const bool isShort =
-      isNearlyFull(committed) || (errors != 0 && 2 * committed.usedBytes >= committed.maxBytes);
+      isNearlyFull(taken) || (errors.any() && 2 * taken.usedBytes >= taken.maxBytes);
   if (!hasRunOut && !(areAlive && isShort)) return std::nullopt;
   Shortage shortage{"metaspace",
                     "the classes in Metaspace",
-                    committed,
+                    taken,
                     use.classHolders,
                     use.reachable->classes,
-                    withLimit({"Metaspace takes ", Size{committed.usedBytes}}, " of ",
-                              committed.maxBytes, fmt::format(", for {} classes.", classes)),
+                    withLimit({"Metaspace takes ", Size{taken.usedBytes}}, " of ", taken.maxBytes,
+                              fmt::format(", for {} classes.", classes)),
                     true};
-  if (!hasRunOut) addErrorCount(errors, shortage.evidence);
+  if (!hasRunOut) errors.addTo(shortage.evidence);
   return blameHolder(shortage, *use.reachable);
 }
 
@@ -153,7 +233,9 @@ std::optional<Finding> findDirectShortage(const Observations& observed, const Me
   const auto& counted = observed.health.directMemory;
   const HeapUse live{use.reachable->directBytes, counted ? counted->maxBytes : 0};
   const bool hasRunOut = observed.memory.exhausted == AreaKind::Direct;
-  if (!hasRunOut && !isNearlyFull(live)) return std::nullopt;
+  const SurvivedErrors errors(observed.health, use, AreaKind::Direct);
+  const bool isMuch = ratio(live.usedBytes, live.maxBytes) >= kLeadingShare;
+  if (!hasRunOut && !isNearlyFull(live) && !(errors.any() && isMuch)) return std::nullopt;
   Shortage shortage{"direct",
                     "the direct memory",
                     live,
@@ -161,9 +243,13 @@ std::optional<Finding> findDirectShortage(const Observations& observed, const Me
                     live.usedBytes,
                     withLimit({"Direct buffers that cannot be freed take ", Size{live.usedBytes}},
                               " of ", live.maxBytes, ".")};
-  if (ratio(live.usedBytes, live.maxBytes) >= kLeadingShare || !use.reachable->isWhole)
-    return blameHolder(shortage, *use.reachable);
+  if (!hasRunOut) errors.addTo(shortage.evidence);
+  if (isMuch || !use.reachable->isWhole) return blameHolder(shortage, *use.reachable);
   shortage.holders = {};
+  // The JDK frees what it can before it gives up, unless System.gc() is switched off.
+  if (counted && ratio(counted->usedBytes, counted->maxBytes) >= 0.5)
+    return findingOf(shortage, {"direct memory is full of buffers that no collection has freed"},
+                     "direct buffers that were not collected", nullptr);
   return findingOf(shortage, {"direct memory had room, so one request was too large"},
                    "one large request", nullptr);
 }

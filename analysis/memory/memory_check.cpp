@@ -8,24 +8,27 @@ namespace {
 
 using AreaKind = MemoryArea::Kind;
 
+bool messageHas(const Crash& crash, std::string_view words) {
+  return crash.message && crash.message->find(words) != std::string::npos;
+}
+
 std::optional<AreaKind> exhaustedIn(const std::optional<Crash>& crash) {
   if (!crash || crash->cause != Crash::Cause::OutOfMemory) return std::nullopt;
-  const std::string what = crash->message.value_or("");
-  const auto mentions = [&](std::string_view words) {
-    return what.find(words) != std::string::npos;
-  };
-  if (isHeapShortage(*crash) || mentions("array size")) return AreaKind::JavaHeap;
-  if (mentions("Metaspace") || mentions("class space")) return AreaKind::Metaspace;
-  return mentions("irect buffer") ? AreaKind::Direct : AreaKind::Other;
+  if (isHeapShortage(*crash) || messageHas(*crash, "array size")) return AreaKind::JavaHeap;
+  if (messageHas(*crash, "Metaspace") || messageHas(*crash, "class space"))
+    return AreaKind::Metaspace;
+  return messageHas(*crash, "irect buffer") ? AreaKind::Direct : AreaKind::Other;
 }
 
 std::string_view suspicionFrom(const Health& health) {
   if (isNearlyFull(health.heap)) return "the heap is nearly full";
   if (isNearlyFull(health.oldGeneration)) return "the old generation is nearly full";
   if (isNearlyFull(health.metaspace)) return "Metaspace is nearly full";
-  if (isNearlyFull(health.directMemory)) return "direct memory is nearly full";
-  return health.heapErrors + health.metaspaceErrors != 0 ? "the VM has thrown an OutOfMemoryError"
-                                                         : "";
+  if (isNearlyFull(health.directMemory) || health.isDirectMemoryTight)
+    return "direct memory is nearly full";
+  return health.heapErrors + health.metaspaceErrors + health.unexplainedErrors != 0
+             ? "the VM has thrown an OutOfMemoryError"
+             : "";
 }
 
 }  // namespace
@@ -39,7 +42,13 @@ std::optional<Problem> whyNotToTrace(const Dump& /*dump*/, const Health& /*healt
 MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tracing)
     : exhausted(exhaustedIn(dump.crash())),
       suspicion(exhausted ? "the VM ran out of memory" : suspicionFrom(health)) {
+  if (exhausted) {
+    requestedBytes = dump.crash()->wantedBytes;
+    isArrayTooLong = messageHas(*dump.crash(), "array size");
+  }
   const auto runtime = dump.runtime();
+  if (runtime && !dump.format().hasMemory && !exhausted && isNearlyFull(health.directMemory))
+    whyNotTraced = Problem{ProblemKind::Unavailable, "the dump has no objects", "take a core"};
   if (!runtime || !dump.format().hasMemory || (suspicion.empty() && tracing != HeapTracing::Always))
     return;
   whyNotTraced = whyNotToTrace(dump, health, tracing);
@@ -54,6 +63,13 @@ MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tra
   }
   use = *std::move(measured);
   if (!use->reachable && !use->problems.empty()) whyNotTraced = use->problems.front();
+}
+
+bool MemoryCheck::canFreeHeap(const Health& health) const {
+  const ReachableHeap* heap = reachable();
+  // Under GC pressure, this much would be a finding.
+  return heap != nullptr && heap->isWhole && health.heap &&
+         heap->liveBytes < health.heap->maxBytes / 2;
 }
 
 }  // namespace jdump::analysis

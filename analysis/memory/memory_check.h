@@ -23,8 +23,15 @@ struct MemoryCheck {
     return use && use->reachable ? &*use->reachable : nullptr;
   }
 
+  /// The trace has shown that a collection can make room, whatever the VM's counts say.
+  bool canFreeHeap(const Health& health) const;
+
   /// What the VM died for want of. Other stands for any native memory.
   std::optional<MemoryArea::Kind> exhausted;
+  /// The size of the request that it died of.
+  std::optional<std::uint64_t> requestedBytes;
+  /// It died of asking for a longer array than it can make.
+  bool isArrayTooLong = false;
   /// Why memory looks short, as a clause. Empty if it does not.
   std::string_view suspicion;
   std::optional<MemoryUse> use;

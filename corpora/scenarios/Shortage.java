@@ -1,9 +1,13 @@
 package scenarios;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.zip.Deflater;
 
 /** Memory that has run short, or only looks so, in the way that the property "shortage" names. */
 final class Shortage {
@@ -29,6 +33,30 @@ final class Shortage {
         }
     }
 
+    /** For the Crash scenario: the heap has only garbage, but zlib works in JNI critical regions. */
+    static final class CriticalRegions implements Stage.Part {
+        @Override
+        public void play() throws Exception {
+            byte[] noise = new byte[1 << 19];
+            new Random(1).nextBytes(noise);
+            for (int i = 0; i < 4; i++) {
+                new Thread(() -> compress(noise), "compressor-" + i).start();
+            }
+            // The young collection that ends a wait for the regions frees no large array of references.
+            while (true) {
+                sink = new Object[(int) (Runtime.getRuntime().maxMemory() / 64)];
+            }
+        }
+
+        private static void compress(byte[] input) {
+            byte[] output = new byte[input.length];
+            for (Deflater deflater = new Deflater(); ; deflater.reset()) {
+                deflater.setInput(input);
+                deflater.deflate(output);
+            }
+        }
+    }
+
     private static final List<Object> KEPT = new ArrayList<>();
     static Object sink;
 
@@ -44,6 +72,9 @@ final class Shortage {
                 break;
             case "direct":
                 survive(() -> Holders.FRAMES.add(ByteBuffer.allocateDirect(1 << 18)));
+                break;
+            case "metaspace":
+                fillMetaspace();
                 break;
             case "garbage":
                 fillHeap(() -> KEPT.add(new byte[2000]));
@@ -87,6 +118,17 @@ final class Shortage {
             }
         } catch (OutOfMemoryError full) {
             sink = null;
+        }
+    }
+
+    /** No collection comes after the first, if -XX:MetaspaceSize is the limit too. */
+    private static void fillMetaspace() throws Exception {
+        System.gc();
+        for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
+            while (pool.getName().equals("Metaspace")
+                    && pool.getUsage().getCommitted() < 0.92 * pool.getUsage().getMax()) {
+                Holders.PLUGINS.add(new Holders.PluginLoader().newPlugin());
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 #include "hotspot/gc/heap_spaces.h"
 #include "hotspot/vm/libjvm_symbols.h"
 #include "hotspot/vm/native_memory.h"
+#include "hotspot/vm/out_of_memory_errors.h"
 #include "hotspot/vm/perf_counters.h"
 #include "runtime/vm_time.h"
 #include "spi/failure.h"
@@ -47,22 +48,41 @@ class HealthReader {
   }
 
  private:
-  // The errors are counted in libjvm's own variables, so they are known only with its symbols.
   void addShortages(Health& health) const {
-    health.metaspace = spi::probe([&]() -> std::optional<HeapUse> {
-      const auto limit = metaspaceLimit(vm_);
-      return limit ? std::optional(HeapUse{metaspaceBytes(vm_), *limit}) : std::nullopt;
+    health.metaspace = vm_.gaps.readDetail("the size of Metaspace", [&] {
+      return metaspaceLimit(vm_) ? std::optional(metaspaceUse(vm_)) : std::nullopt;
     });
-    const auto errors = [&](std::string_view kind) -> std::uint64_t {
-      const std::string name = fmt::format("_out_of_memory_error_{}_errors", kind);
-      const auto variable = vm_.libjvm.internalSymbol(staticMemberName("Exceptions", name));
-      return variable ? vm_.memory.u32(*variable) : 0;
+    vm_.gaps.readDetail("the VM's count of OutOfMemoryErrors", [&] {
+      // Neither the heap nor Metaspace runs out before a collection, and the rest needs symbols.
+      if (startedCollections() != 0) countOutOfMemoryErrors(vm_, health);
+    });
+    health.wasCollectorLockedOut =
+        vm_.gaps.readDetail("the state of the JNI critical regions", [&] {
+          // The VM that dies of its first error has not counted that one.
+          const bool mayHaveRunOut =
+              health.heapErrors != 0 || vm_.flags.isOn("CrashOnOutOfMemoryError");
+          return mayHaveRunOut && wasLockedOut();
+        }) == true;
+  }
+
+  std::uint64_t startedCollections() const {
+    return vm_.tables.member("CollectedHeap::_total_collections").read(collector_.heap);
+  }
+
+  // Other threads go on, and may collect, while one reports its error. From JDK 25 a request waits
+  // for the critical regions to end, and these variables are gone.
+  bool wasLockedOut() const {
+    constexpr std::uint64_t kLatestCollections = 10;
+    const auto variable = [&](std::string_view name) {
+      return vm_.libjvm.internalSymbol(
+          staticMemberName(vm_.rules.feature() == 8 ? "GC_locker" : "GCLocker", name));
     };
-    spi::probe([&] {
-      if (vm_.tables.member("CollectedHeap::_total_collections").read(collector_.heap) == 0) return;
-      health.heapErrors = errors("java_heap");
-      health.metaspaceErrors = errors("metaspace") + errors("class_metaspace");
-    });
+    const auto isWaiting = variable("_needs_gc");
+    if (!isWaiting) return false;
+    if (vm_.memory.u8(*isWaiting) != 0) return true;
+    const auto atLastWait = variable("_total_collections");
+    const std::uint64_t then = atLastWait ? vm_.memory.u32(*atLastWait) : 0;
+    return then != 0 && startedCollections() - then <= kLatestCollections;
   }
 
   std::uint64_t count(const std::string& name) {

@@ -26,9 +26,15 @@ std::vector<std::string> categoryNames(const Vm& vm) {
   return names;
 }
 
+struct MallocCounts {
+  Amounts malloced;
+  Amounts inArenas;
+  std::uint64_t blocks = 0;
+};
+
 /// Each category has two counters, for malloc() and for arenas. A counter begins with a number of
 /// blocks and their bytes. One for all blocks follows the categories.
-std::pair<Amounts, Amounts> mallocAndArenaBytes(const Vm& vm, std::size_t categories) {
+MallocCounts mallocCounts(const Vm& vm, std::size_t categories) {
   const Address first = requireStaticMember(vm.libjvm, "MallocMemorySummary", "_snapshot");
   for (const Address counterSize : {2 * kWordSize, 4 * kWordSize}) {
     Amounts malloced;
@@ -43,7 +49,7 @@ std::pair<Amounts, Amounts> mallocAndArenaBytes(const Vm& vm, std::size_t catego
     // A thread may have been between the two counts.
     const std::uint64_t all = vm.memory.word(at);
     if (all != 0 && std::max(all, blocks) - std::min(all, blocks) <= all / 100)
-      return {malloced, inArenas};
+      return {malloced, inArenas, blocks};
   }
   spi::unavailable("this release counts malloc() in a way that is not known");
 }
@@ -69,7 +75,7 @@ std::vector<TrackedMemory> readTracking(const Vm& vm) {
   const Address level = vm.flags.value("NativeMemoryTracking", kWordSize).value_or(0);
   if (level == 0 || vm.memory.cString(level) == "off") return {};
   const std::vector<std::string> names = categoryNames(vm);
-  const auto [malloced, inArenas] = mallocAndArenaBytes(vm, names.size());
+  const auto [malloced, inArenas, blocks] = mallocCounts(vm, names.size());
   const Amounts mapped = mappedBytes(vm, names.size());
   const std::uint64_t allArenas =
       std::accumulate(inArenas.begin(), inArenas.end(), std::uint64_t{0});
@@ -78,6 +84,8 @@ std::vector<TrackedMemory> readTracking(const Vm& vm) {
     std::uint64_t bytes = malloced[i] + inArenas[i] + mapped[i];
     // Arenas are made of chunks. How much of a stack is in use, the VM finds only when it is asked.
     if (names[i] == "Arena Chunk") bytes -= std::min(bytes, allArenas);
+    // Tracking gives each block a header.
+    if (names[i] == "Native Memory Tracking") bytes += blocks * 2 * kWordSize;
     if (bytes != 0 && names[i] != "Thread Stack") tracked.push_back({names[i], bytes});
   }
   return tracked;

@@ -8,20 +8,39 @@
 namespace jdump::hotspot {
 namespace {
 
-// Up to JDK 15 a variable has the words of both kinds of Metaspace. From 16, a context's second
-// word leads to its list of spaces, and that one's fourth to a limiter, which begins with their
-// sum.
-std::uint64_t committedMetaspace(const Vm& vm) {
-  const spi::Memory& memory = vm.memory;
-  if (vm.rules.feature() < 16) {
-    const Address words = requireStaticMember(
-        vm.libjvm, vm.rules.feature() < 11 ? "MetaspaceAux" : "MetaspaceUtils", "_capacity_words");
-    return (memory.word(words) + memory.word(words + kWordSize)) * kWordSize;
+// Up to JDK 15 each kind of Metaspace has a list of spaces, whose fifth word is its committed
+// words. From 16 one limiter begins with their sum.
+std::uint64_t committedWords(const Vm& vm) {
+  if (vm.rules.feature() >= 16)
+    return vm.memory.word(requireSymbol(vm.libjvm, "_ZN9metaspaceL16g_global_limiterE"));
+  std::uint64_t words = 0;
+  for (const std::string_view name : {"_space_list", "_class_space_list"}) {
+    const Address list = vm.memory.word(requireStaticMember(vm.libjvm, "Metaspace", name));
+    if (list != 0) words += vm.memory.word(spi::plusWords(list, 4));
   }
-  const Address context = memory.word(
-      requireSymbol(vm.libjvm, "_ZN9metaspace16MetaspaceContext23_nonclass_space_contextE"));
-  const Address spaces = memory.word(spi::plusWords(context, 1));
-  return memory.word(memory.word(spi::plusWords(spaces, 3))) * kWordSize;
+  return words;
+}
+
+// Up to JDK 15 what unloaded classes had stays committed, in chunks that the next loaders get.
+std::uint64_t occupiedWords(const Vm& vm) {
+  if (vm.rules.feature() >= 16) return committedWords(vm);
+  const Address words = requireStaticMember(
+      vm.libjvm, vm.rules.feature() < 11 ? "MetaspaceAux" : "MetaspaceUtils", "_capacity_words");
+  return vm.memory.word(words) + vm.memory.word(words + kWordSize);
+}
+
+HeapUse measureMetaspace(const Vm& vm, spi::Gaps& gaps, std::uint64_t (*readWords)(const Vm&)) {
+  constexpr std::uint64_t kMoreThanAny = std::uint64_t{1} << 37;
+  const std::uint64_t limit = metaspaceLimit(vm).value_or(0);
+  const auto exact = gaps.readDetail("the present size of Metaspace", [&] {
+    const std::uint64_t words = readWords(vm);
+    if (words == 0 || words >= kMoreThanAny) spi::corrupt("the VM's count of it is damaged");
+    return words * kWordSize;
+  });
+  if (exact) return {*exact, limit};
+  const auto counted = PerfCounters(vm).number("sun.gc.metaspace.capacity");
+  if (counted.value_or(0) <= 0) spi::unavailable("no collection has counted it");
+  return {static_cast<std::uint64_t>(*counted), limit, false};
 }
 
 std::vector<spi::AddressRange> committedCode(const Vm& vm) {
@@ -56,22 +75,14 @@ std::optional<std::uint64_t> metaspaceLimit(const Vm& vm) {
   return limit && *limit < INT64_MAX ? limit : std::nullopt;
 }
 
-std::uint64_t metaspaceBytes(const Vm& vm) {
-  constexpr std::uint64_t kMoreThanAny = std::uint64_t{1} << 40;
-  const auto exact = spi::attempt([&] { return committedMetaspace(vm); });
-  if (exact && *exact != 0 && *exact < kMoreThanAny) return *exact;
-  // The counter is set after each collection.
-  const auto counted =
-      spi::probe([&] { return PerfCounters(vm).number("sun.gc.metaspace.capacity"); });
-  if (counted > 0) return static_cast<std::uint64_t>(*counted);
-  spi::orThrow(exact);
-  spi::corrupt("the VM's count of Metaspace is damaged");
-}
+HeapUse metaspaceUse(const Vm& vm) { return measureMetaspace(vm, vm.gaps, occupiedWords); }
 
 spi::VmMemory readNativeMemory(const Vm& vm, spi::Gaps& gaps) {
   spi::VmMemory memory;
   gaps.readDetail("the size of Metaspace", [&] {
-    memory.areas.push_back({MemoryArea::Kind::Metaspace, metaspaceBytes(vm), metaspaceLimit(vm)});
+    const HeapUse use = measureMetaspace(vm, gaps, committedWords);
+    memory.areas.push_back(
+        {MemoryArea::Kind::Metaspace, use.usedBytes, metaspaceLimit(vm), !use.isCurrent});
   });
   gaps.readDetail("the size of the code cache", [&] {
     memory.addCode(committedCode(vm), vm.flags.value("ReservedCodeCacheSize", kWordSize));

@@ -5,8 +5,10 @@
 
 namespace jdump::hotspot {
 
-/// The bytes that are committed, which is what -XX:MaxMetaspaceSize limits.
-std::uint64_t metaspaceBytes(const Vm& vm);
+/// What stands in the way of new classes: the committed bytes, less those that are free for reuse.
+/// A limit of 0 stands for none. If only the figure of the last collection can be had, the reason
+/// goes into the VM's gaps.
+HeapUse metaspaceUse(const Vm& vm);
 /// None unless -XX:MaxMetaspaceSize sets one.
 std::optional<std::uint64_t> metaspaceLimit(const Vm& vm);
 

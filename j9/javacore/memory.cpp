@@ -54,20 +54,43 @@ runtime::Lines segmentsOf(const Text& text, std::string_view type) {
   return {first, first != all.end() ? std::find_if(first + 1, all.end(), isHeading) : first};
 }
 
-// The last -Xmx counts. Without one, the VM has reserved the most that the heap may take.
-std::optional<std::uint64_t> heapLimitIn(const Text& text) {
-  static const Pattern kOption(R"(^2CIUSERARG +-(?:Xmx|XX:MaxHeapSize=)(\d{1,15})([kKmMgGtT]?)$)");
-  std::optional<std::uint64_t> limit;
+/// The last such option counts. The pattern has a group for the number, and one for its unit.
+std::optional<std::uint64_t> sizeOption(const Text& text, const Pattern& option) {
+  std::optional<std::uint64_t> size;
   for (const std::string_view record : text.section("ENVINFO")) {
     std::uint64_t number = 0;
-    if (std::string unit; runtime::partialMatch(record, kOption, &number, &unit))
-      limit = number << (unit.empty() ? 0 : 10 + std::string_view("kKmMgGtT").find(unit) / 2 * 10);
+    if (std::string unit; runtime::partialMatch(record, option, &number, &unit))
+      size = number << (unit.empty() ? 0 : 10 + std::string_view("kKmMgGtT").find(unit) / 2 * 10);
   }
-  if (limit) return limit;
-  for (const Category& each : categoriesIn(text)) {
-    if (each.name == "Java Heap") return each.bytes;
-  }
-  return std::nullopt;
+  return size;
+}
+
+std::optional<std::uint64_t> categoryBytes(const Text& text, std::string_view name) {
+  const std::vector<Category> tree = categoriesIn(text);
+  const auto found = std::ranges::find(tree, name, &Category::name);
+  return found != tree.end() ? std::optional(found->bytes) : std::nullopt;
+}
+
+// Without the option, the VM has reserved the most that the heap may take.
+std::optional<std::uint64_t> heapLimitIn(const Text& text) {
+  static const Pattern kOption(R"(^2CIUSERARG +-(?:Xmx|XX:MaxHeapSize=)(\d{1,15})([kKmMgGtT]?)$)");
+  const auto limit = sizeOption(text, kOption);
+  return limit ? limit : categoryBytes(text, "Java Heap");
+}
+
+// Without the option it is the heap's limit, or in Java 8 seven eighths of that. IBM's own Java 8
+// then has none.
+std::optional<std::uint64_t> directLimitIn(const Text& text) {
+  static const Pattern kOption(R"(^2CIUSERARG +-XX:MaxDirectMemorySize=(\d{1,15})([kKmMgGtT]?)$)");
+  if (const auto limit = sizeOption(text, kOption)) return limit;
+  const auto has = [&](std::string_view tag, std::string_view words) {
+    return std::ranges::any_of(text.section("ENVINFO"), [&](std::string_view record) {
+      return tagOf(record) == tag && record.find(words) != std::string_view::npos;
+    });
+  };
+  const auto heap = heapLimitIn(text);
+  if (!heap || !has("1CIJAVAVERSION", "JRE 1.8")) return heap;
+  return has("1CIJAVAVERSION", "(build 1.8") ? std::optional(*heap - *heap / 8) : std::nullopt;
 }
 
 }  // namespace
@@ -80,6 +103,10 @@ Health healthIn(const Text& text) {
   const auto used =
       numberIn<std::uint64_t>(text.section(" MEMINFO"), R"(^1STHEAPINUSE [^:]*: +(\d+) \()");
   if (const auto limit = heapLimitIn(text); used && limit >= used) health.heap = {*used, *limit};
+  const auto direct = categoryBytes(text, "Direct Byte Buffers");
+  // The category has each block's header too.
+  if (const auto limit = directLimitIn(text); direct && limit)
+    health.directMemory = {std::min(*direct, *limit), *limit};
   return health;
 }
 
@@ -99,7 +126,8 @@ MemoryUse memoryUseIn(const Text& text, const Health& health) {
   const std::vector<Category> tree = categoriesIn(text);
   for (const Category& each : tree) {
     if (each.name == "Threads") use.areas.push_back({Stacks, each.bytes});
-    if (each.name == "Direct Byte Buffers") use.areas.push_back({Direct, each.bytes});
+    if (each.name == "Direct Byte Buffers")
+      use.areas.push_back({Direct, each.bytes, directLimitIn(text)});
   }
   use.tracked = leavesOf(tree);
   return use;

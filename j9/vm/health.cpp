@@ -56,6 +56,28 @@ std::uint64_t survivorBytes(const Vm& vm) {
   return 0;
 }
 
+// The VM counts no errors, but each of its dump agents counts its events, up to the last that it
+// dumps. By default that is four.
+std::uint64_t dumpedErrors(const Vm& vm) {
+  constexpr std::size_t kMostAgents = 1000;
+  const auto field = [&](std::string_view name, Address agent) {
+    return vm.ddr.member(fmt::format("J9RASdumpAgent::{}", name)).read(agent);
+  };
+  const Address queue = vm.field("j9rasDumpFunctions");
+  if (queue == 0 || vm.ddr.member("J9RASdumpFunctions::reserved").read(queue) == 0) return 0;
+  std::uint64_t errors = 0;
+  std::size_t steps = 0;
+  for (Address agent = vm.ddr.member("J9RASdumpQueue::agents").read(queue); agent != 0;
+       agent = field("nextPtr", agent)) {
+    if (++steps > kMostAgents) spi::corrupt("the list of dump agents loops");
+    const Address filter = field("detailFilter", agent);
+    if (field("count", agent) > errors && filter != 0 &&
+        vm.memory.cString(filter) == "java/lang/OutOfMemoryError")
+      errors = field("count", agent);
+  }
+  return errors;
+}
+
 }  // namespace
 
 Health readHealth(const Vm& vm) {
@@ -75,7 +97,12 @@ Health readHealth(const Vm& vm) {
   if (health.heap &&
       (health.heap->usedBytes == 0 || health.heap->usedBytes > health.heap->maxBytes))
     health.heap.reset();
-  health.copyReserveBytes = spi::probe([&] { return survivorBytes(vm); }).value_or(0);
+  health.copyReserveBytes =
+      vm.gaps.readDetail("the size of the survivor space", [&] { return survivorBytes(vm); })
+          .value_or(0);
+  health.unexplainedErrors =
+      vm.gaps.readDetail("the VM's count of OutOfMemoryErrors", [&] { return dumpedErrors(vm); })
+          .value_or(0);
   health.collections = spi::attempt([&] { return readCollectors(vm); });
   return health;
 }

@@ -123,6 +123,20 @@ void addActivity(const Diagnosis& diagnosis, Rows& out) {
     addRow("Note", "main has ended, as is usual in a server that is listening", out);
 }
 
+void addThrownErrors(const Health& health, Rows& out) {
+  Parts parts;
+  for (const auto& [count, cause] :
+       {std::pair(health.heapErrors, "for want of heap"),
+        {health.metaspaceErrors, "for want of Metaspace"},
+        {health.directErrors, "for want of direct memory"},
+        {health.threadErrors, "for a thread that could not be started"},
+        {health.otherErrors, "for neither the heap nor Metaspace"},
+        {health.unexplainedErrors, "of unknown cause"}}) {
+    if (count != 0) parts.push_back(counted(count, "OutOfMemoryError") + " " + cause);
+  }
+  addJoined("Thrown", parts, "; ", out);
+}
+
 void addMemory(const Diagnosis& diagnosis, Rows& out) {
   const Health& health = diagnosis.health;
   if (const ReachableHeap* heap = diagnosis.memory.reachable()) {
@@ -141,9 +155,7 @@ void addMemory(const Diagnosis& diagnosis, Rows& out) {
   if (health.metaspace) addRow("Metaspace", heapUseText(*health.metaspace), out);
   if (health.directMemory && health.directMemory->usedBytes > health.directMemory->maxBytes / 10)
     addRow("Direct", heapUseText(*health.directMemory), out);
-  if (const std::uint64_t errors = health.heapErrors + health.metaspaceErrors;
-      errors != 0 && !diagnosis.memory.exhausted)
-    addRow("Thrown", counted(errors, "OutOfMemoryError"), out);
+  if (!diagnosis.memory.exhausted) addThrownErrors(health, out);
 }
 
 void addHealth(const Diagnosis& diagnosis, bool whole, Rows& out) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "javalib/jdk/direct_blocks.h"
 #include "runtime/heap/heap_trace.h"
 #include "runtime/heap/holders.h"
 #include "runtime/native/private_memory.h"
@@ -15,7 +16,8 @@ using AreaKind = MemoryArea::Kind;
 std::vector<LoaderGroup> loadersOf(const ObjectGraph& graph) {
   std::map<Address, std::uint64_t> classesByLoader;
   for (const LoadedClass& each : graph.classes().all()) {
-    ++classesByLoader[each.loader];
+    // The VM does not count array classes as loaded.
+    if (!each.type->name().starts_with('[')) ++classesByLoader[each.loader];
   }
   std::map<std::string, LoaderGroup> byClass;
   for (const auto& [loader, classes] : classesByLoader) {
@@ -70,19 +72,35 @@ void addCountedAreas(const HeapSource& source, spi::VmMemory own, spi::Gaps& gap
   if (reached.mappedBytes != 0) use.areas.push_back({AreaKind::Mapped, reached.mappedBytes});
 }
 
-// Direct buffers come from malloc(), and the VM maps Metaspace itself.
+std::uint64_t bytesIn(const MemoryUse& use, AreaKind kind) {
+  const auto area = std::ranges::find(use.areas, kind, &MemoryArea::kind);
+  return area != use.areas.end() ? area->usedBytes : 0;
+}
+
+/// Gives what is left of `bytes` once the area has no more.
+std::uint64_t takeFrom(MemoryArea& area, std::uint64_t bytes) {
+  const std::uint64_t taken = std::min(area.usedBytes, bytes);
+  area.usedBytes -= taken;
+  return bytes - taken;
+}
+
+// Direct buffers come from malloc(), which need not be glibc's, and the VM maps Metaspace itself.
 void addEstimatedAreas(const HeapSource& source, std::vector<spi::AddressRange> known,
-                       MemoryUse& use) {
+                       spi::Gaps& gaps, MemoryUse& use) {
   known.push_back(source.jvm.heapLayout().addresses());
-  PrivateMemory measured =
-      measurePrivateMemory(source.process, std::move(known), source.threads.index().all());
-  for (const MemoryArea& area : use.areas) {
-    if (area.kind != AreaKind::Metaspace && area.kind != AreaKind::Direct) continue;
-    std::uint64_t& within =
-        (area.kind == AreaKind::Direct ? measured.malloc : measured.other).usedBytes;
-    within -= std::min(within, area.usedBytes);
-  }
-  use.areas.insert(use.areas.end(), {measured.stacks, measured.malloc, measured.other});
+  const std::uint64_t direct = bytesIn(use, AreaKind::Direct);
+  std::vector<spi::AddressRange> buffers;
+  if (direct != 0)
+    gaps.readDetail("where the direct buffers lie",
+                    [&] { buffers = javalib::directBlocksOf(source.jvm.heap()); });
+  PrivateMemory measured = measurePrivateMemory(source.process, std::move(known),
+                                                std::move(buffers), source.threads.index().all());
+  const bool hasMalloc = measured.malloc.usedBytes != 0;
+  const std::uint64_t notInMalloc =
+      takeFrom(measured.malloc, direct - std::min(direct, measured.buffersElsewhere));
+  takeFrom(measured.other, notInMalloc + bytesIn(use, AreaKind::Metaspace));
+  use.areas.insert(use.areas.end(), {measured.stacks, measured.other});
+  if (hasMalloc) use.areas.push_back(measured.malloc);
 }
 
 }  // namespace
@@ -95,7 +113,7 @@ MemoryUse measureMemory(const HeapSource& source) {
   const spi::VmMemory own = source.jvm.nativeMemory(gaps);
   addCountedAreas(source, own, gaps, use);
   gaps.readDetail("the rest of the process's memory",
-                  [&] { addEstimatedAreas(source, own.codeRanges, use); });
+                  [&] { addEstimatedAreas(source, own.codeRanges, gaps, use); });
   std::ranges::stable_sort(use.areas, {}, &MemoryArea::kind);
   for (const Gap& gap : gaps.all()) {
     Problem& problem = use.problems.emplace_back(gap.problem);

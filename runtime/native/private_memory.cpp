@@ -53,16 +53,41 @@ std::map<Address, Address> findStacks(const spi::Process& process,
   return stacks;
 }
 
+/// `ranges` are in order.
+std::uint64_t bytesInPage(std::span<const spi::AddressRange> ranges, Address page) {
+  const Address end = page + spi::kPageSize;
+  std::uint64_t bytes = 0;
+  for (auto each = std::ranges::upper_bound(ranges, page, {}, &spi::AddressRange::end);
+       each != ranges.end() && each->begin < end; ++each) {
+    bytes += std::min(each->end, end) - std::max(each->begin, page);
+  }
+  return std::min<std::uint64_t>(bytes, spi::kPageSize);
+}
+
+void addOtherPage(const spi::Memory& memory, Address page,
+                  std::span<const spi::AddressRange> buffers, PrivateMemory& measured) {
+  const std::uint64_t ofBuffers = bytesInPage(buffers, page);
+  measured.buffersElsewhere += ofBuffers;
+  if (isWritten(memory, page)) measured.other.usedBytes += spi::kPageSize - ofBuffers;
+}
+
 }  // namespace
 
 PrivateMemory measurePrivateMemory(const spi::Process& process,
                                    std::vector<spi::AddressRange> leftOut,
+                                   std::vector<spi::AddressRange> buffers,
                                    std::span<const JavaThread> threads) {
   const spi::Memory& memory = process.memoryForSearch();
   const std::vector<spi::AddressRange> ranges = process.anonymousRanges();
   const std::map<Address, Address> stacks = findStacks(process, ranges, threads);
   const Address programBreak = programBreakOf(process).value_or(0);
   std::ranges::sort(leftOut, {}, &spi::AddressRange::end);
+  std::ranges::sort(buffers, {}, &spi::AddressRange::end);
+  // Under another malloc(), data that only looks like one of glibc's blocks must not pass for one.
+  const bool hasArena = std::ranges::any_of(ranges, [&](const spi::AddressRange& range) {
+    return range.contains(programBreak - 1) ||
+           mallocBlockAt(memory, range).value_or(MallocBlock()).beginsArena;
+  });
   PrivateMemory measured;
   for (const spi::AddressRange& range : ranges) {
     if (range.contains(programBreak - 1)) {
@@ -75,7 +100,8 @@ PrivateMemory measurePrivateMemory(const spi::Process& process,
       const auto stack = stacks.find(at);
       const auto known = std::ranges::upper_bound(leftOut, at, {}, &spi::AddressRange::end);
       const bool isLeftOut = known != leftOut.end() && known->contains(at);
-      const auto block = isLeftOut ? std::nullopt : mallocBlockAt(memory, {at, range.end});
+      const auto block =
+          isLeftOut || !hasArena ? std::nullopt : mallocBlockAt(memory, {at, range.end});
       if (isLeftOut) {
         size = spi::alignUp(std::min(known->end, range.end) - at, spi::kPageSize);
       } else if (stack != stacks.end()) {
@@ -88,7 +114,7 @@ PrivateMemory measurePrivateMemory(const spi::Process& process,
         if (block->beginsArena) ++*measured.malloc.count;
       } else {
         size = spi::kPageSize;
-        if (isWritten(memory, at)) measured.other.usedBytes += size;
+        addOtherPage(memory, at, buffers, measured);
       }
     }
   }

@@ -16,11 +16,15 @@ struct PrivateMemory {
   MemoryArea malloc{MemoryArea::Kind::Malloc, 0, {}, true, 0};
   /// The other pages that are not all zeros.
   MemoryArea other{MemoryArea::Kind::Other, 0, {}, true};
+  /// The bytes of the direct buffers that lie outside glibc's blocks, as under another malloc().
+  /// They are not part of `other`.
+  std::uint64_t buffersElsewhere = 0;
 };
 
-/// `leftOut` is what the VM has measured itself.
+/// `leftOut` is what the VM has measured itself, and `buffers` are the direct buffers.
 PrivateMemory measurePrivateMemory(const spi::Process& process,
                                    std::vector<spi::AddressRange> leftOut,
+                                   std::vector<spi::AddressRange> buffers,
                                    std::span<const JavaThread> threads);
 
 }  // namespace jdump::runtime

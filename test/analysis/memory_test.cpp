@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <fstream>
+#include <map>
+
 #include "test/support/both_vms.h"
 #include "test/support/crashes.h"
 #include "test/support/slim.h"
@@ -66,6 +69,114 @@ TEST_P(DirectMemory, ThatIsFullHasItsHolder) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, DirectMemory, testing::ValuesIn(survivedOnBothVms("direct")), kByName);
+
+Recipe metaspaceShortage() {
+  Recipe recipe = shortage("metaspace");
+  recipe.jvmOptions = recipe.jvmOptions + Strings{"-Dtable=1",
+                                                  "-Xmx200m",
+                                                  "-Xmn150m",
+                                                  "-Xms200m",
+                                                  "-XX:MetaspaceSize=20m",
+                                                  "-XX:MaxMetaspaceSize=20m"};
+  return recipe.lean().with({"--no-record"});
+}
+
+class Metaspace : public OnBothVms {};
+
+TEST_P(Metaspace, ThatHasFilledSinceTheLastCollectionHasItsHolder) {
+  const Strings screen = firstScreenOf(core());
+  EXPECT_THAT(screen.at(0),
+              MatchesRegex("MEMORY  Holders.PLUGINS holds .* of the classes in Metaspace"));
+  EXPECT_THAT(screen, testing::Contains(MatchesRegex("Metaspace +1[89].. MiB of 20.0 MiB")));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Metaspace, testing::ValuesIn(onEveryJdk(metaspaceShortage())), kByName);
+
+/// Each of these has a third of its heap in use.
+Recipe survivor(const std::string& error, bool forgets = false) {
+  return Recipe{
+      "survivor_" + error + (forgets ? "_forgotten" : ""),
+      {},
+      {"Survivor"},
+      {"-Derror=" + error, forgets ? "-Dforget=true" : "-Dforget=false", "-Dtable=1", "-Xmx48m",
+       "-XX:+UseSerialGC", "-XX:MaxMetaspaceSize=20m", "-XX:MaxDirectMemorySize=8m"}};
+}
+
+class CauseOfError : public testing::TestWithParam<Recipe> {};
+
+TEST_P(CauseOfError, IsChargedOnlyToWhatRanOut) {
+  const std::map<std::string, std::string> rows{
+      {"thread", "for a thread that could not be started"},
+      {"thread_forgotten", "for neither the heap nor Metaspace"},
+      {"array", "for neither the heap nor Metaspace"},
+      {"metaspace", "for want of Metaspace"},
+      {"heap", "for want of heap"},
+      {"heap_forgotten", "for want of heap"}};
+  const std::string error = GetParam().name.substr(GetParam().name.find("survivor_") + 9);
+  const Core core(GetParam());
+  const Strings screen = firstScreenOf(core.path());
+  EXPECT_THAT(screen, testing::Contains("Thrown     1 OutOfMemoryError " + rows.at(error)));
+  EXPECT_THAT(screen.at(0),
+              testing::StartsWith(error.starts_with("heap") ? "MEMORY  Survivor.CATALOG holds"
+                                                            : "NO DEADLOCK FOUND"));
+  const ScratchFolder folder;
+  EXPECT_EQ(firstScreenOf(makeSlim(core.path(), folder / "slim")).at(0), screen.at(0));
+  core.discardUnlessFailed();
+}
+
+std::vector<Recipe> survivors() {
+  std::vector<Recipe> all;
+  for (const Recipe& recipe : {survivor("thread"), survivor("thread", true), survivor("array"),
+                               survivor("metaspace"), survivor("heap"), survivor("heap", true)}) {
+    std::ranges::move(onEveryJdk(recipe.lean().with({"--no-record"})), std::back_inserter(all));
+  }
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(, CauseOfError, testing::ValuesIn(survivors()), kByName);
+
+class LargeDirectBuffers : public OnBothVms {};
+
+TEST_P(LargeDirectBuffers, AreAFindingOnlyOnceOneWasRefused) {
+  const bool wasRefused = GetParam().name.ends_with("direct");
+  const Strings screen = firstScreenOf(core());
+  EXPECT_THAT(screen.at(0), testing::StartsWith(
+                                wasRefused ? "MEMORY  Survivor.LEAK holds 100% of the direct memory"
+                                           : "NO DEADLOCK FOUND"));
+  const ScratchFolder folder;
+  EXPECT_EQ(firstScreenOf(makeSlim(core(), folder / "slim")).at(0), screen.at(0));
+}
+
+INSTANTIATE_TEST_SUITE_P(Refused, LargeDirectBuffers,
+                         testing::ValuesIn(onBothVms(survivor("direct"))), kByName);
+INSTANTIATE_TEST_SUITE_P(Healthy, LargeDirectBuffers,
+                         testing::ValuesIn(onBothVms(survivor("none"), {17})), kByName);
+
+TEST(DirectMemoryInJavacore, ThatIsFullIsNoAllClear) {
+  const ScratchFolder folder;
+  const auto headlineWith = [&](const std::string& bytes) {
+    std::ofstream(folder / "javacore.txt") << R"(0SECTION       TITLE subcomponent dump routine
+1TISIGINFO     Dump Event "user" (00004000) received
+0SECTION       ENVINFO subcomponent dump routine
+1CIJAVAVERSION JRE 1.8.0 Linux amd64-64 (build 1.8.0_462-b08)
+2CIUSERARG               -Xmx64m
+0SECTION       NATIVEMEMINFO subcomponent dump routine
+5MEMUSER       |  |  |  +--Direct Byte Buffers: )"
+                                           << bytes << R"( bytes / 56 allocations
+0SECTION       THREADS subcomponent dump routine
+3XMTHREADINFO      "main" J9VMThread:0x0000000000015000, omrthread_t:0x00007F0000007C70, java/lang/Thread:0x00000000FC001000, state:R, prio=5
+3XMJAVALTHREAD            (java/lang/Thread getId:0x1, isDaemon:false)
+3XMTHREADINFO3           Java callstack:
+4XESTACKTRACE                at Shop.main(Shop.java:3)
+0SECTION       Javadump End section
+NULL           ---------------------- END OF DUMP -------------------------------------
+)";
+    return firstScreenOf(folder / "javacore.txt").at(0);
+  };
+  EXPECT_THAT(headlineWith("56,004,480"),
+              MatchesRegex("INCOMPLETE .*direct memory is nearly full.*"));
+  EXPECT_THAT(headlineWith("6,004,480"), testing::StartsWith("NO DEADLOCK FOUND"));
+}
 
 class FullOfWhatCanBeFreed : public OnBothVms {};
 
@@ -142,14 +253,43 @@ INSTANTIATE_TEST_SUITE_P(
              "a variable of scenarios.LibraryLeaks$H2.play"}),
     kByName);
 
-TEST_F(WithCrashes, OneHugeRequestBlamesNoHolder) {
-  const Core core(crashRecipe("oom"));
+class FailedRequest : public WithCrashes, public testing::WithParamInterface<int> {};
+
+TEST_P(FailedRequest, ThatIsHugeBlamesNoHolder) {
+  const Core core(crashRecipe("oom", GetParam()));
+  // JDK 8 does not keep the size.
+  const bool hasSize = GetParam() > 8;
   EXPECT_EQ(
       firstScreenOf(core.path()).at(0),
-      "CRASH  out of memory (Java heap space): the heap had room, so one request was too large");
+      "CRASH  out of memory (Java heap space): the heap had room" +
+          std::string(hasSize ? ", so one request was too large"
+                              : " after a full collection, so one request was likely too large"));
+  if (hasSize) {
+    // Crash asks for a long[1 << 28], which has a header too.
+    EXPECT_NEAR(double(jsonReport(core.path())["crash"]["wanted_bytes"].integer()), 8.0 * (1 << 28),
+                24);
+  }
   EXPECT_THAT(analyze({core.path(), "--heap", "never"}).out,
               HasSubstr("jdump-analyze memory CORE"));
 }
+
+TEST_P(FailedRequest, WhileJniKeepsTheCollectorOutIsNotCalledTooLarge) {
+  if (GetParam() > 21) GTEST_SKIP() << "from JDK 22, G1 collects in spite of critical regions";
+  Recipe recipe = crashRecipe("Shortage$CriticalRegions", GetParam());
+  std::ranges::replace(recipe.jvmOptions, std::string("-XX:+UseSerialGC"),
+                       std::string("-XX:+UseG1GC"));
+  recipe.jvmOptions.emplace_back("-XX:GCLockerRetryAllocationCount=0");
+  const Core core(recipe);
+  EXPECT_EQ(firstScreenOf(core.path()).at(0),
+            "CRASH  out of memory (Java heap space): the heap had room, but JNI critical regions "
+            "likely kept the collector out");
+  core.discardUnlessFailed();
+}
+
+INSTANTIATE_TEST_SUITE_P(, FailedRequest, testing::Values(8, 11, 17, 21, 25, 27),
+                         [](const auto& each) {
+                           return "jdk" + std::to_string(each.param) + "_request";
+                         });
 
 }  // namespace
 }  // namespace jdump::test

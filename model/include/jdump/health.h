@@ -46,12 +46,23 @@ struct Health final {
   /// Each of these two is none unless it is in use, and has a limit.
   std::optional<HeapUse> metaspace = {};
   std::optional<HeapUse> directMemory = {};
-  /// The OutOfMemoryErrors that HotSpot has thrown for want of each. They are counted only once
-  /// there has been a collection.
+  /// The OutOfMemoryErrors that the VM is known to have thrown for want of each.
   std::uint64_t heapErrors = 0;
   std::uint64_t metaspaceErrors = 0;
   /// The part of the heap that the collector keeps empty to copy into. 0 if it is not known.
   std::uint64_t copyReserveBytes = 0;
+  /// The OutOfMemoryErrors for a thread that could not be started.
+  std::uint64_t threadErrors = 0;
+  /// Those for something else that is neither the heap nor Metaspace, such as native memory.
+  std::uint64_t otherErrors = 0;
+  /// Those whose cause the VM does not record, or no longer does.
+  std::uint64_t unexplainedErrors = 0;
+  /// One of the latest collections had to wait for threads to leave JNI critical regions.
+  bool wasCollectorLockedOut = false;
+  /// Direct memory is over half full, and has no room for another buffer like its largest.
+  bool isDirectMemoryTight = false;
+  /// If so, the OutOfMemoryErrors for want of it that still lie in the heap.
+  std::uint64_t directErrors = 0;
 };
 
 }  // namespace jdump
