@@ -17,19 +17,24 @@ std::optional<Problem> whyWholeCoreIsTooCostly(TaskId process, int temporary) {
   // The core has the files of the JDK too, of which little is resident.
   constexpr std::uint64_t kUsualFiles = 256 << 20;
   const std::uint64_t used = memoryInUse(process);
-  if (used > kCopiedInASecond)
-    return Problem{ProblemKind::Limit,
-                   fmt::format("the capture left out the heap, since copying the JVM's {} MiB "
-                               "could stop it for more than a second",
-                               used >> 20),
+  const auto leftOut = [&](const std::string& cause) {
+    return Problem{ProblemKind::Limit, "the capture left out the heap, since " + cause,
                    fmt::format("to allow that: jdump-analyze --pid {} --heap always", process)};
+  };
+  if (used > kCopiedInASecond)
+    return leftOut(
+        fmt::format("copying the JVM's {} MiB could stop it for more than a second", used >> 20));
+  // The trace, and a file in memory, count against the limit of a container, which the JVM may
+  // share.
+  const std::uint64_t spare = util::freeMemory();
+  if (spare < used)
+    return leftOut(
+        fmt::format("tracing it could use up the {} MiB of memory that are free", spare >> 20));
   struct statfs disk {};
   if (fstatfs(temporary, &disk) != 0) return std::nullopt;
-  // A file in memory counts against the limit of a container, which the JVM may share.
   const std::uint64_t onDisk =
       disk.f_blocks != 0 ? disk.f_bavail * static_cast<std::uint64_t>(disk.f_bsize) : UINT64_MAX;
-  const std::uint64_t room =
-      disk.f_type == TMPFS_MAGIC ? std::min(onDisk, util::freeMemory() / 2) : onDisk;
+  const std::uint64_t room = disk.f_type == TMPFS_MAGIC ? std::min(onDisk, spare - used) : onDisk;
   if (room >= used + kUsualFiles) return std::nullopt;
   return Problem{
       ProblemKind::Limit,
