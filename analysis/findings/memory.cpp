@@ -77,8 +77,11 @@ Finding blameHolder(const Shortage& shortage, const ReachableHeap& heap) {
 
 /// The area that the errors with no recorded cause were likely for: the fullest, if it is half
 /// full.
-std::optional<AreaKind> likelyCauseOfErrors(const Health& health, const MemoryUse& use) {
-  if (health.unexplainedErrors == 0) return std::nullopt;
+std::optional<AreaKind> likelyCauseOfErrors(const Observations& observed) {
+  const Health& health = observed.health;
+  const MemoryUse& use = *observed.memory.use;
+  // The error that the dump was taken for may be among them, and its cause is known.
+  if (health.unexplainedErrors == 0 || observed.memory.exhausted) return std::nullopt;
   std::optional<AreaKind> fullest;
   double most = 0.5;
   for (const MemoryArea& area : use.areas) {
@@ -96,11 +99,11 @@ std::optional<AreaKind> likelyCauseOfErrors(const Health& health, const MemoryUs
 
 /// The OutOfMemoryErrors that the VM has lived through, for want of one area.
 struct SurvivedErrors {
-  SurvivedErrors(const Health& health, const MemoryUse& use, AreaKind area)
-      : likely(likelyCauseOfErrors(health, use) == area ? health.unexplainedErrors : 0) {
-    if (area == AreaKind::JavaHeap) certain = health.heapErrors;
-    if (area == AreaKind::Metaspace) certain = health.metaspaceErrors;
-    if (area == AreaKind::Direct) certain = health.directErrors;
+  SurvivedErrors(const Observations& observed, AreaKind area)
+      : likely(likelyCauseOfErrors(observed) == area ? observed.health.unexplainedErrors : 0) {
+    if (area == AreaKind::JavaHeap) certain = observed.health.heapErrors;
+    if (area == AreaKind::Metaspace) certain = observed.health.metaspaceErrors;
+    if (area == AreaKind::Direct) certain = observed.health.directErrors;
   }
 
   bool any() const { return certain + likely != 0; }
@@ -179,7 +182,7 @@ std::optional<Finding> findHeapShortage(const Observations& observed, const Memo
   const std::uint64_t limit = area != use.areas.end() ? area->limitBytes.value_or(0) : 0;
   const Health& health = observed.health;
   const bool hasRunOut = observed.memory.exhausted == AreaKind::JavaHeap;
-  const SurvivedErrors errors(health, use, AreaKind::JavaHeap);
+  const SurvivedErrors errors(observed, AreaKind::JavaHeap);
   const double share = ratio(heap.liveBytes, limit);
   // An array that doubles fails long before the heap is full.
   const bool isMuch = share >= kLeadingShare || limit == 0;
@@ -213,7 +216,7 @@ std::optional<Finding> findMetaspaceShortage(const Observations& observed, const
   // The classes that nothing leads to go with the next full collection.
   const bool areAlive = isNearlyFull(HeapUse{use.reachable->classes, classes});
   const bool hasRunOut = observed.memory.exhausted == AreaKind::Metaspace;
-  const SurvivedErrors errors(observed.health, use, AreaKind::Metaspace);
+  const SurvivedErrors errors(observed, AreaKind::Metaspace);
   const bool isShort =
       isNearlyFull(taken) || (errors.any() && 2 * taken.usedBytes >= taken.maxBytes);
   if (!hasRunOut && !(areAlive && isShort)) return std::nullopt;
@@ -233,7 +236,7 @@ std::optional<Finding> findDirectShortage(const Observations& observed, const Me
   const auto& counted = observed.health.directMemory;
   const HeapUse live{use.reachable->directBytes, counted ? counted->maxBytes : 0};
   const bool hasRunOut = observed.memory.exhausted == AreaKind::Direct;
-  const SurvivedErrors errors(observed.health, use, AreaKind::Direct);
+  const SurvivedErrors errors(observed, AreaKind::Direct);
   const bool isMuch = ratio(live.usedBytes, live.maxBytes) >= kLeadingShare;
   if (!hasRunOut && !isNearlyFull(live) && !(errors.any() && isMuch)) return std::nullopt;
   Shortage shortage{"direct",

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Keeps a third of the heap, and lives through the OutOfMemoryError that the property "error" names.
+ * Keeps a "percent" of the heap, and lives through the OutOfMemoryError that the property "error" names.
  * With "forget", later exceptions push the error out of the VM's log.
  */
 final class Survivor {
@@ -13,7 +13,7 @@ final class Survivor {
     static final List<Object> LEAK = new ArrayList<>();
 
     static void start() throws Exception {
-        while (CATALOG.size() < Runtime.getRuntime().maxMemory() / 3 / 4000) {
+        while (CATALOG.size() < Runtime.getRuntime().maxMemory() * Integer.getInteger("percent", 33) / 100 / 4000) {
             CATALOG.add(new byte[4000]);
         }
         System.gc();

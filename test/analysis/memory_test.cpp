@@ -135,6 +135,30 @@ std::vector<Recipe> survivors() {
 
 INSTANTIATE_TEST_SUITE_P(, CauseOfError, testing::ValuesIn(survivors()), kByName);
 
+std::vector<Recipe> survivorsOnOpenJ9() {
+  std::vector<Recipe> recipes{survivor("array"), survivor("heap")};
+  recipes.back().jvmOptions.emplace_back("-Dpercent=55");
+  for (Recipe& recipe : recipes) {
+    // It counts as the default agents do, and writes nothing.
+    recipe.jvmOptions.emplace_back(
+        "-Xdump:silent:events=systhrow,filter=java/lang/OutOfMemoryError");
+    recipe = recipe.with({"--no-record", "--delay", "1200"});
+  }
+  return withoutDumpAtError(onEveryOpenJ9(recipes));
+}
+
+class ErrorOnOpenJ9 : public OnBothVms {};
+
+TEST_P(ErrorOnOpenJ9, IsChargedOnlyToAnAreaThatIsHalfFull) {
+  const Strings screen = firstScreenOf(core());
+  EXPECT_THAT(screen, testing::Contains("Thrown     1 OutOfMemoryError of unknown cause"));
+  EXPECT_THAT(screen.at(0),
+              testing::StartsWith(setting() == "survivor_heap" ? "MEMORY  Survivor.CATALOG holds"
+                                                               : "NO DEADLOCK FOUND"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, ErrorOnOpenJ9, testing::ValuesIn(survivorsOnOpenJ9()), kByName);
+
 class LargeDirectBuffers : public OnBothVms {};
 
 TEST_P(LargeDirectBuffers, AreAFindingOnlyOnceOneWasRefused) {
@@ -157,6 +181,7 @@ TEST(DirectMemoryInJavacore, ThatIsFullIsNoAllClear) {
   const auto headlineWith = [&](const std::string& bytes) {
     std::ofstream(folder / "javacore.txt") << R"(0SECTION       TITLE subcomponent dump routine
 1TISIGINFO     Dump Event "user" (00004000) received
+1TIPREPSTATE   Prep State: 0x84 (exclusive_vm_access+trace_disabled)
 0SECTION       ENVINFO subcomponent dump routine
 1CIJAVAVERSION JRE 1.8.0 Linux amd64-64 (build 1.8.0_462-b08)
 2CIUSERARG               -Xmx64m
@@ -166,6 +191,7 @@ TEST(DirectMemoryInJavacore, ThatIsFullIsNoAllClear) {
 0SECTION       THREADS subcomponent dump routine
 3XMTHREADINFO      "main" J9VMThread:0x0000000000015000, omrthread_t:0x00007F0000007C70, java/lang/Thread:0x00000000FC001000, state:R, prio=5
 3XMJAVALTHREAD            (java/lang/Thread getId:0x1, isDaemon:false)
+3XMTHREADINFO1            (native thread ID:0x101A, native priority:0x5, native policy:UNKNOWN, vmstate:R, vm thread flags:0x00000020)
 3XMTHREADINFO3           Java callstack:
 4XESTACKTRACE                at Shop.main(Shop.java:3)
 0SECTION       Javadump End section
@@ -194,6 +220,16 @@ INSTANTIATE_TEST_SUITE_P(Garbage, FullOfWhatCanBeFreed,
                          testing::ValuesIn(onBothVms(shortage("garbage"), {8, 25})), kByName);
 INSTANTIATE_TEST_SUITE_P(Soft, FullOfWhatCanBeFreed,
                          testing::ValuesIn(onBothVms(shortage("soft"), {8, 25})), kByName);
+
+Recipe withoutCounters(Recipe recipe) {
+  recipe.name += "_uncounted";
+  recipe.jvmOptions.emplace_back("-XX:-UsePerfData");
+  return recipe;
+}
+
+INSTANTIATE_TEST_SUITE_P(SoftWithoutCounters, FullOfWhatCanBeFreed,
+                         testing::ValuesIn(onBothVms(withoutCounters(shortage("soft")), {17})),
+                         kByName);
 INSTANTIATE_TEST_SUITE_P(Direct, FullOfWhatCanBeFreed,
                          testing::ValuesIn(onBothVms(shortage("direct_garbage"), {17})), kByName);
 
