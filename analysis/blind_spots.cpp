@@ -62,7 +62,7 @@ std::optional<Problem> findNewerChecks(const Dump& dump) {
 }
 
 std::vector<BlindSpot> findBlindSpots(const Dump& dump, const Activity& activity,
-                                      const Health& health) {
+                                      const Health& health, const MemoryCheck& memory) {
   const auto runtime = dump.runtime();
   if (!runtime) return {{"no JVM could be read", runtime.problem()}};
   if (!dump.format().hasAllStacks)
@@ -78,8 +78,9 @@ std::vector<BlindSpot> findBlindSpots(const Dump& dump, const Activity& activity
   if (runtime->threads().empty()) spots.push_back(withoutCause("no Java thread was found"));
   addUnknownWaits(runtime->threads(), spots);
   addBrokenStacks(activity.withBrokenStack, spots);
-  // Many VMs keep no counts, which hides nothing while the heap has room.
-  if (!health.collections && (isNearlyFull(health.heap) || isNearlyFull(health.oldGeneration)))
+  // Many VMs keep no counts, which hides nothing while the heap has room, or can make it.
+  if (!health.collections && !memory.canFreeHeap(health) &&
+      (isNearlyFull(health.heap) || isNearlyFull(health.oldGeneration)))
     spots.push_back(
         BlindSpot::causedBy(health.collections.problem(),
                             "the heap is nearly full, and its collections are not known"));

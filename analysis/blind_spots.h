@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/memory/memory_check.h"
 #include "analysis/threads/activity.h"
 #include "jdump/dump.h"
 
@@ -20,7 +21,7 @@ struct BlindSpot {
 
 /// The gravest first. It goes by the reads that have failed so far, so it comes after the findings.
 std::vector<BlindSpot> findBlindSpots(const Dump& dump, const Activity& activity,
-                                      const Health& health);
+                                      const Health& health, const MemoryCheck& memory);
 /// The warning for a slim core that is whole, but lacks what this release would look at too.
 std::optional<Problem> findNewerChecks(const Dump& dump);
 

@@ -35,7 +35,7 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
     if (dump.format().hasAllStacks) activity = Activity(threads);
     health = runtime->health();
     memory = MemoryCheck(dump, health, effort.tracing);
-    waits = WaitCheck(dump, health, effort.tracing);
+    waits = WaitCheck(*runtime, effort.tracing);
   }
   const auto image = dump.image();
   findings =
@@ -44,7 +44,7 @@ Diagnosis::Diagnosis(Dump analysed, Effort effort)
               walksAllStacks ? FindingKind::Needs::AllStacks : FindingKind::Needs::WaitGraph);
   lackedHeap = waits.hasFailed() || memory.whyNotTraced;
   if (findings.empty() && !hasCrashed()) lead = findLead(activity, waits);
-  blindSpots = findBlindSpots(dump, activity, health);
+  blindSpots = findBlindSpots(dump, activity, health, memory);
   noteUnknownHolders();
   blindSpots.insert(blindSpots.end(), waits.skipped().begin(), waits.skipped().end());
   noteBlindSpots();

@@ -4,6 +4,7 @@
 
 #include "javalib/jdk/inspection.h"
 #include "runtime/heap/core_heap.h"
+#include "runtime/heap/direct_memory.h"
 #include "runtime/heap/heap_trace.h"
 #include "runtime/heap/held_locks.h"
 #include "runtime/heap/histogram.h"
@@ -35,16 +36,7 @@ class CoreRuntime final : public backend::Runtime {
 
   Health health() const override {
     Health health = jvm_->health();
-    // Finding the JDK's class for it reads all classes, which a slim core need not keep.
-    const auto direct = spi::probe([&] {
-      return process_.search(spi::kDirectMemorySearch, [&]() -> std::vector<std::uint64_t> {
-        jvm_->heapLayout().requireTraceable();
-        const auto memory = javalib::directMemoryOf(jvm_->heap());
-        if (!memory) return {};
-        return {memory->use.usedBytes, memory->use.maxBytes};
-      });
-    });
-    if (direct && direct->size() == 2) health.directMemory = {direct->front(), direct->back()};
+    addDirectMemory(source_, health);
     return health;
   }
 

@@ -93,8 +93,7 @@ std::vector<Growth> findGrowth(const Diagnosis& first, const Diagnosis& last, He
   compare(Heap, kLeastBytes, usedBytesOf(&Health::heap));
   compare(Metaspace, kLeastBytes, usedBytesOf(&Health::metaspace));
   compare(DirectMemory, kLeastBytes, usedBytesOf(&Health::directMemory));
-  if (!whyNotToTrace(first.dump, first.health, tracing) &&
-      !whyNotToTrace(last.dump, last.health, tracing)) {
+  if (tracing != HeapTracing::Never) {
     compare(Class, kLeastBytes, measureClasses);
     compare(Holder, kLeastBytes, measureHolders);
   }

@@ -33,10 +33,9 @@ std::string_view suspicionFrom(const Health& health) {
 
 }  // namespace
 
-std::optional<Problem> whyNotToTrace(const Dump& /*dump*/, const Health& /*health*/,
-                                     HeapTracing tracing) {
+std::optional<Problem> whyNotToTrace(HeapTracing tracing) {
   if (tracing != HeapTracing::Never) return std::nullopt;
-  return Problem{ProblemKind::Limit, "the heap was not to be traced", ""};
+  return Problem{ProblemKind::Limit, "the heap was not to be traced", "leave out --heap never"};
 }
 
 MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tracing)
@@ -51,11 +50,8 @@ MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tra
     whyNotTraced = Problem{ProblemKind::Unavailable, "the dump has no objects", "take a core"};
   if (!runtime || !dump.format().hasMemory || (suspicion.empty() && tracing != HeapTracing::Always))
     return;
-  whyNotTraced = whyNotToTrace(dump, health, tracing);
-  if (whyNotTraced) {
-    whyNotTraced->hint = "jdump-analyze memory CORE says who holds it";
-    return;
-  }
+  whyNotTraced = whyNotToTrace(tracing);
+  if (whyNotTraced) return;
   auto measured = runtime->memoryUse();
   if (!measured) {
     whyNotTraced = measured.problem();

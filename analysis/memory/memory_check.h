@@ -11,7 +11,7 @@ using jdump::HeapTracing;
 constexpr std::string_view kMemoryHint = "To see who holds the memory: jdump-analyze memory CORE";
 
 /// None if a report may trace the heap, once it has a reason to.
-std::optional<Problem> whyNotToTrace(const Dump& dump, const Health& health, HeapTracing tracing);
+std::optional<Problem> whyNotToTrace(HeapTracing tracing);
 
 /// Whether memory looks short, and if it was traced, who holds it.
 struct MemoryCheck {

@@ -4,8 +4,8 @@
 
 namespace jdump::analysis {
 
-WaitCheck::WaitCheck(const Dump& dump, const Health& health, HeapTracing tracing)
-    : runtime_(*dump.runtime()), whyNotToTrace_(whyNotToTrace(dump, health, tracing)) {}
+WaitCheck::WaitCheck(const JavaRuntime& runtime, HeapTracing tracing)
+    : runtime_(runtime), whyNotToTrace_(whyNotToTrace(tracing)) {}
 
 const Result<std::vector<WaitOutlook>>& WaitCheck::outlooks() {
   if (!outlooks_) outlooks_ = whyNotToTrace_ ? *whyNotToTrace_ : runtime_->waitOutlooks();

@@ -16,7 +16,7 @@ class WaitCheck {
  public:
   /// One that refuses every question.
   WaitCheck() = default;
-  WaitCheck(const Dump& dump, const Health& health, HeapTracing tracing);
+  WaitCheck(const JavaRuntime& runtime, HeapTracing tracing);
 
   const Result<std::vector<WaitOutlook>>& outlooks();
   /// As JavaRuntime::referrersOf().

@@ -81,7 +81,9 @@ void findHolders(ObjectGraph& graph, MemoryUse& use) {
   GraphReader reader(graph);
   for (const NodeId node : retention.wanted()) {
     const GraphObject object = reader.open(retention.nodes()[node].address);
-    if (const LoadedClass* loaded = graph.classes().withMirror(object.address)) {
+    // As in the VM's own count, the class of an array is none.
+    if (const LoadedClass* loaded = graph.classes().withMirror(object.address);
+        loaded != nullptr && !loaded->type->name().starts_with('[')) {
       ++heap.classes;
       if (!loaded->isPermanent) classes.emplace_back(node, 1);
     }
