@@ -70,9 +70,6 @@ class Process : public backend::Image {
   /// `name`, and not the memory that was searched.
   virtual std::vector<Address> search(const std::string& name,
                                       const std::function<std::vector<Address>()>& run) const = 0;
-  /// For a search that may first be asked for while a slim core is made: it keeps none of what is
-  /// read from this.
-  virtual const Memory& memoryForSearch() const = 0;
   /// Throws if this is a slim core or a capture, with a message that says that it lacks `wanted`.
   virtual void requireWhole(std::string_view wanted) const = 0;
   /// Null if no module is loaded there.

@@ -51,7 +51,7 @@ bool hasPauseEnded(const spi::Memory& memory, const PhaseList& list) {
 
 std::optional<Address> findTimerFieldFrom(const Vm& vm, const ImageThread& thread) {
   constexpr Address kDeepest = 64 << 10;
-  const spi::Memory& memory = vm.process.memoryForSearch();
+  const spi::Memory& memory = vm.process.memory().unrecorded();
   const Address sp =
       vm.process.topFrame(thread).registers.at(vm.process.architecture().sp).value_or(0);
   // The C library's record of a thread lies just above its stack.

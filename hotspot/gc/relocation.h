@@ -31,7 +31,7 @@ class Relocation {
 
   const Vm& vm_;
   const ObjectHeap& heap_;
-  const spi::Memory& memory_ = vm_.process.memoryForSearch();
+  const spi::Memory& memory_ = vm_.process.memory().unrecorded();
   spi::AddressRange reserved_;
   /// By the page of a destination, the stretches of the heap that have objects bound for it.
   mutable std::optional<std::unordered_map<Address, std::vector<spi::AddressRange>>> sources_;

@@ -35,7 +35,7 @@ std::vector<std::string> loggedExceptions(const Vm& vm) {
   constexpr std::uint32_t kMostRecords = 10'000;
   constexpr Address kLargestRecord = 2048;
   // The messages may hold the program's data, which a slim core must not.
-  const spi::Memory& memory = vm.process.memoryForSearch();
+  const spi::Memory& memory = vm.process.memory().unrecorded();
   const auto [records, count] = findExceptionRecords(vm, memory);
   std::vector<std::string> texts;
   for (Address at = records, last = at; texts.size() < std::min(count, kMostRecords);

@@ -96,7 +96,6 @@ class ElfCore final : public Core {
   const backend::ImageFacts& facts() const override { return facts_; }
   const spi::Architecture& architecture() const override { return architecture_; }
   const spi::Memory& memory() const override { return recorder_ ? *recorder_ : unrecorded(); }
-  const spi::Memory& memoryForSearch() const override { return unrecorded(); }
   Address signatureBits() const override { return signatureBits_; }
   const spi::NativeUnwinder& unwinder() const override { return unwinder_; }
   std::span<const spi::Module* const> modules() const override { return moduleViews_; }

@@ -8,7 +8,7 @@ namespace jdump::runtime {
 class CoreHeap final : public backend::Heap {
  public:
   /// Throws if the heap cannot be traced.
-  explicit CoreHeap(const HeapSource& source) : graph_(source) {}
+  explicit CoreHeap(const HeapSource& source) : graph_(source.graph()) {}
 
   Result<std::vector<ClassDefinition>> classes() const override;
   Result<HeapRoots> roots() const override;
@@ -27,8 +27,7 @@ class CoreHeap final : public backend::Heap {
   GraphObject open(Address object) const;
   JavaValue valueAt(Address slot, char type, bool isStatic) const;
 
-  // The graph is read as it is needed.
-  mutable ObjectGraph graph_;
+  ObjectGraph& graph_;
   mutable GraphReader reader_{graph_};
   const spi::Heap& heap_ = graph_.heap();
 };

@@ -9,7 +9,7 @@ HeapBytes::HeapBytes(const spi::Process& process, spi::AddressRange heap) {
     // The segments of a damaged core may overlap.
     const Address floor = parts_.empty() ? heap.begin : parts_.back().range.end;
     range.begin = spi::alignUp(std::max(range.begin, floor), spi::kWordSize);
-    const auto lent = process.memoryForSearch().lend(range.begin);
+    const auto lent = process.memory().unrecorded().lend(range.begin);
     range.end = std::min({range.end, heap.end, range.begin + lent.size()}) & ~(spi::kWordSize - 1);
     if (range.end <= range.begin) continue;
     Part* last = parts_.empty() ? nullptr : &parts_.back();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "runtime/threads/thread_registry.h"
 #include "spi/jvm.h"
@@ -16,12 +17,19 @@ struct TraceOptions {
   const backend::Runtime* twin = nullptr;
 };
 
+class ObjectGraph;
+
 /// All that it takes to go through the whole heap.
 struct HeapSource {
+  /// The one graph of the dump, which reads its classes and roots only once. It is made at the
+  /// first call. Throws if the heap cannot be traced.
+  ObjectGraph& graph() const;
+
   const spi::Process& process;
   const spi::Jvm& jvm;
   const ThreadRegistry& threads;
   TraceOptions options;
+  mutable std::shared_ptr<ObjectGraph> madeGraph = {};
 };
 
 }  // namespace jdump::runtime

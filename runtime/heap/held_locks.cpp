@@ -26,7 +26,7 @@ bool isOwnable(const spi::Class& type) {
 }
 
 std::vector<Address> reachableLocks(const HeapSource& source) {
-  ObjectGraph graph(source);
+  ObjectGraph& graph = source.graph();
   HeapTrace trace(graph, 2);
   trace.run(HeapTrace::Plan::CertainOnly);
   if (const auto& missing = trace.marked().unreadable.missing.first)

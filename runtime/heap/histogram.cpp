@@ -40,7 +40,7 @@ std::vector<ClassCount> largestFirst(const spi::Heap& heap, const ClassCounts& c
 }
 
 Histogram countReachable(const HeapSource& source, Problem whyNotAll) {
-  ObjectGraph graph(source);
+  ObjectGraph& graph = source.graph();
   HeapTrace trace(graph, 1);
   trace.run(HeapTrace::Plan::CertainOnly);
   ClassCounts counts;
@@ -58,7 +58,7 @@ Histogram countReachable(const HeapSource& source, Problem whyNotAll) {
 /// filler. The dead arrays of that class are then taken for filler too.
 void separateFiller(const HeapSource& source, const spi::Class& type, ClassCount& count,
                     std::uint64_t& fillerBytes) {
-  ObjectGraph graph(source);
+  ObjectGraph& graph = source.graph();
   HeapTrace trace(graph, 1);
   trace.run(HeapTrace::Plan::Together);
   ClassCounts reached;

@@ -37,7 +37,7 @@ std::vector<LoaderGroup> loadersOf(const ObjectGraph& graph) {
 
 void traceHeap(const HeapSource& source, MemoryUse& use) {
   try {
-    ObjectGraph graph(source);
+    ObjectGraph& graph = source.graph();
     findHolders(graph, use);
     use.loaders = loadersOf(graph);
   } catch (const spi::Failure& failure) {

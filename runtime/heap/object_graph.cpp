@@ -16,6 +16,11 @@ const HeapSource& traceable(const HeapSource& source) {
 
 }  // namespace
 
+ObjectGraph& HeapSource::graph() const {
+  if (!madeGraph) madeGraph = std::make_shared<ObjectGraph>(*this);
+  return *madeGraph;
+}
+
 ObjectGraph::ObjectGraph(const HeapSource& source) : source_(traceable(source)) {
   using enum JavaReference::Kind;
   labels_ = {{Element}, {Class}, {LoadedClass}, {Internal}};

@@ -68,7 +68,7 @@ class ObjectGraph : public backend::NonCopyable {
     std::vector<Edge> edges;
   };
 
-  /// Throws if the heap cannot be traced.
+  /// For HeapSource::graph().
   explicit ObjectGraph(const HeapSource& source);
 
   const HeapSource& source() const { return source_; }

@@ -7,7 +7,7 @@
 
 namespace jdump::runtime {
 
-ThreadSurroundings::ThreadSurroundings(const HeapSource& source) : graph_(source) {
+ThreadSurroundings::ThreadSurroundings(const HeapSource& source) : graph_(source.graph()) {
   const Marks marks = marksFor(graph_.bytes());
   TraceProgress progress(source.options.onProgress, graph_.bytes().words() * spi::kWordSize);
   addStarts(marks);

@@ -51,7 +51,7 @@ class ThreadSurroundings {
   /// What the objects' fields refer to.
   std::unordered_set<Address> fieldsOf(std::span<const JavaObject> objects);
 
-  ObjectGraph graph_;
+  ObjectGraph& graph_;
   GraphReader reader_{graph_};
   /// In the order of a breadth-first search, each with the object from which that first came.
   util::GrowingArray<Link> nodes_;

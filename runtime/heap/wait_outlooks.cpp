@@ -37,7 +37,9 @@ bool needsOwner(const Dependency& wait) {
 class WakeTrace {
  public:
   explicit WakeTrace(const HeapSource& source)
-      : graph_(source), marks_(marksFor(graph_.bytes())), threads_(source.threads.index()) {}
+      : graph_(source.graph()),
+        marks_(marksFor(graph_.bytes())),
+        threads_(source.threads.index()) {}
 
   std::vector<std::uint64_t> run() {
     const std::vector<spi::Root>& roots = graph_.roots();
@@ -276,7 +278,7 @@ class WakeTrace {
 
   static inline const std::vector<JavaThread> kNone;
 
-  ObjectGraph graph_;
+  ObjectGraph& graph_;
   GraphReader reader_{graph_};
   /// Then to read a reference may fail too.
   bool needsHealing_ = graph_.format().needsHealing;

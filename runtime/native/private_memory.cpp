@@ -77,7 +77,7 @@ PrivateMemory measurePrivateMemory(const spi::Process& process,
                                    std::vector<spi::AddressRange> leftOut,
                                    std::vector<spi::AddressRange> buffers,
                                    std::span<const JavaThread> threads) {
-  const spi::Memory& memory = process.memoryForSearch();
+  const spi::Memory& memory = process.memory().unrecorded();
   const std::vector<spi::AddressRange> ranges = process.anonymousRanges();
   const std::map<Address, Address> stacks = findStacks(process, ranges, threads);
   const Address programBreak = programBreakOf(process).value_or(0);
