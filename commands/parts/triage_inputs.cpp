@@ -6,6 +6,7 @@
 #include <map>
 
 #include "commands/parts/shrink_watch.h"
+#include "report/formats.h"
 #include "report/triage/triage.h"
 #include "report/wording/phrases.h"
 #include "util/parallel.h"

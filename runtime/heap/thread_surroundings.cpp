@@ -83,10 +83,9 @@ std::vector<ThreadSurroundings::NodeIndex> ThreadSurroundings::nodesOf(
   std::vector<NodeIndex> found(objects.size(), kNoNode);
   for (NodeIndex node = 0; node < nodes_.size(); ++node) {
     const Address address = nodes_[node].object;
-    for (const auto& [same, index] :
-         std::ranges::equal_range(wanted, address, {}, &std::pair<Address, std::size_t>::first)) {
-      found[index] = node;
-    }
+    auto same = std::ranges::lower_bound(wanted, std::pair<Address, std::size_t>(address, 0));
+    for (; same != wanted.end() && same->first == address; ++same)
+      found[same->second] = node;
   }
   return found;
 }
@@ -94,9 +93,11 @@ std::vector<ThreadSurroundings::NodeIndex> ThreadSurroundings::nodesOf(
 std::vector<ThreadSurroundings::NodeIndex> ThreadSurroundings::referrersOf(NodeIndex node) const {
   const Link first = nodes_[node];
   std::vector<NodeIndex> referrers{first.referrer};
-  for (const Link& link : std::ranges::equal_range(otherLinks_.all(), Address{first.object}, {},
-                                                   [](const Link& each) { return each.object; })) {
-    referrers.push_back(NodeIndex{link.referrer});
+  const std::span links = otherLinks_.all();
+  auto link = std::ranges::lower_bound(links, Address{first.object}, {},
+                                       [](const Link& each) { return each.object; });
+  for (; link != links.end() && link->object == first.object; ++link) {
+    referrers.push_back(NodeIndex{link->referrer});
   }
   std::erase(referrers, kNoNode);
   return referrers;

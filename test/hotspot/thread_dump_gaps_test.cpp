@@ -34,8 +34,10 @@ class ThreadDumpGaps : public testing::Test {
     const auto dump = open(writeFile(folder_ / "dump", text));
     if (!dump) return "refused";
     const Analysis analysis(*dump);
-    if (!analysis.findings().empty()) return std::string(analysis.findings().front().kind);
-    return analysis.isComplete() ? "all clear" : "incomplete";
+    const std::string_view withoutFinding = analysis.isComplete() ? "all clear" : "incomplete";
+    const std::string_view verdict =
+        analysis.findings().empty() ? withoutFinding : analysis.findings().front().kind;
+    return {verdict.begin(), verdict.end()};
   }
 
   /// Cuts it at the start, in the middle and at the end of each line. In some layouts a cut between

@@ -14,7 +14,7 @@ TEST(Launch, TheApplicationIsToldWithoutReadingItsArguments) {
       {"shop/com.acme.Main ", "secret x.jar"},
       {"/srv/my big app.jar ", "secret"}};
   for (const auto& [application, arguments] : commands) {
-    const std::string expected = application.substr(0, application.size() - 1);
+    std::string expected = application.substr(0, application.size() - 1);
     EXPECT_EQ(javalib::applicationIn(application + arguments), expected);
     EXPECT_EQ(javalib::applicationIn(expected), expected);
     EXPECT_EQ(
