@@ -1,8 +1,7 @@
 #include "hotspot/vm/fatal_error.h"
 
-#include <filesystem>
-
 #include "hotspot/vm/error_messages.h"
+#include "hotspot/vm/error_record.h"
 #include "hotspot/vm/libjvm_symbols.h"
 
 namespace jdump::hotspot {
@@ -13,34 +12,24 @@ constexpr std::uint32_t kInternalError = 0xe0000000;
 constexpr std::uint32_t kFailedMalloc = 0xe0000001;
 constexpr std::uint32_t kLastNativeShortage = 0xe0000003;
 
-/// One of VMError's static fields, of which the tables list at most one.
-Address errorField(const Vm& vm, std::string_view name) {
-  return requireStaticMember(vm.libjvm, "VMError", name);
-}
-
-void readNativeShortage(const Vm& vm, Crash& crash) {
+void readNativeShortage(const Vm& vm, const ErrorRecord& record, Crash& crash) {
   noteNativeShortage(crash);
   vm.gaps.readDetail("what the VM wanted native memory for", [&] {
-    crash.wantedBytes = vm.memory.word(errorField(vm, "_size"));
-    crash.detail = vm.memory.cString(errorField(vm, "_detail_msg"));
+    crash.wantedBytes = record.wantedBytes();
+    crash.detail = record.purpose();
     const Address initialized = requireStaticMember(vm.libjvm, "Universe", "_fully_initialized");
-    notePurposeOfNativeMemory(vm.memory.u32(errorField(vm, "_id")) == kFailedMalloc,
-                              vm.memory.u8(initialized) == 0, crash);
+    notePurposeOfNativeMemory(record.id() == kFailedMalloc, vm.memory.u8(initialized) == 0, crash);
   });
 }
 
 void readRecord(const Vm& vm, Crash& crash) {
-  const std::uint32_t id = vm.memory.u32(errorField(vm, "_id"));
+  const ErrorRecord record(vm);
+  const std::uint32_t id = record.id();
   if (id < kInternalError) return;
-  const std::filesystem::path file = vm.memory.cString(vm.memory.word(errorField(vm, "_filename")));
-  crash.source =
-      fmt::format("{}:{}", file.filename().string(), vm.memory.u32(errorField(vm, "_lineno")));
-  if (id > kInternalError && id <= kLastNativeShortage) return readNativeShortage(vm, crash);
-  const Address kind = vm.memory.word(errorField(vm, "_message"));
-  std::string message = kind != 0 ? vm.memory.cString(kind) : "";
-  const std::string detail = vm.memory.cString(errorField(vm, "_detail_msg"));
-  if (!detail.empty()) message += (message.empty() ? "" : ": ") + detail;
-  if (!message.empty()) noteMessage(message, crash);
+  crash.source = record.source();
+  if (id > kInternalError && id <= kLastNativeShortage)
+    return readNativeShortage(vm, record, crash);
+  if (const std::string message = record.message(); !message.empty()) noteMessage(message, crash);
 }
 
 // Without symbols the message can still be found by its beginning. JDK 8 keeps it on the stack.
@@ -85,16 +74,15 @@ std::string methodBeingCompiled(const Vm& vm, const Methods& methods, Address th
 }  // namespace
 
 std::optional<std::int32_t> findFailingThread(const Vm& vm) {
-  const auto listed = vm.tables.findMember("VMError::_thread");
   return vm.gaps.readDetail("which thread was reporting a fatal error", [&] {
-    const Address thread = listed ? listed->read() : vm.memory.word(errorField(vm, "_thread"));
+    const Address thread = ErrorRecord(vm).thread();
     return thread != 0 ? std::optional(osThreadIdOf(vm, thread)) : std::nullopt;
   });
 }
 
 bool recordsErrorWithoutSignal(const Vm& vm) {
   const auto id = vm.gaps.readDetail("the VM's record of its fatal error",
-                                     [&] { return vm.memory.u32(errorField(vm, "_id")); });
+                                     [&] { return ErrorRecord(vm).id(); });
   return id >= kInternalError;
 }
 

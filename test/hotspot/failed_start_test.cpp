@@ -39,8 +39,6 @@ TEST_P(FailedStart, HasItsReasonAndVersionInTheLogAndTheCore) {
 
   const Json core = jsonReport(folder / "core");
   EXPECT_THAT(core["problems"].text(), testing::HasSubstr("the VM was starting"));
-  // JDK 8 keeps its record of the error on the stack, where it is not looked for.
-  if (jdk.release == 8) return;
   EXPECT_EQ(reason(core), reason(log));
 }
 

@@ -273,7 +273,7 @@ TEST(Inspect, SaysWhyItCannot) {
       {{"inspect", core, "ledger"}, 3, "no loaded class is named"},
       {{"inspect", core}, 2, "name a core and an address"},
       {{"inspect", core, "0x10", "--depth", "0"}, 2, "from 1 to 100"},
-      {{"histogram", core, "--depth", "2"}, 2, "only for inspect"},
+      {{"histogram", core, "--depth", "2"}, 2, "is not for histogram, but for inspect"},
       {{"histogram", core, "--format", "jstack"}, 2, "choose from json, text"},
       {{"histogram", makeSlim(core, folder / "slim")},
        3,

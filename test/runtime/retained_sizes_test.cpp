@@ -159,8 +159,8 @@ TEST(HeapCommands, SayWhyTheyCannot) {
   const std::vector<std::tuple<Strings, int, std::string>> refusals{
       {{"objects", core}, 2, "name a core and a class"},
       {{"objects", core, "NoSuchClass"}, 3, "no loaded class is named 'NoSuchClass'"},
-      {{"memory", core, "--top", "3"}, 2, "only for objects"},
-      {{"memory", core, "--heap", "never"}, 2, "not for a command on the heap"},
+      {{"memory", core, "--top", "3"}, 2, "--top is not for memory, but for objects"},
+      {{"memory", core, "--heap", "never"}, 2, "--heap is not for memory"},
       {{core, "--heap", "allways"}, 2, "did you mean 'always'"},
       {{"hprof", core}, 2, "name the HPROF file with -o"},
       {{"hprof", core, "-o", core}, 2, "names the core dump itself"},
