@@ -142,7 +142,7 @@ final class HiddenDeadlocks {
     }
 
     /** A worker that calls this for itself waits for its own end. */
-    private static void stop(Thread worker) throws InterruptedException {
+    static void stop(Thread worker) throws InterruptedException {
         worker.join();
     }
 }

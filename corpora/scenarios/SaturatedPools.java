@@ -42,7 +42,7 @@ final class SaturatedPools {
     /** A deadlock holds up one pool's only worker, and one of another's two. */
     static final class PartlyDeadlocked {
         static void start() throws Exception {
-            Thread knot = Stage.run("knot", WAITING, () -> Thread.currentThread().join());
+            Thread knot = Stage.run("knot", WAITING, () -> HiddenDeadlocks.stop(Thread.currentThread()));
             ExecutorService whole = StarvedPools.pool("whole", 1, WAITING);
             whole.execute(() -> Stage.play(knot::join));
             Stage.launch("awaits-whole", WAITING, whole.submit(() -> {})::get);
