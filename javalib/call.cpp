@@ -59,8 +59,13 @@ std::optional<spi::Object> Call::receiver() const { return only(method().declari
 
 spi::Object Call::requiredReceiver() const {
   const auto found = receiver();
-  if (!found) spi::unavailable("the frame of {} has dropped its receiver", method().name());
+  if (!found) failForDropped("its receiver");
   return *found;
+}
+
+void Call::failForDropped(std::string_view what) const {
+  throw spi::NotInDump({ProblemKind::Unavailable,
+                        fmt::format("the frame of {} has dropped {}", method().name(), what), ""});
 }
 
 std::string shortClassNameOf(const spi::Object& object) {

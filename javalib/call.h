@@ -27,6 +27,8 @@ class Call {
   /// `this`, seen as the method's class.
   std::optional<spi::Object> receiver() const;
   spi::Object requiredReceiver() const;
+  /// For an object that the frame should refer to, and does not.
+  [[noreturn]] void failForDropped(std::string_view what) const;
   /// The objects of that class to which the frame refers, or a method compiled into one with it.
   std::vector<spi::Object> referenced(std::string_view className) const;
   /// The object of that class to which this frame or the `callers` below it refer, if there is just

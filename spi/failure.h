@@ -24,6 +24,12 @@ class Failure : public std::exception {
   Problem problem_;
 };
 
+/// The dump lacks what was to be read, as opposed to holding it in a layout that is not known.
+class NotInDump : public Failure {
+ public:
+  using Failure::Failure;
+};
+
 [[noreturn]] void fail(ProblemKind kind, fmt::string_view format, fmt::format_args arguments);
 
 template <typename... Args>

@@ -13,8 +13,7 @@ namespace jdump::spi {
 inline constexpr std::string_view kUseWholeCore = "use the whole core";
 
 /// The reads that a reader went on without, and why they failed. `what` names the thing that is
-/// read, in the same words each time. The result of readDetail() and readEvidence() is as for
-/// probe().
+/// read, in the same words each time. Each returns its result as probe() does.
 class Gaps {
  public:
   /// For what only adds to a report, such as a line number or a socket's timeout.
@@ -24,6 +23,20 @@ class Gaps {
   /// For what a finding may rest on, such as a lock's owner or a pool's queue.
   auto readEvidence(std::string_view what, const auto& read) {
     return catchFailure(read, [&](const Problem& problem) { note(what, problem, true); });
+  }
+  /// For evidence in a library's objects. A release with other fields is as a library that is not
+  /// known, and loses only a detail. What is not in the dump could hide a finding.
+  auto readOfLibrary(std::string_view what, const auto& read) {
+    bool isMissing = false;
+    const auto watched = [&] {
+      try {
+        return read();
+      } catch (const NotInDump&) {
+        isMissing = true;
+        throw;
+      }
+    };
+    return catchFailure(watched, [&](const Problem& problem) { note(what, problem, isMissing); });
   }
 
   const std::vector<Gap>& all() const { return gaps_; }

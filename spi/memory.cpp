@@ -27,7 +27,7 @@ Problem Memory::explain(const Fault& fault) const {
 }
 
 void Memory::read(Address address, std::span<std::byte> out) const {
-  if (const auto fault = tryRead(address, out)) throw Failure(explain(*fault));
+  if (const auto fault = tryRead(address, out)) throw NotInDump(explain(*fault));
 }
 
 std::vector<std::byte> Memory::bytes(Address address, std::size_t size) const {

@@ -8,16 +8,17 @@ PlatformThread::PlatformThread(const ThreadContext& context, Address address)
   facts.vmAddress = address;
   spi::noteFailure(facts.problems, [&] { readObjectFacts(); });
   spi::noteFailure(facts.problems, [&] { readVmFacts(); });
+  facts.osThreadId = context.vm.gaps.readEvidence("the native id of a thread", [&] {
+    const std::int32_t id = context.structs.osThreadId(address);
+    return id != 0 ? std::optional(id) : std::nullopt;
+  });
+  if (facts.osThreadId) facts.imageThread = context.vm.process.findThread(*facts.osThreadId);
 }
 
 void PlatformThread::readVmFacts() {
   const spi::AddressRange stack = context_.structs.stack(address_);
   if (stack.begin < stack.end) facts.stackSections = {{stack.begin, stack.size()}};
   facts.jniEnv = context_.vm.rules.jniEnv(address_);
-  if (const std::int32_t id = context_.structs.osThreadId(address_); id != 0) {
-    facts.osThreadId = id;
-    facts.imageThread = context_.vm.process.findThread(id);
-  }
 }
 
 void PlatformThread::readObjectFacts() {

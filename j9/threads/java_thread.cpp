@@ -16,7 +16,7 @@ Thread::Thread(const ThreadContext& context, Address structure) : context_(conte
   facts.name = fmt::format("<thread {:#x}>", structure);
   facts.vmAddress = structure;
   facts.jniEnv = structure;
-  spi::noteFailure(facts.problems, [&] {
+  context.process.gapLog().readEvidence("the native id of a thread", [&] {
     if (structs.osThread(structure) == 0) return;
     facts.osThreadId = structs.osThreadId(structure);
     facts.imageThread = context.process.findThread(*facts.osThreadId);

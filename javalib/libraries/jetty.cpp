@@ -19,7 +19,7 @@ bool runsJob(JavaThread worker) {
 ThreadPool poolOfRunner(const Call& call) {
   const auto runner = call.receiver();
   const auto object = runner ? runner->reference("this$0") : call.only(kPool);
-  if (!object) spi::unavailable("the worker's frames have dropped its pool");
+  if (!object) call.failForDropped("its pool");
   const spi::Object queue = object->required("_jobs");
   ThreadPool pool{.kind = ThreadPool::Kind::Executor,
                   .object = call.heap().describe(object->address()),

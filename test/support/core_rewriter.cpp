@@ -1,11 +1,10 @@
 #include "test/support/core_rewriter.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <vector>
+
+#include "test/support/core_file.h"
 
 namespace jdump::test {
 namespace {
@@ -95,6 +94,48 @@ std::filesystem::path copySortedBySize(const std::filesystem::path& core,
   out.close();
   editNotes(copy, NT_FILE, sortFileList);
   return copy;
+}
+
+CoreWithHole::CoreWithHole(const std::filesystem::path& core, const std::filesystem::path& copy,
+                           Address inSegment)
+    : path_(copyOf(core, copy)), fileSize_(std::filesystem::file_size(core)) {
+  std::ifstream file(core, std::ios::binary);
+  headers_ = programHeadersOf(file);
+  while (headers_.at(segment_).p_type != PT_LOAD || !segment().contains(inSegment))
+    ++segment_;
+}
+
+spi::AddressRange CoreWithHole::segment() const {
+  const Elf64_Phdr& header = headers_[segment_];
+  return {header.p_vaddr, header.p_vaddr + header.p_filesz};
+}
+
+const std::filesystem::path& CoreWithHole::without(spi::AddressRange hole) const {
+  std::vector<Elf64_Phdr> headers;
+  for (const Elf64_Phdr& each : headers_) {
+    if (&each != &headers_[segment_]) {
+      headers.push_back(each);
+      continue;
+    }
+    for (const spi::AddressRange kept :
+         {spi::AddressRange{segment().begin, hole.begin}, {hole.end, segment().end}}) {
+      Elf64_Phdr part = each;
+      part.p_offset += kept.begin - each.p_vaddr;
+      part.p_vaddr = kept.begin;
+      part.p_filesz = part.p_memsz = kept.size();
+      if (kept.size() != 0) headers.push_back(part);
+    }
+  }
+  // There is no room for one more header in its old place.
+  std::fstream file(path_, std::ios::in | std::ios::out | std::ios::binary);
+  Elf64_Ehdr header = fileHeaderOf(file);
+  header.e_phoff = spi::alignUp(fileSize_, spi::kWordSize);
+  header.e_phnum = static_cast<Elf64_Half>(headers.size());
+  file.seekp(0).write(reinterpret_cast<const char*>(&header), sizeof header);
+  file.seekp(static_cast<std::streamoff>(header.e_phoff))
+      .write(reinterpret_cast<const char*>(headers.data()),
+             static_cast<std::streamsize>(std::span(headers).size_bytes()));
+  return path_;
 }
 
 }  // namespace jdump::test
