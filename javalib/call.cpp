@@ -22,6 +22,9 @@ std::vector<spi::Object> Call::referencedIn(std::size_t newest, std::size_t olde
   if (!roots_) {
     spi::RootList all;
     threads_.inVm(thread_).addRoots(all);
+    if (all.lacksAnObject)
+      throw spi::NotInDump(
+          {ProblemKind::Unavailable, "the dump lacks an object of the thread's frames", ""});
     roots_ = std::move(all.roots);
   }
   std::vector<spi::Object> found;

@@ -102,6 +102,8 @@ struct RootList {
   /// What JNI's weak global references lead to. They keep nothing alive, but native code can use
   /// it.
   std::vector<Address> weaklyHeld;
+  /// A variable leads to memory that the dump lacks, so a root may be missing.
+  bool lacksAnObject = false;
   /// The roots that could not be read.
   Gaps gaps;
 };

@@ -102,11 +102,13 @@ void InterpretedFrame::addReferences(const Method* callee, spi::RootList& out) c
     const auto object =
         spi::probe([&] { return context_.heap.fromRoot(context_.vm.memory.word(at), place_); });
     if (object && context_.heap.isObject(*object)) out.add({JavaRoot::Kind::Frame, *object});
+    return object.value_or(0);
   };
   out.gaps.readEvidence("the references among a frame's locals", [&] {
     const ReferenceSlots& isReference = context_.scopes.referenceLocals(method_, bci());
     for (std::size_t slot = 0; slot < isReference.size(); ++slot) {
-      if (isReference[slot]) addFrom(end() - (slot + 1) * kWordSize);
+      const Address object = isReference[slot] ? addFrom(end() - (slot + 1) * kWordSize) : 0;
+      if (object != 0 && !context_.vm.memory.tryWord(object)) out.lacksAnObject = true;
     }
   });
   // The code behind method handles passes more than its callee takes, and keeps all in locals too.
