@@ -10,27 +10,33 @@ namespace {
 std::vector<NodeId> semidominators(const std::vector<NodeId>& parents,
                                    std::span<const NodeLists* const> otherSources) {
   std::vector<NodeId> semi = parents;
-  // A forest of the nodes that are done. `lowest` is the least semidominator on the way from a node
-  // up to its link.
-  std::vector<NodeId> links = parents;
-  std::vector<NodeId> lowest(parents.size());
+  // A forest of the nodes that are done.
+  struct Link {
+    NodeId up;
+    /// The least semidominator on the way there.
+    NodeId lowest;
+  };
+  std::vector<Link> links(parents.size());
   std::vector<NodeId> way;
   for (auto node = static_cast<NodeId>(parents.size()); node-- > 1;) {
     const auto lowerBy = [&](NodeId source) {
-      for (NodeId at = source; at > node && links[at] > node; at = links[at]) {
+      for (NodeId at = source; at > node && links[at].up > node; at = links[at].up) {
         way.push_back(at);
       }
       for (; !way.empty(); way.pop_back()) {
-        const NodeId at = way.back();
-        lowest[at] = std::min(lowest[at], lowest[links[at]]);
-        links[at] = links[links[at]];
+        Link& link = links[way.back()];
+        link = {links[link.up].up, std::min(link.lowest, links[link.up].lowest)};
       }
-      semi[node] = std::min(semi[node], source > node ? lowest[source] : source);
+      semi[node] = std::min(semi[node], source > node ? links[source].lowest : source);
     };
     for (const NodeLists* sources : otherSources) {
-      std::ranges::for_each(sources->of(node), lowerBy);
+      const std::span<const NodeId> list = sources->of(node);
+      for (auto source = list.rbegin(); source != list.rend(); ++source) {
+        __builtin_prefetch(&links[sources->someWayBefore(*source)]);
+        lowerBy(*source);
+      }
     }
-    lowest[node] = semi[node];
+    links[node] = {parents[node], semi[node]};
   }
   return semi;
 }

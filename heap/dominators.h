@@ -30,6 +30,11 @@ class NodeLists {
   std::span<const NodeId> of(NodeId node) const {
     return std::span(entries_).subspan(starts_[node], starts_[node + 1] - starts_[node]);
   }
+  /// For a prefetch in a loop that goes backwards through all the lists.
+  NodeId someWayBefore(const NodeId& entry) const {
+    constexpr std::ptrdiff_t kDistance = 16;
+    return *(&entry - std::min(kDistance, &entry - entries_.data()));
+  }
 
  private:
   std::vector<std::uint32_t> starts_;

@@ -79,12 +79,24 @@ class GraphReader {
     return {referenceAt(object.bytes + slot.offset), slot.label, slot.strength};
   }
 
-  [[gnu::always_inline]] Address referenceAt(const std::byte* slot) {
-    const std::uint64_t stored = format_.referenceSize == 4 ? uint32At(slot) : spi::lowBytes(slot);
-    if (stored == 0) return 0;
-    const Address address = format_.referenceBase + (stored << format_.referenceShift);
-    return format_.needsHealing ? heal(address) : address;
+  /// Where the edge likely leads, for a prefetch.
+  [[gnu::always_inline]] Address unhealedTarget(const GraphObject& object,
+                                                std::uint32_t index) const {
+    const Shape& shape = *object.shape;
+    if (object.listed != nullptr || (shape.mirror != 0 && index + 1 == object.edges)) return 0;
+    return expand(object.bytes +
+                  (shape.form == spi::ObjectShape::Form::ReferenceArray
+                       ? shape.dataOffset + std::uint64_t{index} * format_.referenceSize
+                       : shape.slots[index].offset));
   }
+
+  [[gnu::always_inline]] Address referenceAt(const std::byte* slot) {
+    const Address address = expand(slot);
+    return format_.needsHealing && address != 0 ? heal(address) : address;
+  }
+
+  /// For a loop that will soon open the object.
+  void prefetch(Address address) const { __builtin_prefetch(graph_.bytes().find(address).bytes); }
 
   /// Records that the core has no object at this address, and returns an empty object.
   GraphObject noteNoObject(Address address);
@@ -95,6 +107,11 @@ class GraphReader {
     std::uint32_t value = 0;
     std::memcpy(&value, bytes, sizeof value);
     return le32toh(value);
+  }
+
+  [[gnu::always_inline]] Address expand(const std::byte* slot) const {
+    const std::uint64_t stored = format_.referenceSize == 4 ? uint32At(slot) : spi::lowBytes(slot);
+    return stored != 0 ? format_.referenceBase + (stored << format_.referenceShift) : 0;
   }
 
   GraphObject openAtSegmentEnd(Address address, const HeapBytes::Place& place);

@@ -28,7 +28,7 @@ class HeapBytes {
   [[gnu::always_inline]] Place find(Address address) const {
     const Address distance = address - begin_;
     if (distance >= size_) return {};
-    const Part* part = firstParts_[distance >> shift_];
+    const Part* part = *(firstParts_.data() + (distance >> shift_));
     while (address >= part->range.end) {
       ++part;
     }

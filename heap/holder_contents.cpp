@@ -19,7 +19,7 @@ struct Amount {
   std::uint64_t bytes = 0;
 };
 
-/// The objects that have nodes are all counted, and the others are sampled.
+/// The objects that retain much are all counted, and the others are sampled.
 struct Tally {
   void add(const GraphObject& object, bool isSample) {
     Amount& amount = isSample ? sampled : counted;
@@ -56,28 +56,18 @@ class ContentsReader {
       : tree_(tree), dominated_(dominated), paths_(paths), retainedBytes_(retainedBytes) {}
 
   void read(const NodeGroup& group) {
-    std::vector<std::tuple<NodeId, LabelId, Branch*>> pending;
     for (const NodeGroup::Member member : group.members) {
-      pending.emplace_back(member.node, Label::kInternal, nullptr);
-    }
-    while (!pending.empty()) {
-      const auto [id, label, above] = pending.back();
-      pending.pop_back();
-      const RetentionGraph::Node& node = retention_.nodes()[id];
-      const GraphObject object = reader_.open(node.address);
-      if (!object) continue;
-      Branch& branch = count(object, label, above, false);
-      const std::uint64_t folded = node.bytes - object.size;
-      for (const NodeId child : dominated_.of(id)) {
-        pending.emplace_back(child, labelFrom(id, object, child), &branch);
+      pending_.push_back({member.node, Label::kInternal, nullptr, false});
+      while (!pending_.empty()) {
+        const Visit next = pending_.back();
+        pending_.pop_back();
+        readNode(next);
       }
-      foldedBytes_ += folded;
-      if (folded != 0) sampleBelow(object, branch, 0);
     }
   }
 
   void fillIn(Holder& holder) const {
-    holder.isSampled = sampledBytes_ != foldedBytes_;
+    holder.isSampled = sampledBytes_ != smallBytes_;
     holder.held = describe(top_).held;
     std::map<std::string_view, ClassShare> byName;
     for (const auto& [shape, tally] : classes_) {
@@ -95,9 +85,34 @@ class ContentsReader {
   }
 
  private:
+  struct Visit {
+    NodeId node;
+    LabelId label;
+    Branch* above;
+    bool isSample;
+  };
+
+  void readNode(const Visit& visit) {
+    const RetentionGraph::Node& node = retention_.nodes()[visit.node];
+    const GraphObject object = reader_.open(node.address);
+    if (!object) return;
+    Branch& branch = count(object, visit.label, visit.above, visit.isSample);
+    for (const NodeId child : dominated_.of(visit.node)) {
+      const bool isSmall = tree_.retainedBy(child) < RetentionGraph::kFoldedBelow;
+      if (isSmall && !visit.isSample) {
+        smallBytes_ += tree_.retainedBy(child);
+        if (!isInSample(child)) continue;
+      }
+      pending_.push_back({child, labelFrom(visit.node, object, child), &branch, isSmall});
+    }
+    const std::uint64_t folded = node.bytes - object.size;
+    (visit.isSample ? sampledBytes_ : smallBytes_) += visit.isSample ? object.size : folded;
+    if (folded != 0) sampleBelow(object, branch, visit.isSample ? 1 : 0);
+  }
+
   double scale() const {
     return sampledBytes_ != 0
-               ? static_cast<double>(foldedBytes_) / static_cast<double>(sampledBytes_)
+               ? static_cast<double>(smallBytes_) / static_cast<double>(sampledBytes_)
                : 0;
   }
 
@@ -144,9 +159,9 @@ class ContentsReader {
     return *branch;
   }
 
-  bool isInSample(Address object) const {
+  bool isInSample(std::uint64_t objectOrNode) const {
     constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
-    const std::uint64_t mixed = object * kSpread;
+    const std::uint64_t mixed = objectOrNode * kSpread;
     return (mixed ^ mixed >> 32) * kSpread <= sampleLimit_;
   }
 
@@ -157,7 +172,7 @@ class ContentsReader {
       const Edge edge = reader_.edge(object, i);
       if ((depth == 0 && !isInSample(edge.target)) || !retention_.leadsToFolded(edge)) continue;
       const GraphObject child = reader_.open(edge.target);
-      if (!child || sampledBytes_ + child.size > foldedBytes_) continue;
+      if (!child || sampledBytes_ + child.size > smallBytes_) continue;
       sampledBytes_ += child.size;
       sampleBelow(child, count(child, edge.label, &branch, true), depth + 1);
     }
@@ -191,8 +206,9 @@ class ContentsReader {
   Branch top_;
   /// By Shape::id.
   std::vector<std::pair<const Shape*, Tally>> classes_;
-  /// Of all the objects that have no nodes, and of those of them that were read.
-  std::uint64_t foldedBytes_ = 0;
+  std::vector<Visit> pending_;
+  /// Of all the objects that are in small subtrees, and of those of them that were read.
+  std::uint64_t smallBytes_ = 0;
   std::uint64_t sampledBytes_ = 0;
 };
 

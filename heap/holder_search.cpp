@@ -139,16 +139,9 @@ class AccumulationSearch {
     return role == HeapRole::Mirror || role == HeapRole::Thread || role == HeapRole::ThreadLocalMap;
   }
 
-  std::uint64_t wayTo(NodeId id, NodeId dominator) {
-    const RetentionGraph::Node& node = retention_.nodes()[id];
-    if (node.parent == dominator) return node.label;
-    return std::ranges::count(retention_.otherReferrersOf(id), dominator) != 0
-               ? paths_.labelBetween(dominator, id)
-               : GroupKey::kShared;
-  }
-
   GroupKey keyOf(NodeId id, NodeId dominator, const GraphObject& object) {
-    GroupKey key{wayTo(id, dominator), object.shape->nameId};
+    const std::optional<std::uint64_t> way = paths_.directLabel(dominator, id);
+    GroupKey key{way.value_or(GroupKey::kShared), object.shape->nameId};
     if (const TraceRoot* root = retention_.rootOf(id)) {
       if (root->via == PathStep::Via::Thread) return kThreads;
       key.way = wayOfRoots(root->via);
@@ -186,7 +179,12 @@ class AccumulationSearch {
       for (pending.push_back(group->members[origin].node); !pending.empty();) {
         const NodeId parent = pending.back();
         pending.pop_back();
-        for (const NodeId child : dominated_.of(parent)) {
+        const std::span<const NodeId> children = dominated_.of(parent);
+        for (std::size_t i = 0; i < children.size(); ++i) {
+          constexpr std::size_t kAhead = 8;
+          if (i + kAhead < children.size())
+            reader_.prefetch(retention_.nodes()[children[i + kAhead]].address);
+          const NodeId child = children[i];
           const std::uint64_t weight = scale_.of(child);
           if (weight == 0) continue;
           const GraphObject object = reader_.open(retention_.nodes()[child].address);

@@ -15,6 +15,27 @@ struct Task {
   std::uint32_t firstEdge = 0;
 };
 
+struct Target {
+  Address object = 0;
+  /// As in HeapBytes::Place.
+  std::uint64_t index = 0;
+};
+
+/// It is as long as the processor takes to fetch from memory.
+template <typename Item>
+class ShortQueue {
+ public:
+  bool isEmpty() const { return first_ == end_; }
+  bool isFull() const { return end_ - first_ == items_.size(); }
+  void push(const Item& item) { items_[end_++ % items_.size()] = item; }
+  Item pop() { return items_[first_++ % items_.size()]; }
+
+ private:
+  std::array<Item, 16> items_{};
+  std::size_t first_ = 0;
+  std::size_t end_ = 0;
+};
+
 /// Passes tasks from the threads that have many to those that have none.
 class TaskExchange {
  public:
@@ -83,19 +104,24 @@ class Marker {
   }
 
  private:
-  // A task waits in a short queue while the processor fetches its object.
+  // An edge waits in a short queue while the processor fetches its target's marks, and a task in
+  // another while it fetches the object.
   void drain(TaskExchange& exchange) {
-    constexpr std::size_t kAhead = 16;
     constexpr std::size_t kWorthSharing = 8;
-    std::array<std::pair<Task, HeapBytes::Place>, kAhead> queue;
-    for (std::size_t first = 0, end = 0; first != end || !tasks_.empty(); ++first) {
-      for (; end - first < kAhead && !tasks_.empty(); ++end) {
+    for (;;) {
+      for (; !objects_.isFull() && !tasks_.empty(); tasks_.pop_back()) {
         const HeapBytes::Place place = bytes_.find(tasks_.back().object);
         __builtin_prefetch(place.bytes);
-        queue[end % kAhead] = {tasks_.back(), place};
-        tasks_.pop_back();
+        objects_.push({tasks_.back(), place});
       }
-      scan(queue[first % kAhead].first, queue[first % kAhead].second);
+      if (!objects_.isEmpty()) {
+        const auto [task, place] = objects_.pop();
+        scan(task, place);
+      } else if (!targets_.isEmpty()) {
+        mark(targets_.pop());
+      } else {
+        return;
+      }
       if (exchange.isWanted() && tasks_.size() >= kWorthSharing) exchange.give(tasks_);
     }
   }
@@ -118,26 +144,35 @@ class Marker {
     }
   }
 
-  void follow(Address from, const Edge& edge) {
+  [[gnu::always_inline]] void follow(Address from, const Edge& edge) {
     const HeapBytes::Place place = bytes_.findObject(edge.target);
-    if (!place) {
-      if (edge.strength <= followed_) reader_.noteNoObject(edge.target);
-      return;
-    }
-    TraceBits& group = marks_.groupOf(place.index);
-    const std::uint64_t bit = bitOf(place.index);
-    const std::atomic_ref seen(group.seen);
-    const std::atomic_ref shared(group.shared);
-    const bool wasSeen = (seen.load(std::memory_order_relaxed) & bit) != 0;
     if (edge.strength > followed_) {
-      if (!wasSeen) marked_.weakEdges.push_back({from, edge.target, edge.strength});
-    } else if (!wasSeen && (seen.fetch_or(bit, std::memory_order_relaxed) & bit) == 0) {
-      tasks_.push_back({edge.target});
+      if (place && !isSet(marks_.groupOf(place.index).seen, bitOf(place.index)))
+        marked_.weakEdges.push_back({from, edge.target, edge.strength});
+    } else if (!place) {
+      reader_.noteNoObject(edge.target);
     } else {
-      if ((group.isRoot & bit) == 0) ++marked_.repeatedEdges;
-      if ((shared.load(std::memory_order_relaxed) & bit) == 0)
-        shared.fetch_or(bit, std::memory_order_relaxed);
+      __builtin_prefetch(&marks_.groupOf(place.index));
+      if (targets_.isFull()) mark(targets_.pop());
+      targets_.push({edge.target, place.index});
     }
+  }
+
+  static bool isSet(std::uint64_t& bits, std::uint64_t bit) {
+    return (std::atomic_ref(bits).load(std::memory_order_relaxed) & bit) != 0;
+  }
+  /// False if it was set already.
+  static bool set(std::uint64_t& bits, std::uint64_t bit) {
+    return !isSet(bits, bit) &&
+           (std::atomic_ref(bits).fetch_or(bit, std::memory_order_relaxed) & bit) == 0;
+  }
+
+  [[gnu::always_inline]] void mark(Target target) {
+    TraceBits& group = marks_.groupOf(target.index);
+    const std::uint64_t bit = bitOf(target.index);
+    if (set(group.seen, bit)) return tasks_.push_back({target.object});
+    if ((group.isRoot & bit) == 0) ++marked_.repeatedEdges;
+    set(group.shared, bit);
   }
 
   void count(const GraphObject& object) {
@@ -154,6 +189,8 @@ class Marker {
   TraceProgress::Counter progress_;
   GraphReader reader_;
   std::vector<Task> tasks_;
+  ShortQueue<std::pair<Task, HeapBytes::Place>> objects_;
+  ShortQueue<Target> targets_;
   MarkResult marked_;
 };
 

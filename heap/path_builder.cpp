@@ -123,6 +123,39 @@ LabelId PathBuilder::labelBetween(NodeId from, NodeId to) {
   return javalib::isCollection(source.shape->role) ? Label::kElement : Label::kInternal;
 }
 
+std::optional<LabelId> PathBuilder::directLabel(NodeId from, NodeId to) {
+  const RetentionGraph::Node& target = retention_.nodes()[to];
+  if (target.parent == from) return target.label;
+  if (std::ranges::count(retention_.directReferrersOf(to), from) != 0)
+    return labelBetween(from, to);
+  if (std::ranges::count(retention_.otherReferrersOf(to), from) == 0) return std::nullopt;
+  const LabelId label = labelBetween(from, to);
+  return label != Label::kElement && label != Label::kInternal ? std::optional(label)
+                                                               : std::nullopt;
+}
+
+// What is folded is a small tree, so the recursion is shallow.
+bool PathBuilder::findFolded(const GraphObject& from, Address target, std::vector<Edge>& way) {
+  for (std::uint32_t i = 0; i < from.edges && way.size() < RetentionGraph::kFoldedBelow; ++i) {
+    const Edge edge = way.emplace_back(reader_.edge(from, i));
+    if (edge.target == target
+            ? edge.strength == ReferenceStrength::Strong
+            : retention_.leadsToFolded(edge) && findFolded(reader_.open(edge.target), target, way))
+      return true;
+    way.pop_back();
+  }
+  return false;
+}
+
+std::vector<Edge> PathBuilder::edgesBetween(NodeId from, NodeId to) {
+  const Address target = retention_.nodes()[to].address;
+  std::vector<Edge> way;
+  if (directLabel(from, to) || std::ranges::count(retention_.otherReferrersOf(to), from) == 0 ||
+      !findFolded(open(from), target, way))
+    way = {{target, labelBetween(from, to)}};
+  return way;
+}
+
 bool PathBuilder::isFieldOfProgram(LabelId id) {
   const auto [entry, isNew] = areFieldsOfProgram_.try_emplace(id);
   const Label& label = graph_.label(id);
@@ -135,22 +168,21 @@ std::optional<NodeId> PathBuilder::ownerOf(NodeId node) {
   const NodeId parent = retention_.nodes()[node].parent;
   if (parent == RetentionGraph::kTop) return std::nullopt;
   if (isFieldOfProgram(labelBetween(parent, node))) return parent;
-  const auto others = retention_.otherReferrersOf(node);
-  for (const NodeId referrer : others.first(std::min(others.size(), kMostReferrers))) {
+  for (const NodeId referrer : retention_.directReferrersOf(node)) {
     if (isFieldOfProgram(labelBetween(referrer, node))) return referrer;
   }
   return std::nullopt;
 }
 
 Path PathBuilder::otherPathTo(NodeId target, NodeId referrer) {
-  Edge last{retention_.nodes()[target].address, labelBetween(referrer, target)};
+  std::vector<Edge> last = edgesBetween(referrer, target);
   const GraphObject source = open(referrer);
   // Where the referrer has it in two fields, the first is on the path already.
   for (std::uint32_t i = 0; i < source.edges && !source.shape->isArray(); ++i) {
-    if (const Edge edge = reader_.edge(source, i); edge.target == last.target) last = edge;
+    if (const Edge edge = reader_.edge(source, i); edge.target == last.back().target) last = {edge};
   }
   return fromLastStatic(
-             follow(retention_.shortestPathTo(referrer, RetentionGraph::kTop, target), {&last, 1}))
+             follow(retention_.shortestPathTo(referrer, RetentionGraph::kTop, target), last))
       .path;
 }
 
@@ -211,18 +243,21 @@ void PathBuilder::addStep(PathStep step, std::size_t hop, const GraphObject& ref
 PathBuilder::Route PathBuilder::follow(std::span<const NodeId> nodes, std::span<const Edge> below) {
   GraphObject from = open(nodes.front());
   Route route{{rootStep(*retention_.rootOf(nodes.front()), from)}, {0}};
-  const std::size_t length = nodes.size() + below.size();
-  for (std::size_t i = 1; i < length; ++i) {
-    const bool isNode = i < nodes.size();
-    const GraphObject to = isNode ? open(nodes[i]) : openAt(below[i - nodes.size()].target);
-    const GraphObject referrer = std::exchange(from, to);
-    const LabelId label =
-        isNode ? labelBetween(nodes[i - 1], nodes[i]) : below[i - nodes.size()].label;
-    if (i + 1 != length && isInsideCollection(graph_.label(label), *to.shape)) continue;
-    PathStep step = stepTo(to, label);
-    step.entries = entriesOf(to);
-    addStep(std::move(step), i, referrer, route);
+  const auto goAlong = [&](std::span<const Edge> edges, std::size_t hop, bool isEnd) {
+    for (const Edge& edge : edges) {
+      const GraphObject to = openAt(edge.target);
+      const GraphObject referrer = std::exchange(from, to);
+      const bool isLast = &edge == &edges.back();
+      if (!(isEnd && isLast) && isInsideCollection(graph_.label(edge.label), *to.shape)) continue;
+      PathStep step = stepTo(to, edge.label);
+      step.entries = entriesOf(to);
+      addStep(std::move(step), hop, referrer, route);
+    }
+  };
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    goAlong(edgesBetween(nodes[i - 1], nodes[i]), i, i + 1 == nodes.size() && below.empty());
   }
+  goAlong(below, nodes.size(), true);
   return route;
 }
 

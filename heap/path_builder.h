@@ -11,9 +11,6 @@ inline bool isInsideCollection(const Label& label, const Shape& shape) {
   return label.use == javalib::FieldUse::Structure || javalib::isNode(shape.role);
 }
 
-/// At most this many referrers of an object are examined: with more, no single one is to blame.
-inline constexpr std::size_t kMostReferrers = 64;
-
 /// Builds the paths from roots to objects, with the field and variable names of the Java source.
 class PathBuilder {
  public:
@@ -45,6 +42,8 @@ class PathBuilder {
   }
   /// The label of the first edge between them; Label::kInternal if there is none.
   LabelId labelBetween(NodeId from, NodeId to);
+  /// None unless `from` is known to refer to it without a folded object between them.
+  std::optional<LabelId> directLabel(NodeId from, NodeId to);
   /// Whether it is a field that an application or a library declares for its objects.
   bool isFieldOfProgram(LabelId id);
   /// The first of its referrers that has it in such a field.
@@ -60,6 +59,9 @@ class PathBuilder {
 
  private:
   GraphObject openAt(Address address);
+  /// One edge, or more if a node refers to a popular object through folded ones.
+  std::vector<Edge> edgesBetween(NodeId from, NodeId to);
+  bool findFolded(const GraphObject& from, Address target, std::vector<Edge>& way);
   Route follow(std::span<const NodeId> nodes, std::span<const Edge> below = {});
   Route fromLastStatic(Route route) const;
   void addStep(PathStep step, std::size_t hop, const GraphObject& referrer, Route& route) const;

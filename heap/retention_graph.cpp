@@ -37,8 +37,8 @@ class RetentionGraph::Search {
     const std::uint64_t edges = graph.trace_.marked().repeatedEdges;
     if (std::max(mostNodes_, edges) >= UINT32_MAX)
       spi::overLimit("the heap has more than {} objects or references", UINT32_MAX);
-    requireMemory(marks_.all().size_bytes() + shared * kBytesPerNode + edges * kBytesPerEdge);
-    nodesOfShared_.resize(shared);
+    requireMemory(marks_.all().size_bytes() + shared * (kBytesPerNode + kBytesPerEdge));
+    shared_.resize(shared);
   }
 
   void through(const TraceStage& stage) {
@@ -46,7 +46,7 @@ class RetentionGraph::Search {
     isOfFrames_ = stage.kind == TraceStage::Kind::Frames;
     watchEdgesTo(stage.roots);
     for (const Address object : stage.sharedRoots) {
-      if (const NodeId node = nodeOfShared(bytes_.find(object).index); node != kTop)
+      if (const NodeId node = sharedAt(bytes_.find(object).index).node; node != kTop)
         graph_.edgesFromFrames_.push({kTop, node});
     }
     for (const TraceRoot& root : stage.roots) {
@@ -80,37 +80,56 @@ class RetentionGraph::Search {
     }
   }
 
-  /// kTop until the object has a node in this graph.
-  NodeId& nodeOfShared(std::uint64_t index) {
+  struct [[gnu::packed]] SharedObject {
+    /// kTop until the object has a node in this graph.
+    NodeId node = kTop;
+    std::uint8_t directEdges = 0;
+  };
+
+  SharedObject& sharedAt(std::uint64_t index) {
     const std::uint64_t before = sharedBelowRoots(marks_.groupOf(index)) & (bitOf(index) - 1);
-    return nodesOfShared_[sharedBefore_[index / 64] + static_cast<unsigned>(std::popcount(before))];
+    return shared_[sharedBefore_[index / 64] + static_cast<unsigned>(std::popcount(before))];
   }
 
   void addNode(const GraphObject& object, LabelId label) {
     if (nodes_.size() == mostNodes_) spi::corrupt("the heap changed while it was being read");
     nodes_.push({object.address, object.size, node_, label});
     node_ = static_cast<NodeId>(nodes_.size() - 1);
-    if (isNotable(*object.shape)) graph_.notable_.push_back(node_);
+    if (isNotable(*object.shape)) graph_.notable_.push_back(lastNotable_ = node_);
   }
 
-  void addOtherEdge(NodeId target) {
-    if (target >= firstOfStage_) {
-      otherEdges_.push({node_, target});
-    } else if (isOfFrames_) {
-      graph_.edgesFromFrames_.push({node_, target});
+  [[gnu::always_inline]] void addOtherEdge(SharedObject& target) {
+    if (target.node < firstOfStage_) {
+      if (!isOfFrames_) return;
+      graph_.edgesFromFrames_.push({node_, target.node});
+    } else if (target.directEdges < kMostReferrers) {
+      ++target.directEdges;
+      otherEdges_.push({node_, target.node});
     } else {
-      return;
+      return toPopular_.push({node_, target.node});
     }
     lastWithOtherEdge_ = node_;
   }
 
-  void prefetchElement() {
-    constexpr std::uint32_t kAhead = 8;
-    if (object_.edges - next_ <= kAhead || !object_.shape->isArray()) return;
-    const HeapBytes::Place place = bytes_.find(reader_.edge(object_, next_ + kAhead).target);
+  void movePopularEdgesTo(NodeId parent) {
+    for (std::size_t i = toPopular_.size(); i-- > 0 && toPopular_[i].from == node_;) {
+      toPopular_[i].from = parent;
+    }
+  }
+
+  void keepPopularEdges() {
+    while (!toPopular_.empty() && toPopular_.back().from == node_) {
+      const NodeEdge edge = toPopular_.pop();
+      NodeEdge& last = lastKept_[edge.to % lastKept_.size()];
+      if (last.from != edge.from || last.to != edge.to) otherEdges_.push(last = edge);
+    }
+  }
+
+  [[gnu::always_inline]] void prefetchTarget(std::uint32_t edge) {
+    const HeapBytes::Place place = bytes_.find(reader_.unhealedTarget(object_, edge));
     __builtin_prefetch(place.bytes);
-    __builtin_prefetch(place.bytes + (place.room > 64 ? 64 : 0));
     __builtin_prefetch(&marks_.groupOf(place.index));
+    __builtin_prefetch(&sharedBefore_[place.index / 64]);
   }
 
   void noteEdgeToRoot(Address target) {
@@ -123,8 +142,8 @@ class RetentionGraph::Search {
     lastWithOtherEdge_ = node_;
   }
 
-  void followNextEdge() {
-    prefetchElement();
+  [[gnu::always_inline]] void followNextEdge() {
+    if (object_.edges - next_ > kPrefetched) prefetchTarget(next_ + kPrefetched);
     const Edge edge = reader_.edge(object_, next_++);
     if (edge.target == 0 || edge.strength > graph_.followed_) return;
     const HeapBytes::Place place = bytes_.findObject(edge.target);
@@ -135,8 +154,8 @@ class RetentionGraph::Search {
       if (mayBeRoot_[place.index % mayBeRoot_.size()]) noteEdgeToRoot(edge.target);
       return;
     }
-    NodeId* shared = (group.shared & bit) != 0 ? &nodeOfShared(place.index) : nullptr;
-    if (shared != nullptr && *shared != kTop) return addOtherEdge(*shared);
+    SharedObject* shared = (group.shared & bit) != 0 ? &sharedAt(place.index) : nullptr;
+    if (shared != nullptr && shared->node != kTop) return addOtherEdge(*shared);
     // Its node is in the graph of a stronger kind of reference.
     if ((group.hasNode & bit) != 0) return;
     const GraphObject child = reader_.open(edge.target, place);
@@ -147,32 +166,46 @@ class RetentionGraph::Search {
       nodes_[node_].bytes += child.size;
       return;
     }
-    recent_[resumeAt_.size() % recent_.size()] = object_;
-    resumeAt_.push(next_);
-    addNode(child, edge.label);
-    if (shared != nullptr) *shared = node_;
-    object_ = child;
-    next_ = 0;
+    if (shared != nullptr) shared->node = static_cast<NodeId>(nodes_.size());
+    enter(child, edge.label);
   }
 
-  void leave() {
+  [[gnu::always_inline]] void enter(const GraphObject& child, LabelId label) {
+    recent_[resumeAt_.size() % recent_.size()] = object_;
+    resumeAt_.push(next_ < object_.edges ? next_ : kFinished);
+    addNode(child, label);
+    object_ = child;
+    next_ = 0;
+    for (std::uint32_t i = 1; i < std::min(child.edges, kPrefetched); ++i) {
+      prefetchTarget(i);
+    }
+  }
+
+  [[gnu::always_inline]] void leave() {
     const Node node = nodes_[node_];
     const std::uint64_t index = bytes_.find(node.address).index;
     const bool isSelfContained = node_ + 1 == nodes_.size() && node.parent != kTop &&
-                                 !marks_.has(&TraceBits::shared, index) &&
-                                 lastWithOtherEdge_ != node_;
-    if (isSelfContained && node.bytes < kFoldedBelow && !isNotable(*object_.shape)) {
+                                 lastWithOtherEdge_ != node_ &&
+                                 !marks_.has(&TraceBits::shared, index);
+    if (isSelfContained && node.bytes < kFoldedBelow && lastNotable_ != node_) {
       nodes_[node.parent].bytes += nodes_.pop().bytes;
+      movePopularEdgesTo(node.parent);
     } else {
       marks_.set(&TraceBits::hasNode, index);
+      keepPopularEdges();
     }
     node_ = node.parent;
     if (node_ == kTop) return;
     next_ = resumeAt_.pop();
+    if (next_ == kFinished) return;
     object_ = recent_[resumeAt_.size() % recent_.size()];
     if (object_.address != nodes_[node_].address) object_ = reader_.open(nodes_[node_].address);
     if (!object_) spi::corrupt("the heap changed while it was being read");
   }
+
+  static constexpr std::uint32_t kPrefetched = 8;
+  /// In place of the next edge of an object that has no more.
+  static constexpr std::uint32_t kFinished = UINT32_MAX;
 
   RetentionGraph& graph_;
   /// Those besides the edges from the parents.
@@ -186,13 +219,18 @@ class RetentionGraph::Search {
   /// For each group of marks, how many shared objects lie before it. That numbers them, and so
   /// gives each a place for its node.
   std::vector<std::uint32_t> sharedBefore_;
-  std::vector<NodeId> nodesOfShared_;
+  std::vector<SharedObject> shared_;
   /// How many edges were noted to each root that has referrers, and a quick filter for those roots.
   std::unordered_map<Address, unsigned> edgesByRoot_;
   std::bitset<1 << 16> mayBeRoot_;
   NodeId firstOfStage_ = kTop;
   bool isOfFrames_ = false;
   NodeId lastWithOtherEdge_ = kTop;
+  NodeId lastNotable_ = kTop;
+  /// The edges to popular objects from the nodes that are open, and so may yet be folded.
+  util::GrowingArray<NodeEdge> toPopular_;
+  /// Enough of the recent ones to leave most repeats out.
+  std::array<NodeEdge, 1024> lastKept_{};
 
   NodeId node_ = kTop;
   GraphObject object_;

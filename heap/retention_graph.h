@@ -13,12 +13,18 @@ namespace jdump::heap {
 /// Most objects have one referrer, and lead only to other objects with one referrer. Such a subtree
 /// is dominated by its referrer, so if it is small it is folded into that one's size, and gets no
 /// nodes. A map of a million strings gets two nodes.
+///
+/// The subtree may also refer to popular objects, such as a class or an empty list, that have a
+/// node already. It dominates none of those, so its edges to them can start at its referrer.
 class RetentionGraph {
  public:
   /// Node 0 is no object. It refers to the roots.
   static constexpr NodeId kTop = 0;
   /// A subtree of this size is never folded.
   static constexpr std::uint64_t kFoldedBelow = 1024;
+
+  /// An object with more referrers is popular: no single one of them is to blame for it.
+  static constexpr std::size_t kMostReferrers = 64;
 
   struct Node {
     Address address = 0;
@@ -53,8 +59,13 @@ class RetentionGraph {
     return root != nullptr &&
            (root->via == PathStep::Via::Class || root->via == PathStep::Via::Thread);
   }
-  /// Besides its parent, one for each edge. Edges to a root or to an earlier stage are not here.
+  /// Besides its parent. Edges to a root or to an earlier stage are not here.
   std::span<const NodeId> otherReferrersOf(NodeId node) const { return otherSources_.of(node); }
+  /// The first of those, one for each edge. A later one may refer to it through folded objects.
+  std::span<const NodeId> directReferrersOf(NodeId node) const {
+    const auto all = otherReferrersOf(node);
+    return all.first(std::min(all.size(), kMostReferrers));
+  }
   const NodeLists& otherReferrers() const { return otherSources_; }
   /// From the frames, and from what only they lead to, to the objects of earlier stages.
   std::span<const NodeEdge> edgesFromFrames() const { return edgesFromFrames_.all(); }

@@ -48,8 +48,7 @@ void SharedObjects::forEachPlace(NodeId member, const auto& visit) {
     return visit(Place{branch, isField ? label : Label::kElement}, referrer);
   };
   if (!visitReferrer(retention_.nodes()[member].parent)) return;
-  const auto others = retention_.otherReferrersOf(member);
-  for (const NodeId referrer : others.first(std::min(others.size(), kMostReferrers))) {
+  for (const NodeId referrer : retention_.directReferrersOf(member)) {
     if (!visitReferrer(referrer)) return;
   }
 }

@@ -13,7 +13,7 @@ template <typename Value, unsigned kRecentBits = 8>
 class AddressMap {
  public:
   /// `decode` may throw, and may ask for other addresses.
-  const Value& at(Address address, const auto& decode) const {
+  [[gnu::always_inline]] const Value& at(Address address, const auto& decode) const {
     constexpr Address kSpread = 0x9e3779b97f4a7c15;
     Recent& recent = recent_[address * kSpread >> (64 - kRecentBits)];
     if (recent.value == nullptr || recent.address != address) {
@@ -29,7 +29,7 @@ class AddressMap {
     const Value* value = nullptr;
   };
 
-  const Value& lookUp(Address address, const auto& decode) const {
+  [[gnu::noinline]] const Value& lookUp(Address address, const auto& decode) const {
     const auto known = all_.find(address);
     return known != all_.end() ? known->second : all_.emplace(address, decode()).first->second;
   }

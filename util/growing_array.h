@@ -29,7 +29,7 @@ class GrowingArray {
   T& operator[](std::size_t index) const { return all()[index]; }
   T& back() const { return all().back(); }
 
-  void push(const T& item) {
+  [[gnu::always_inline]] void push(const T& item) {
     if (size_ == capacity_) grow();
     items_[size_++] = item;
   }
@@ -46,7 +46,7 @@ class GrowingArray {
     std::swap(capacity_, other.capacity_);
   }
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::size_t wanted = std::max<std::size_t>(capacity_ + capacity_ / 2, 256);
     void* larger = std::realloc(items_, wanted * sizeof(T));
     if (larger == nullptr) throw std::bad_alloc();
