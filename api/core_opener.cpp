@@ -12,7 +12,7 @@ namespace jdump::api {
 CoreOpener::CoreOpener(Input input, const OpenOptions& options)
     : input_(std::move(input)),
       search_{options.sysroot, options.jdk},
-      source_{input_.file, input_.file->bytes()} {
+      source_{.owner = input_.file, .file = input_.file->bytes(), .onDisk = input_.file.get()} {
   if (input_.format.kind != DumpKind::HeapDump) return;
   const auto provide = [&](std::span<const spi::AddressRange> ranges) {
     source_ = {};

@@ -56,7 +56,8 @@ class SlimCapture {
       const bool hasFoundVm =
           key == spi::kVmSearch && section &&
           !section->template as<std::vector<Address>>(spi::Section::kNumbers).empty();
-      return key != spi::kDirectMemorySearch && key != spi::kCoroutineSearch && !hasFoundVm;
+      return key != spi::kDirectMemorySearch && key != spi::kCoroutineSearch &&
+             key != spi::kProcessSizeSearch && !hasFoundVm;
     });
   }
 

@@ -4,6 +4,14 @@
 namespace jdump::commands {
 namespace {
 
+void addKeyPrefixes(JavaRuntime runtime, std::span<Holder> holders, const Inputs& input) {
+  for (Holder& holder : holders) {
+    if (!holder.keys || holder.keys->prefixLength == 0) continue;
+    const ObjectContents key = input.valueOrThrow(runtime.inspect(holder.keys->example, 0));
+    holder.keys->prefix = key.text.value_or("").substr(0, holder.keys->prefixLength);
+  }
+}
+
 /// What lies outside the heap is shown even if the heap cannot be traced.
 ExitStatus showMemory(const Arguments& given) {
   const HeapCommand command(given);
@@ -11,6 +19,7 @@ ExitStatus showMemory(const Arguments& given) {
   MemoryUse use = input.valueOrThrow(command.runtime().memoryUse());
   if (given.has("waste"))
     use.waste = input.valueOrThrow(input.valueOrThrow(command.runtime().heap()).waste());
+  if (given.has("keys")) addKeyPrefixes(command.runtime(), use.holders, input);
   command.show(use, report::writeMemoryText, report::writeMemoryJson);
   return use.reachable ? Analysed : NotAnalysed;
 }
@@ -21,10 +30,11 @@ Command memoryCommand() {
   return {
       .name = "memory",
       .usage = "CORE",
-      .summary = "who holds the heap, and what lies outside it",
+      .summary = "where the process's memory has gone, in the heap and outside it",
       .options = HeapCommand::options() +
                  Options{{"waste", "",
-                          "also duplicate strings and arrays, and empty or oversized collections"}},
+                          "also duplicate strings and arrays, and empty or oversized collections"},
+                         {"keys", "", "also the text with which the keys of a large map begin"}},
       .run = showMemory};
 }
 

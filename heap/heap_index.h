@@ -19,6 +19,8 @@ class HeapIndex : public backend::NonCopyable {
   TraceProgress startProgress(unsigned passes);
 
   const HeapTrace& trace(TraceProgress& progress) { return trace_.get(graph(), progress); }
+  /// Keeps a marked object from being folded. The graphs that were built without that are dropped.
+  void requireNodeFor(Address object, const HeapTrace& trace);
   /// `strength` indexes HeapTrace::kStrengths: the strongly, softly or weakly reachable objects.
   const RetentionGraph& retention(std::size_t strength, TraceProgress& progress);
   /// The tree of that graph, by the usual definition of a retained size.
@@ -32,6 +34,11 @@ class HeapIndex : public backend::NonCopyable {
     Part& get(auto&&... arguments) {
       if (!built_) built_ = attemptTrace([&] { return &part_.emplace(arguments...); });
       return *spi::orThrow(*built_);
+    }
+    /// Returns whether it had been built.
+    bool drop() {
+      part_.reset();
+      return std::exchange(built_, std::nullopt).has_value();
     }
 
    private:

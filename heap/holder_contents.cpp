@@ -144,7 +144,7 @@ class ContentsReader {
       above->within.add(object, isSample);
       return *above;
     }
-    const bool isContent = way.use == javalib::FieldUse::Content;
+    const bool isContent = javalib::isContent(way.use);
     const std::uint64_t key =
         std::uint64_t{isContent ? Label::kElement : label} << 32 | shape.nameId;
     // The links of a list are one branch.

@@ -147,7 +147,7 @@ class AccumulationSearch {
       key.way = wayOfRoots(root->via);
       if (root->root != nullptr && root->root->method) key.detail = root->root->method->id();
     } else if (const Label* label = labelOf(key);
-               label != nullptr && label->use == javalib::FieldUse::Content) {
+               label != nullptr && javalib::isContent(label->use)) {
       key.way = Label::kElement;
       if (javalib::isThreadLocalEntry(label->owner))
         key.detail = paths_.threadLocalOf(retention_.nodes()[dominator].address).value_or(0);
@@ -168,7 +168,7 @@ class AccumulationSearch {
     if (above_.empty() || (label == nullptr && gathersRoots(roleAbove))) return false;
     const HeapRole role = object.shape->role;
     if (role == HeapRole::Plain && key.className == above_.back().className) return true;
-    if (label == nullptr) return javalib::isNode(role);
+    if (label == nullptr) return javalib::isNode(role) || role == HeapRole::LinkedNode;
     return isInsideCollection(*label, *object.shape) || std::ranges::count(above_, key) != 0;
   }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "heap/holder_contents.h"
+#include "heap/holder_entries.h"
 #include "heap/holder_paths.h"
 
 namespace jdump::heap {
@@ -24,29 +25,58 @@ class HolderFinder {
     for (const NodeGroup& group : findAccumulationPoints(tree_, dominated_, paths_, scale)) {
       addContents(tree_, dominated_, paths_, group,
                   holders.emplace_back(holderOf(tree_, paths_, group)));
+      spi::probe([&] { describeEntries(tree_.retention().graph(), holders.back()); });
     }
     return holders;
   }
 
   /// The holders of a weight that only some objects have, such as direct memory.
-  std::vector<Holder> of(const Weights& own, std::uint64_t whole) {
+  std::vector<Holder> of(const Weights& own, std::uint64_t whole, bool namesOwners = false) {
     if (own.empty()) return {};
-    std::vector<std::uint64_t> weights(tree_.retention().nodes().size());
-    for (const auto& [node, weight] : own) {
-      weights[node] = weight;
-    }
-    for (auto node = static_cast<NodeId>(weights.size()); node-- > 1;) {
-      weights[tree_.dominatorOf(node)] += weights[node];
+    // A node's dominator has a lower number, so each sum is whole before it is passed on.
+    std::map<NodeId, std::uint64_t, std::greater<>> sums(own.begin(), own.end());
+    std::vector<bool> hasWeight(tree_.retention().nodes().size());
+    for (const auto& [node, weight] : sums) {
+      hasWeight[node] = true;
+      if (node != RetentionGraph::kTop) sums[tree_.dominatorOf(node)] += weight;
     }
     std::vector<Holder> holders;
-    const WeightScale scale{[&](NodeId node) { return weights[node]; }, whole};
+    const WeightScale scale{[&](NodeId node) { return hasWeight[node] ? sums.at(node) : 0; },
+                            whole};
     for (const NodeGroup& group : findAccumulationPoints(tree_, dominated_, paths_, scale)) {
       holders.push_back(holderOf(tree_, paths_, group));
+      if (namesOwners) holders.back().nativeOwners = commonestOwners(group, own, hasWeight);
     }
     return holders;
   }
 
  private:
+  /// `own` is in the order of its nodes.
+  ClassShare commonestOwners(const NodeGroup& group, const Weights& own,
+                             const std::vector<bool>& hasWeight) {
+    std::map<std::string, ClassShare> byClass;
+    std::vector<NodeId> pending;
+    for (const NodeGroup::Member member : group.members) {
+      pending.push_back(member.node);
+    }
+    while (!pending.empty()) {
+      const NodeId node = pending.back();
+      pending.pop_back();
+      std::ranges::copy_if(dominated_.of(node), std::back_inserter(pending),
+                           [&](NodeId child) { return hasWeight[child]; });
+      const auto found = std::ranges::lower_bound(own, node, {}, &Weights::value_type::first);
+      if (found == own.end() || found->first != node) continue;
+      const std::string& name = paths_.open(node).shape->type->name();
+      ClassShare& share = byClass[name];
+      share = {name, share.instances + 1, share.bytes + found->second};
+    }
+    ClassShare most;
+    for (const auto& entry : byClass) {
+      if (entry.second.bytes > most.bytes) most = entry.second;
+    }
+    return most;
+  }
+
   DominatorTree tree_;
   NodeLists dominated_ = tree_.dominatedNodes();
   PathBuilder paths_{tree_.retention()};
@@ -83,12 +113,26 @@ std::vector<LoaderGroup> loadersOf(const ObjectGraph& graph) {
   return groups;
 }
 
+Weights weighNodes(const RetentionGraph& retention, std::span<NativeWeight> native) {
+  Weights weights;
+  for (NodeId node = 1; node < retention.nodes().size() && !native.empty(); ++node) {
+    const Address object = retention.nodes()[node].address;
+    const auto found = std::ranges::lower_bound(native, object, {}, &NativeWeight::object);
+    if (found == native.end() || found->object != object) continue;
+    found->isLive = true;
+    weights.emplace_back(node, found->bytes);
+  }
+  return weights;
+}
+
 }  // namespace
 
-MemoryUse findHolders(HeapIndex& index) {
+MemoryUse findHolders(HeapIndex& index, TraceProgress& progress, std::span<NativeWeight> native) {
   ObjectGraph& graph = index.graph();
-  TraceProgress progress = index.startProgress(2);
   const HeapTrace& trace = index.trace(progress);
+  for (const NativeWeight& each : native) {
+    index.requireNodeFor(each.object, trace);
+  }
   const RetentionGraph& retention = index.retention(0, progress);
   ReachableHeap heap;
   for (const TraceStage& stage : trace.stages()) {
@@ -117,6 +161,12 @@ MemoryUse findHolders(HeapIndex& index) {
   }
   heap.isWhole = trace.problems().empty();
 
+  const Weights outside = weighNodes(retention, native);
+  std::uint64_t outsideBytes = 0;
+  for (const auto& entry : outside) {
+    outsideBytes += entry.second;
+  }
+
   HolderFinder finder(retention);
   return {.reachable = heap,
           .holders = finder.ofHeap(),
@@ -124,7 +174,8 @@ MemoryUse findHolders(HeapIndex& index) {
           .mappedHolders = finder.of(mapped, heap.mappedBytes),
           .classHolders = finder.of(classes, heap.classes),
           .loaders = loadersOf(graph),
-          .problems = trace.problems()};
+          .problems = trace.problems(),
+          .nativeHolders = finder.of(outside, outsideBytes, true)};
 }
 
 }  // namespace jdump::heap

@@ -1,5 +1,6 @@
 #include "heap/object_graph.h"
 
+#include "javalib/holder_names.h"
 #include "javalib/jdk/concurrent/locks.h"
 #include "javalib/jdk/virtual_threads.h"
 
@@ -92,6 +93,10 @@ Shape ObjectGraph::readShape(Address object) {
                       shape.role == HeapRole::Loader || shape.role == HeapRole::Continuation;
   shape.id = static_cast<std::uint32_t>(shapes_.size());
   shape.nameId = nameIds_.try_emplace(type.name(), nameIds_.size()).first->second;
+  if (shape.role == HeapRole::Plain && javalib::isOfProgram(type.name())) {
+    const std::string package = type.name().substr(0, type.name().rfind('.') + 1);
+    shape.packageId = packageIds_.try_emplace(package, packageIds_.size() + 1).first->second;
+  }
   return shape;
 }
 
@@ -111,7 +116,7 @@ const Shape& ObjectGraph::shapeOf(std::uint64_t key, Address object) {
   } catch (const spi::Failure& failure) {
     shape.problem = failure.problem();
   }
-  return shapes_.emplace(key, std::move(shape)).first->second;
+  return *shapesById_.emplace_back(&shapes_.emplace(key, std::move(shape)).first->second);
 }
 
 void ObjectGraph::requireWithin(Address object, Address lastByte) const {

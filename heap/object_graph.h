@@ -57,6 +57,8 @@ struct Shape : spi::ObjectShape {
   /// Counts up from 0, for each shape and for each name of a class.
   std::uint32_t id = 0;
   std::uint32_t nameId = 0;
+  /// The same for the classes of one package. It is 0 for the JDK's, and for arrays.
+  std::uint32_t packageId = 0;
   /// Set, with no type, if the header is not an object's.
   std::optional<Problem> problem = {};
 };
@@ -80,6 +82,10 @@ class ObjectGraph : public backend::NonCopyable {
   const HeapBytes& bytes() const { return bytes_; }
   const ClassTable& classes() const { return classes_; }
   const Label& label(LabelId id) const { return labels_[id]; }
+
+  /// For what only a trace shows. No other thread may be using the graph.
+  void setRole(const Shape& shape, javalib::HeapRole role) { shapesById_[shape.id]->role = role; }
+  void setUse(LabelId id, javalib::FieldUse use) { labels_[id].use = use; }
 
   /// Walks every stack, at the first call.
   const std::vector<spi::Root>& roots();
@@ -115,7 +121,9 @@ class ObjectGraph : public backend::NonCopyable {
   std::deque<Label> labels_;
   util::NameMap<LabelId> labelIds_;
   util::NameMap<std::uint32_t> nameIds_;
+  util::NameMap<std::uint32_t> packageIds_;
   std::unordered_map<std::uint64_t, Shape> shapes_;
+  std::vector<Shape*> shapesById_;
   std::unordered_map<Address, IrregularObject> irregulars_;
   /// The continuations of the listed virtual threads, whose frames are roots already.
   std::optional<std::unordered_set<Address>> listedContinuations_;

@@ -5,6 +5,7 @@
 #include "javalib/holder_names.h"
 #include "javalib/jdk/collections.h"
 #include "javalib/libraries/clojure_vars.h"
+#include "javalib/linked_nodes.h"
 
 namespace jdump::heap {
 namespace {
@@ -70,7 +71,12 @@ std::optional<LabelId> PathBuilder::threadLocalOf(Address entry) const {
 
 std::optional<std::uint64_t> PathBuilder::entriesOf(const GraphObject& object) const {
   if (!javalib::isCollection(object.shape->role)) return std::nullopt;
-  return spi::probe([&] { return javalib::countEntries({graph_.heap(), object.address}); });
+  return spi::probe([&]() -> std::optional<std::uint64_t> {
+    const spi::Object collection(graph_.heap(), object.address);
+    if (object.shape->role != HeapRole::LinkedCollection) return javalib::countEntries(collection);
+    const spi::Field* size = javalib::sizeFieldOf(collection.view());
+    return size != nullptr ? std::optional(collection.integer(size->name)) : std::nullopt;
+  });
 }
 
 PathStep PathBuilder::stepTo(const GraphObject& object, LabelId id) const {
@@ -78,7 +84,7 @@ PathStep PathBuilder::stepTo(const GraphObject& object, LabelId id) const {
   PathStep step{.via = Via::Internal, .className = object.shape->type->name()};
   if (const LoadedClass* loaded = graph_.classes().withMirror(object.address))
     step.represented = loaded->type->name();
-  if (label.kind == JavaReference::Kind::Element || label.use == javalib::FieldUse::Content) {
+  if (label.kind == JavaReference::Kind::Element || javalib::isContent(label.use)) {
     step.via = Via::Element;
   } else if (!label.name.empty()) {
     step.via = label.kind == JavaReference::Kind::StaticField ? Via::StaticField : Via::Field;

@@ -8,7 +8,15 @@ namespace jdump::heap {
 
 /// Whether an object that is reached by that edge is only part of how a collection is built.
 inline bool isInsideCollection(const Label& label, const Shape& shape) {
-  return label.use == javalib::FieldUse::Structure || javalib::isNode(shape.role);
+  using javalib::FieldUse;
+  const bool isElement = label.kind == JavaReference::Kind::Element;
+  // A list with no container around it, as Scala's, is its first node.
+  if (shape.role == javalib::HeapRole::LinkedNode)
+    return isElement || label.use != FieldUse::Ordinary;
+  if (shape.isArray() && label.use == FieldUse::LinkedContent)
+    return shape.form == Shape::Form::ReferenceArray;
+  return label.use == FieldUse::Structure || javalib::isNode(shape.role) ||
+         (isElement && shape.elementType == '[');
 }
 
 /// Builds the paths from roots to objects, with the field and variable names of the Java source.
@@ -54,7 +62,7 @@ class PathBuilder {
   PathStep stepTo(const GraphObject& object, LabelId id) const;
   /// For a value of a ThreadLocalMap: the label of the field that has its ThreadLocal, if any.
   std::optional<LabelId> threadLocalOf(Address entry) const;
-  /// None unless it is one of the JDK's collections, and can be read.
+  /// None unless it is a collection whose size can be read.
   std::optional<std::uint64_t> entriesOf(const GraphObject& object) const;
 
  private:

@@ -6,6 +6,8 @@
 #include <deque>
 #include <unordered_map>
 
+#include "heap/linked_classes.h"
+
 namespace jdump::heap {
 namespace {
 
@@ -53,6 +55,8 @@ class RetentionGraph::Search {
       from(root);
     }
   }
+
+  const LinkedClasses& links() const { return links_; }
 
  private:
   void watchEdgesTo(std::span<const TraceRoot> roots) {
@@ -170,7 +174,18 @@ class RetentionGraph::Search {
     enter(child, edge.label);
   }
 
+  [[gnu::always_inline]] void noteLink(const Shape& child, LabelId label) {
+    const GraphObject* owner = &object_;
+    if (label == Label::kElement) {
+      owner = &recent_[(resumeAt_.size() - 1) % recent_.size()];
+      label = nodes_[node_].label;
+      if (!*owner || owner->address != nodes_[nodes_[node_].parent].address) return;
+    }
+    if (owner->shape->packageId == child.packageId) links_.add(*owner->shape, label, child);
+  }
+
   [[gnu::always_inline]] void enter(const GraphObject& child, LabelId label) {
+    if (child.shape->packageId != 0) noteLink(*child.shape, label);
     recent_[resumeAt_.size() % recent_.size()] = object_;
     resumeAt_.push(next_ < object_.edges ? next_ : kFinished);
     addNode(child, label);
@@ -227,6 +242,7 @@ class RetentionGraph::Search {
   bool isOfFrames_ = false;
   NodeId lastWithOtherEdge_ = kTop;
   NodeId lastNotable_ = kTop;
+  LinkedClasses links_;
   /// The edges to popular objects from the nodes that are open, and so may yet be folded.
   util::GrowingArray<NodeEdge> toPopular_;
   /// Enough of the recent ones to leave most repeats out.
@@ -251,6 +267,7 @@ RetentionGraph::RetentionGraph(const HeapTrace& trace, ReferenceStrength followe
     for (const TraceStage& stage : trace.stages()) {
       if (stage.followed == followed) search.through(stage);
     }
+    if (followed == ReferenceStrength::Strong) search.links().assignRoles(trace.graph());
   }
   requireMemory(nodes_.size() * kBytesPerNode + otherEdges.size() * kBytesPerEdge);
   otherSources_ = NodeLists(nodes_.size(), otherEdges.size(), [&](std::size_t i) {

@@ -7,6 +7,7 @@
 #include "hotspot/vm/failed_request.h"
 #include "hotspot/vm/fatal_error.h"
 #include "hotspot/vm/health.h"
+#include "hotspot/vm/memory_limit.h"
 #include "hotspot/vm/native_memory.h"
 #include "hotspot/vm/safepoint.h"
 #include "hotspot/vm/shared_archive.h"
@@ -34,6 +35,7 @@ class HotSpotJvm final : public spi::Jvm {
   spi::VmMemory nativeMemory(spi::Gaps& gaps) const override {
     return readNativeMemory(*vm_, threads_.context().frames.code, gaps);
   }
+  std::optional<MemoryLimit> memoryLimit() const override { return readMemoryLimit(*vm_); }
 
   std::optional<std::int32_t> failingThread() const override { return findFailingThread(*vm_); }
   bool failedWithoutSignal() const override { return recordsErrorWithoutSignal(*vm_); }

@@ -106,6 +106,7 @@ class DumpedJvm final : public spi::Jvm {
 
   std::optional<spi::VmSafepoint> safepoint() const override { return std::nullopt; }
   spi::VmMemory nativeMemory(spi::Gaps& /*gaps*/) const override { return {}; }
+  std::optional<MemoryLimit> memoryLimit() const override { return std::nullopt; }
   std::optional<std::int32_t> failingThread() const override { return std::nullopt; }
   bool ownsCode(Address /*pc*/) const override { return false; }
   void explain(Crash& /*crash*/) const override {}

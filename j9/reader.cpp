@@ -37,6 +37,7 @@ class OpenJ9Jvm final : public spi::Jvm {
   spi::VmMemory nativeMemory(spi::Gaps& gaps) const override {
     return readNativeMemory(*vm_, gaps);
   }
+  std::optional<MemoryLimit> memoryLimit() const override { return readMemoryLimit(*vm_); }
 
   std::optional<Trigger> trigger() const override {
     return event_ ? event_->trigger() : std::nullopt;

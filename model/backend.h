@@ -58,6 +58,17 @@ struct SocketBacklog {
   std::uint64_t unread = 0;
 };
 
+/// What the kernel has counted of a process. A limit of 0 stands for none.
+struct ProcessCounts {
+  std::uint64_t residentBytes = 0;
+  /// The part of that which is of files.
+  std::uint64_t fileBytes = 0;
+  std::uint64_t containerLimit = 0;
+  std::uint64_t threadLimit = 0;
+  std::uint64_t openFiles = 0;
+  std::uint64_t fileLimit = 0;
+};
+
 struct ImageFacts {
   std::string architecture;
   std::optional<std::int32_t> processId;
@@ -68,6 +79,8 @@ struct ImageFacts {
   std::optional<std::vector<std::uint16_t>> listeningPorts = {};
   /// Those of its connections that had unsent bytes. Only a capture records them.
   std::vector<SocketBacklog> backlogs = {};
+  /// Only a capture records them.
+  std::optional<ProcessCounts> counts = {};
   std::vector<ImageThread> threads;
   std::vector<ImageModule> modules;
 };

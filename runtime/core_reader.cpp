@@ -7,6 +7,7 @@
 #include "javalib/readable_heap.h"
 #include "runtime/heap/core_heap.h"
 #include "runtime/native/crash_finder.h"
+#include "runtime/native/process_size.h"
 #include "runtime/settings.h"
 #include "runtime/text/method_pool.h"
 #include "runtime/threads/thread_registry.h"
@@ -41,6 +42,7 @@ class CoreRuntime final : public backend::Runtime {
   Health health() const override {
     Health health = jvm_->health();
     answers_.addDirectMemory(health, process_.gapLog());
+    addProcessSize(process_, *jvm_, health);
     return health;
   }
 

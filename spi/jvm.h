@@ -74,6 +74,8 @@ class Jvm : public FatalErrors {
   virtual std::optional<std::vector<Address>> listedLocks() const { return std::nullopt; }
   /// What the VM has counted of its memory outside the heap. What cannot be read goes into `gaps`.
   virtual VmMemory nativeMemory(Gaps& gaps) const = 0;
+  /// How much memory the VM takes its process to have.
+  virtual std::optional<MemoryLimit> memoryLimit() const = 0;
 };
 
 /// Finds one kind of VM in a process, and reads it.

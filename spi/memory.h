@@ -2,6 +2,7 @@
 
 #include <endian.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -34,6 +35,15 @@ inline std::uint64_t totalSize(std::span<const AddressRange> ranges) {
     total += range.size();
   }
   return total;
+}
+
+/// Calls `visit` with each part of `whole` that lies in one of the ranges, which are in order.
+void forEachOverlap(std::span<const AddressRange> ranges, AddressRange whole, const auto& visit) {
+  for (auto each = std::ranges::upper_bound(ranges, whole.begin, {}, &AddressRange::end);
+       each != ranges.end() && each->begin < whole.end; ++each) {
+    const AddressRange part{std::max(each->begin, whole.begin), std::min(each->end, whole.end)};
+    if (part.begin < part.end) visit(part);
+  }
 }
 
 constexpr Address alignUp(Address value, Address alignment) {

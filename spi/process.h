@@ -52,10 +52,21 @@ struct DataFile {
   std::vector<std::byte> firstBytes;
 };
 
+/// A range of addresses that the process had mapped.
+struct Mapping {
+  AddressRange range;
+  bool isReadable = false;
+  bool isWritable = false;
+  /// Empty if it is of no file.
+  std::string path = {};
+  std::uint64_t fileOffset = 0;
+};
+
 /// The searches whose results hold for a while, so that a capture makes them before its pause.
 inline constexpr const char* kVmSearch = "the VM";
 inline constexpr const char* kDirectMemorySearch = "the use of direct memory";
 inline constexpr const char* kCoroutineSearch = "the classes of coroutines";
+inline constexpr const char* kProcessSizeSearch = "the size of the process";
 
 /// All that a VM reader gets of a dump.
 class Process : public backend::Image {
@@ -68,6 +79,11 @@ class Process : public backend::Image {
   virtual std::vector<AddressRange> dumpedRanges() const = 0;
   /// Those of them that the process could write to, and that are of no file.
   virtual std::vector<AddressRange> anonymousRanges() const = 0;
+  /// In ascending order. A slim core does not know them.
+  virtual std::vector<Mapping> mappings() const = 0;
+  /// The dumped ranges that are no holes in the core's file, in ascending order. Linux leaves a
+  /// hole for each private page that was not resident. None if the file has no holes.
+  virtual std::optional<std::vector<AddressRange>> rangesWithData() const = 0;
   /// The answers that have been worked out, or that a slim core came with.
   virtual Sections& sections() const = 0;
   virtual bool isSlim() const = 0;

@@ -7,6 +7,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "analysis/memory/heap_use.h"
 #include "analysis/threads/common_name.h"
 
 namespace jdump::analysis {
@@ -64,6 +65,40 @@ std::optional<Amounts> measureHolders(const Diagnosis& diagnosis) {
   for (const Holder& holder : use->holders) {
     bytes[holder.name] += holder.retainedBytes;
   }
+  for (const auto* outside : {&use->directHolders, &use->nativeHolders}) {
+    for (const Holder& holder : *outside) {
+      bytes[holder.name] += holder.amount;
+    }
+  }
+  return bytes;
+}
+
+std::optional<Amounts> measureAreas(const Diagnosis& diagnosis) {
+  const auto use = diagnosis.runtime->memoryUse();
+  if (!use || !use->process) return std::nullopt;
+  Amounts bytes;
+  for (const MemoryArea& area : use->areas) {
+    bytes[std::string(areaNoun(area.kind))] = area.residentBytes.value_or(0);
+  }
+  return bytes;
+}
+
+std::optional<Amounts> measureProcess(const Diagnosis& diagnosis) {
+  const std::optional<ProcessSize>& size = diagnosis.health.process;
+  return size ? std::optional(Amounts{{"the process", size->residentBytes}}) : std::nullopt;
+}
+
+std::optional<Amounts> measureNativeOwners(const Diagnosis& diagnosis) {
+  const auto use = diagnosis.runtime->memoryUse();
+  if (!use || !use->allocator) return std::nullopt;
+  Amounts bytes{{"free", use->allocator->freeResidentBytes}};
+  for (const NativeBlocks& blocks : use->allocator->owners) {
+    using enum NativeBlocks::Kind;
+    if (blocks.kind == OfDirectBuffers) continue;
+    bytes[blocks.kind == Leaked ? "leaked"
+                                : "of " + (blocks.kind == OfVm ? "the VM" : blocks.owner)] +=
+        blocks.bytes;
+  }
   return bytes;
 }
 
@@ -93,7 +128,10 @@ std::vector<Growth> findGrowth(const Diagnosis& first, const Diagnosis& last, He
   compare(Heap, kLeastBytes, usedBytesOf(&Health::heap));
   compare(Metaspace, kLeastBytes, usedBytesOf(&Health::metaspace));
   compare(DirectMemory, kLeastBytes, usedBytesOf(&Health::directMemory));
+  compare(Area, 16 * kLeastBytes, measureProcess);
   if (tracing != HeapTracing::Never) {
+    compare(Area, 16 * kLeastBytes, measureAreas);
+    compare(NativeOwner, 16 * kLeastBytes, measureNativeOwners);
     compare(Class, kLeastBytes, measureClasses);
     compare(Holder, kLeastBytes, measureHolders);
   }

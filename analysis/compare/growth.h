@@ -6,10 +6,21 @@ namespace jdump::analysis {
 
 /// Something of which the last dump has clearly more than the first.
 struct Growth {
-  enum class Kind { Threads, Queue, Heap, Metaspace, DirectMemory, Class, Holder };
+  enum class Kind {
+    Threads,
+    Queue,
+    Heap,
+    Metaspace,
+    DirectMemory,
+    Class,
+    Holder,
+    Area,
+    NativeOwner
+  };
 
   Kind kind;
-  /// The pattern of the threads' or the workers' names, the class, or the holder.
+  /// The pattern of the threads' or the workers' names, the class, the holder, the area of the
+  /// process, or whose blocks of malloc() they are.
   std::string name;
   /// Threads, tasks, or else bytes.
   std::uint64_t from = 0;

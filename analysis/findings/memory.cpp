@@ -5,6 +5,7 @@
 
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/memory/heap_use.h"
+#include "analysis/memory/process_account.h"
 #include "analysis/signature_names.h"
 
 namespace jdump::analysis {
@@ -257,23 +258,36 @@ std::optional<Finding> findDirectShortage(const Observations& observed, const Me
                    "one large request", nullptr);
 }
 
-// The limit is the system's, and a core does not have it.
-std::optional<Finding> findNativeShortage(const Observations& observed, const MemoryUse& use) {
-  if (observed.memory.exhausted != AreaKind::Other || use.areas.empty()) return std::nullopt;
-  std::uint64_t total = 0;
-  for (const MemoryArea& area : use.areas) {
-    total += area.usedBytes;
+/// For a process that is near its limit or has met it, or that has a fault outside its heap.
+std::optional<Finding> findProcessShortage(const Observations& observed, const MemoryUse& use) {
+  const auto account = accountFor(use);
+  const bool hasRunOut = observed.memory.exhausted == AreaKind::Other;
+  if (!account || !(account->isFault || hasRunOut || isNearLimit(use.process))) return std::nullopt;
+  Sentence size{"the process "};
+  append(size, sizeOfProcess(*use.process));
+  Sentence summary = account->summary;
+  Sentence evidence{"The process "};
+  append(evidence, sizeOfProcess(*use.process));
+  evidence.emplace_back(" resident.");
+  if (!account->isFault) {
+    summary = std::move(size);
+    append(summary, {": "});
+    append(summary, account->summary);
+    evidence.clear();
   }
-  const MemoryArea& largest = *std::ranges::max_element(use.areas, {}, &MemoryArea::usedBytes);
-  return findingOf({"other",
-                    "",
-                    {total, 0},
-                    {},
-                    0,
-                    {"The system's limits, and what other processes took, are not in a core."}},
-                   {"the process had about ", Size{total}, ", with ", Size{largest.usedBytes},
-                    fmt::format(" in {}", areaNoun(largest.kind))},
-                   "native memory", nullptr);
+  const HeapUse whole{use.process->residentBytes, use.process->limit.value_or(MemoryLimit()).bytes};
+  Finding finding =
+      findingOf({areaName(account->area), "", whole, account->holders, 0, std::move(evidence),
+                 account->countsClasses},
+                std::move(summary), hasRunOut ? "native memory" : account->signatureName, nullptr);
+  std::get<Explanation>(finding.form).details = account->details;
+  finding.next = account->next;
+  // A lack of threads or of addresses has nothing to do with what is resident.
+  if (account->isFault || isNearLimit(use.process))
+    finding.accountsFor =
+        account->area == AreaKind::Direct && !hasRunOut ? AreaKind::Direct : AreaKind::Other;
+  if (hasRunOut && !finding.accountsFor) finding.next.clear();
+  return finding;
 }
 
 std::vector<Finding> findMemory(const Observations& observed, std::span<const Finding> worse) {
@@ -281,17 +295,23 @@ std::vector<Finding> findMemory(const Observations& observed, std::span<const Fi
   const MemoryUse& use = *observed.memory.use;
   const bool isUnderPressure =
       std::ranges::count(worse, AreaKind::JavaHeap, &Finding::shortOf) != 0;
+  std::optional<Finding> ofProcess = findProcessShortage(observed, use);
+  const bool explainsDirect = ofProcess && ofProcess->accountsFor == AreaKind::Direct;
   std::vector<Finding> all;
+  const auto add = [&](AreaKind area, Finding found) {
+    all.insert(area == observed.memory.exhausted ? all.begin() : all.end(), std::move(found));
+  };
   for (auto [area, found] :
        {std::pair(AreaKind::JavaHeap, findHeapShortage(observed, use, isUnderPressure)),
         std::pair(AreaKind::Metaspace, findMetaspaceShortage(observed, use)),
-        std::pair(AreaKind::Direct, findDirectShortage(observed, use)),
-        std::pair(AreaKind::Other, findNativeShortage(observed, use))}) {
-    if (!found) continue;
-    // It is not known where native memory went.
-    if (area != AreaKind::Other) found->accountsFor = area;
-    all.insert(area == observed.memory.exhausted ? all.begin() : all.end(), std::move(*found));
+        std::pair(AreaKind::Direct, findDirectShortage(observed, use))}) {
+    if (!found || (area == AreaKind::Direct && explainsDirect)) continue;
+    found->accountsFor = area;
+    // The process's finding would only name the same holder again.
+    if (ofProcess && ofProcess->signatureNames == found->signatureNames) ofProcess.reset();
+    add(area, std::move(*found));
   }
+  if (ofProcess) add(explainsDirect ? AreaKind::Direct : AreaKind::Other, std::move(*ofProcess));
   return all;
 }
 

@@ -15,6 +15,26 @@ inline bool isNearlyFull(const std::optional<HeapUse>& use) {
          static_cast<double>(use->usedBytes) >= kNearlyFull * static_cast<double>(use->maxBytes);
 }
 
+inline bool isNearLimit(const std::optional<ProcessSize>& size) {
+  return size && size->limit && isNearlyFull(HeapUse{size->residentBytes, size->limit->bytes});
+}
+
+/// As in JSON and in signatures.
+inline std::string_view areaName(MemoryArea::Kind kind) {
+  switch (kind) {
+    case MemoryArea::Kind::JavaHeap: return "java_heap";
+    case MemoryArea::Kind::Metaspace: return "metaspace";
+    case MemoryArea::Kind::Code: return "code";
+    case MemoryArea::Kind::Stacks: return "stacks";
+    case MemoryArea::Kind::Direct: return "direct";
+    case MemoryArea::Kind::Mapped: return "mapped";
+    case MemoryArea::Kind::Malloc: return "malloc";
+    case MemoryArea::Kind::Files: return "files";
+    case MemoryArea::Kind::Other: return "other";
+  }
+  util::unreachable();
+}
+
 inline std::string_view areaNoun(MemoryArea::Kind kind) {
   switch (kind) {
     case MemoryArea::Kind::JavaHeap: return "the Java heap";
@@ -23,8 +43,9 @@ inline std::string_view areaNoun(MemoryArea::Kind kind) {
     case MemoryArea::Kind::Stacks: return "thread stacks";
     case MemoryArea::Kind::Direct: return "direct buffers";
     case MemoryArea::Kind::Mapped: return "mapped buffers";
-    case MemoryArea::Kind::Malloc: return "malloc's arenas";
-    case MemoryArea::Kind::Other: return "other mappings";
+    case MemoryArea::Kind::Malloc: return "malloc";
+    case MemoryArea::Kind::Files: return "libraries and files";
+    case MemoryArea::Kind::Other: return "the rest";
   }
   util::unreachable();
 }

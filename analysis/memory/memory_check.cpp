@@ -26,9 +26,17 @@ std::string_view suspicionFrom(const Health& health) {
   if (isNearlyFull(health.metaspace)) return "Metaspace is nearly full";
   if (isNearlyFull(health.directMemory) || health.isDirectMemoryTight)
     return "direct memory is nearly full";
+  if (isNearLimit(health.process)) return "the process is near its limit of memory";
   return health.heapErrors + health.metaspaceErrors + health.unexplainedErrors != 0
              ? "the VM has thrown an OutOfMemoryError"
              : "";
+}
+
+/// That is worth a look, though many a healthy program has as much.
+bool hasMuchInMalloc(const Health& health) {
+  constexpr std::uint64_t kLeastBytes = 96 << 20;
+  return health.process && health.mallocBytes >= kLeastBytes &&
+         health.mallocBytes >= health.process->residentBytes / 5 * 2;
 }
 
 }  // namespace
@@ -47,7 +55,8 @@ MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tra
     whyNotTraced = Problem{ProblemKind::Unavailable, "the dump has no objects", "take a core"};
   // Whoever takes a heap dump wants to know who holds the memory.
   const bool isAsked = tracing == HeapTracing::Always ||
-                       (tracing == HeapTracing::Auto && dump.kind() == DumpKind::HeapDump);
+                       (tracing == HeapTracing::Auto &&
+                        (dump.kind() == DumpKind::HeapDump || hasMuchInMalloc(health)));
   if (!runtime || !dump.format().hasObjects || (suspicion.empty() && !isAsked)) return;
   whyNotTraced = whyNotToTrace(tracing);
   if (whyNotTraced) return;

@@ -86,6 +86,15 @@ std::vector<TrackedMemory> readCategories(const Vm& vm) {
 
 }  // namespace
 
+std::optional<MemoryLimit> readMemoryLimit(const Vm& vm) {
+  const std::uint64_t bytes =
+      vm.ddr.member("MM_GCExtensionsBase::usablePhysicalMemory").read(vm.field("gcExtensions"));
+  // A container's limit is a round number, and what the kernel leaves of a machine is not.
+  const bool isRound = bytes % (1 << 20) == 0;
+  return MemoryLimit{bytes,
+                     isRound ? MemoryLimit::Source::Container : MemoryLimit::Source::Machine};
+}
+
 spi::VmMemory readNativeMemory(const Vm& vm, spi::Gaps& gaps) {
   spi::VmMemory memory;
   gaps.readDetail("the size of the classes", [&] {

@@ -21,11 +21,15 @@ enum class HeapRole {
   Loader,
   Continuation,
   DirectBuffer,
+  /// These two are a library's, and are found from how a heap's objects are linked.
+  LinkedCollection,
+  LinkedNode,
 };
 
 HeapRole roleOf(const spi::Class& type);
 inline bool isCollection(HeapRole role) {
-  return role == HeapRole::Collection || role == HeapRole::ThreadLocalMap;
+  return role == HeapRole::Collection || role == HeapRole::ThreadLocalMap ||
+         role == HeapRole::LinkedCollection;
 }
 inline bool isNode(HeapRole role) {
   return role == HeapRole::CollectionNode || role == HeapRole::ThreadLocalEntry;
@@ -33,9 +37,13 @@ inline bool isNode(HeapRole role) {
 
 enum class FieldUse {
   Ordinary,
-  Structure,  ///< From one of the JDK's collections to its array, or to the collection it wraps.
-  Content,    ///< From a node to a key, a value or an element.
+  Structure,      ///< From a collection to its array or its nodes, or to the collection it wraps.
+  Content,        ///< From a node to a key, a value or an element.
+  LinkedContent,  ///< The same for a LinkedNode, which may have its contents in an array.
 };
+inline bool isContent(FieldUse use) {
+  return use == FieldUse::Content || use == FieldUse::LinkedContent;
+}
 FieldUse useOfFieldsIn(const spi::Class& declaring);
 
 enum class ThreadLink {

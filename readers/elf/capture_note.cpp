@@ -13,6 +13,11 @@ static void codeParts(Record& record, readers::CaptureNote& note) {
   if (!record.isAtEnd()) record(note.backlogs);
 }
 
+static void codeParts(Record& record, backend::ProcessCounts& counts) {
+  record(counts.residentBytes, counts.fileBytes, counts.containerLimit, counts.threadLimit,
+         counts.openFiles, counts.fileLimit);
+}
+
 }  // namespace jdump::spi
 
 namespace jdump::readers {
@@ -22,5 +27,14 @@ std::optional<CaptureNote> CaptureNote::decode(elf::Bytes note) {
 }
 
 std::string CaptureNote::encode() const { return spi::Record::encode(*this, kNoteType); }
+
+std::optional<backend::ProcessCounts> CountsNote::decode(elf::Bytes note) {
+  return spi::probe(
+      [&] { return spi::Record(elf::asText(note), kNoteType).read<backend::ProcessCounts>(); });
+}
+
+std::string CountsNote::encode(const backend::ProcessCounts& counts) {
+  return spi::Record::encode(counts, kNoteType);
+}
 
 }  // namespace jdump::readers

@@ -23,4 +23,14 @@ struct CaptureNote {
   std::vector<backend::SocketBacklog> backlogs;
 };
 
+/// The kernel's counts of the process's memory, threads and files.
+struct CountsNote {
+  static constexpr std::string_view kOwner = "JDUMP-SIZE";
+  static constexpr std::uint32_t kNoteType = 1;
+
+  /// None if the note is damaged.
+  static std::optional<backend::ProcessCounts> decode(elf::Bytes note);
+  static std::string encode(const backend::ProcessCounts& counts);
+};
+
 }  // namespace jdump::readers

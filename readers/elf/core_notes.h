@@ -38,6 +38,7 @@ struct CoreNotes {
   std::optional<SlimContents> slim;
   std::optional<std::vector<std::uint16_t>> listeningPorts;
   std::vector<backend::SocketBacklog> backlogs;
+  std::optional<backend::ProcessCounts> counts;
 
  private:
   /// It follows the notes of the threads.

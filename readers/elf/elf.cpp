@@ -103,7 +103,7 @@ Headers readHeaders(Bytes file, Table table) {
     }
     headers.segments.push_back({segment->p_type, (segment->p_flags & llvm::ELF::PF_W) != 0,
                                 segment->p_offset, segment->p_vaddr, segment->p_filesz,
-                                segment->p_memsz});
+                                segment->p_memsz, (segment->p_flags & llvm::ELF::PF_R) != 0});
     headers.size += sizeof(Layout::Phdr);
   }
   return headers;

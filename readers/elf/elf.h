@@ -26,6 +26,7 @@ struct Segment {
   std::uint64_t address = 0;
   std::uint64_t fileSize = 0;
   std::uint64_t memorySize = 0;
+  bool readable = true;
 };
 
 struct Headers {

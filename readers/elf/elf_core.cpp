@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "readers/cpu/architectures.h"
+#include "readers/elf/core_mappings.h"
 #include "readers/elf/core_notes.h"
 #include "readers/elf/elf_module.h"
 #include "readers/elf/link_map.h"
@@ -88,6 +89,7 @@ class ElfCore final : public Core {
     facts_.cpuTime = notes_.cpuTime;
     facts_.listeningPorts = notes_.listeningPorts;
     facts_.backlogs = notes_.backlogs;
+    facts_.counts = notes_.counts;
     facts_.missingBytes = missingBytes();
     facts_.isTruncated = facts_.missingBytes != 0;
     facts_.threads = std::move(notes_.threads);
@@ -123,6 +125,13 @@ class ElfCore final : public Core {
     std::vector<spi::AddressRange> ranges = segments_.held(SegmentMemory::Which::Writable);
     std::erase_if(ranges, [&](const auto& range) { return withFiles_.fileAt(range.begin); });
     return ranges;
+  }
+  std::vector<spi::Mapping> mappings() const override {
+    return notes_.slim ? std::vector<spi::Mapping>() : mappingsOf(headers_, notes_.files);
+  }
+  std::optional<std::vector<spi::AddressRange>> rangesWithData() const override {
+    const auto inFile = source_.onDisk != nullptr ? source_.onDisk->rangesWithData() : std::nullopt;
+    return inFile ? std::optional(addressesOf(headers_, *inFile)) : std::nullopt;
   }
   spi::Sections& sections() const override { return lookups_.sections; }
   bool isSlim() const override { return notes_.slim.has_value(); }
@@ -261,8 +270,9 @@ class ElfCore final : public Core {
 
 std::unique_ptr<Core> Core::open(std::shared_ptr<const MappedFile> file, FileSearch search,
                                  const Lookups* earlierLookups) {
-  const elf::Bytes bytes = file->bytes();
-  return open(CoreSource{std::move(file), bytes}, std::move(search), earlierLookups);
+  const MappedFile* onDisk = file.get();
+  return open(CoreSource{.owner = std::move(file), .file = onDisk->bytes(), .onDisk = onDisk},
+              std::move(search), earlierLookups);
 }
 
 std::unique_ptr<Core> Core::open(CoreSource source, FileSearch search,

@@ -19,6 +19,8 @@ struct CoreSource {
   const spi::Memory* liveMemory = nullptr;
   /// Why the heap of that process is not to be read.
   Problem whyNoHeap = {};
+  /// Null unless `file` is all of a file on a disk.
+  const MappedFile* onDisk = nullptr;
 };
 
 /// A core from the kernel or from gcore, a slim one, or a snapshot of a live process.

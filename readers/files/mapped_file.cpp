@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +44,21 @@ MappedFile::MappedFile(const Descriptor& file) {
   void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
   if (mapped == MAP_FAILED) failWithErrno();
   bytes_ = {static_cast<std::byte*>(mapped), size};
+  constexpr off_t kBlockSize = 512;
+  struct stat status {};
+  if (fstat(file.number(), &status) == 0 && status.st_blocks * kBlockSize < end)
+    sparseFile_.emplace(fcntl(file.number(), F_DUPFD_CLOEXEC, 0));
+}
+
+std::optional<std::vector<spi::AddressRange>> MappedFile::rangesWithData() const {
+  if (!sparseFile_) return std::nullopt;
+  std::vector<spi::AddressRange> ranges;
+  for (off_t begin = 0, end = 0; (begin = lseek(sparseFile_->number(), end, SEEK_DATA)) >= 0;) {
+    end = lseek(sparseFile_->number(), begin, SEEK_HOLE);
+    if (end <= begin) break;
+    ranges.push_back({static_cast<Address>(begin), static_cast<Address>(end)});
+  }
+  return ranges;
 }
 
 MappedFile::~MappedFile() { munmap(bytes_.data(), bytes_.size()); }

@@ -3,7 +3,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
+#include <vector>
+
+#include "spi/memory.h"
 
 namespace jdump::readers {
 
@@ -33,9 +37,13 @@ class MappedFile {
   ~MappedFile();
 
   std::span<const std::byte> bytes() const { return bytes_; }
+  /// The ranges of offsets that are no holes. None unless the file is sparse.
+  std::optional<std::vector<spi::AddressRange>> rangesWithData() const;
 
  private:
   std::span<std::byte> bytes_;
+  /// It is kept open only if it is sparse.
+  std::optional<Descriptor> sparseFile_;
 };
 
 /// The part of [offset, offset + size) that lies within `bytes`.

@@ -9,6 +9,7 @@
 #include "readers/elf/core_writer.h"
 #include "readers/live/last_runs.h"
 #include "readers/live/page_copies.h"
+#include "readers/live/process_counts.h"
 #include "readers/live/refusal.h"
 
 namespace jdump::readers::live {
@@ -87,6 +88,7 @@ void LiveProcess::noteWhatOnlyProcHas() {
     beforePause_.listeningPorts = std::move(sockets->listeningPorts);
     beforePause_.backlogs = std::move(sockets->backlogs);
   }
+  counts_ = readProcessCounts(id_);
   cpuTimesBeforePause_ = cpuTimes_;
   for (const auto& [thread, time] : timesSinceLastRun(id_)) {
     if (cpuTimes_.contains(thread))
@@ -142,7 +144,8 @@ std::string LiveProcess::coreHeaders(const StoppedThreads& stopped,
     notes += notesOf(thread);
   }
   notes += elf::encodeNote("CORE", llvm::ELF::NT_AUXV, auxiliaryVector_) + filesNote(mappings) +
-           captureNote();
+           captureNote() +
+           elf::encodeNote(CountsNote::kOwner, CountsNote::kNoteType, CountsNote::encode(counts_));
   std::string headers = elf::encodeCoreHeader(architecture_->elfMachine, segments.size() + 1);
   const std::uint64_t notesOffset = headers.size() + (segments.size() + 1) * elf::kSegmentEntrySize;
   const std::uint64_t size = spi::alignUp(notesOffset + notes.size(), elf::kPageSize);

@@ -41,6 +41,7 @@ class LiveProcess {
   /// The first thread has the whole process's, as in the kernel's cores.
   std::map<TaskId, std::chrono::microseconds> cpuTimes_;
   CaptureNote beforePause_;
+  backend::ProcessCounts counts_;
   std::map<TaskId, std::chrono::microseconds> cpuTimesBeforePause_;
 };
 

@@ -104,7 +104,6 @@ void MappingReader::readFromFile(const Descriptor& file, const Mapping& mapping,
 }
 
 void MappingReader::read(const Mapping& mapping, const Visitor& visit) {
-  constexpr Address kStep = 64 << 20;
   const Descriptor* file = fileOf(mapping);
   if (file != nullptr && mapping.isShared)
     return readFromFile(*file, mapping, mapping.range, visit);
@@ -112,19 +111,26 @@ void MappingReader::read(const Mapping& mapping, const Visitor& visit) {
   // Only the process can give those pages then, and Linux takes them back when it needs room.
   if (file == nullptr && mayHaveContent) return readFromProcess(mapping.range, visit);
 
-  for (Address start = mapping.range.begin; start < mapping.range.end; start += kStep) {
-    const std::vector<bool> isOwn = ownPagesIn({start, std::min(start + kStep, mapping.range.end)});
-    const auto addressOf = [&](auto page) {
-      return start + static_cast<Address>(page - isOwn.begin()) * pageSize_;
-    };
-    for (auto first = isOwn.begin(); first != isOwn.end();) {
-      const auto end = std::find(first, isOwn.end(), !*first);
-      const spi::AddressRange run{addressOf(first), addressOf(end)};
-      if (*first) readFromProcess(run, visit);
-      if (!*first && file != nullptr) readFromFile(*file, mapping, run, visit);
-      first = end;
+  Address done = mapping.range.begin;
+  for (const spi::AddressRange& run : ownRunsIn(mapping.range)) {
+    if (file != nullptr) readFromFile(*file, mapping, {done, run.begin}, visit);
+    readFromProcess(run, visit);
+    done = run.end;
+  }
+  if (file != nullptr) readFromFile(*file, mapping, {done, mapping.range.end}, visit);
+}
+
+std::vector<spi::AddressRange> MappingReader::ownRunsIn(spi::AddressRange range) const {
+  constexpr Address kStep = 64 << 20;
+  std::vector<spi::AddressRange> runs;
+  for (Address at = range.begin; at < range.end;) {
+    for (const bool isOwn : ownPagesIn({at, std::min(at + kStep, range.end)})) {
+      if (isOwn && (runs.empty() || runs.back().end != at)) runs.push_back({at, at});
+      at += pageSize_;
+      if (isOwn) runs.back().end = at;
     }
   }
+  return runs;
 }
 
 }  // namespace jdump::readers::live

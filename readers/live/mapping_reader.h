@@ -21,6 +21,8 @@ class MappingReader {
 
   /// Shows `visit` the mapping's content in pieces. What it leaves out is zeros, or cannot be read.
   void read(const Mapping& mapping, const Visitor& visit);
+  /// The runs of pages that are in the process's memory or its swap.
+  std::vector<spi::AddressRange> ownRunsIn(spi::AddressRange range) const;
 
  private:
   /// Null if the mapping has no regular file, or that cannot be opened.

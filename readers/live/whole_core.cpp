@@ -16,6 +16,7 @@ class WholeCoreWriter {
   WholeCoreWriter(LiveProcess& process, std::ostream& out) : process_(process), out_(out) {}
 
   std::chrono::nanoseconds write() {
+    prepareFile();
     process_.readCpuTimes();
     const auto pause = whileStopped(process_.id(), process_.architecture(), [&](auto stopped) {
       stopped_ = std::move(stopped);
@@ -46,6 +47,29 @@ class WholeCoreWriter {
            });
   }
 
+  // To give a file new pages takes several times as long as to write over those that it has. So the
+  // large mappings get their places, and zeros there, while the process still runs.
+  void prepareFile() {
+    constexpr std::uint64_t kLargeMapping = 4 << 20;
+    constexpr std::uint64_t kRoomForEach = 8 << 10;
+    static const std::string kZeros(1 << 20, '\0');
+    const std::vector<Mapping> mappings = process_.readMappings();
+    headersSize_ = kRoomForEach * (listThreads(process_.id()).size() + mappings.size() / 16 + 16);
+    for (const Mapping& mapping : mappings) {
+      if (mapping.hasFile || !mapping.isWritable || mapping.range.size() < kLargeMapping ||
+          !isWanted(mapping))
+        continue;
+      for (const spi::AddressRange& run : reader_.ownRunsIn(mapping.range)) {
+        for (Address at = run.begin; at < run.end; at += kZeros.size()) {
+          writeAt(std::string_view(kZeros).substr(0, run.end - at),
+                  contentSize_ + at - mapping.range.begin);
+        }
+      }
+      prepared_[{mapping.range.begin, mapping.range.end}] = contentSize_;
+      contentSize_ += mapping.range.size();
+    }
+  }
+
   void layOut() {
     mappings_ = process_.readMappings();
     // Up to JDK 23, ZGC maps its heap three times.
@@ -55,6 +79,12 @@ class WholeCoreWriter {
       elf::Segment& segment = segments_.emplace_back(segmentFor(mapping));
       if (!isWanted(mapping)) segment.fileSize = 0;
       segment.offset = contentSize_;
+      if (const auto place = prepared_.find({mapping.range.begin, mapping.range.end});
+          place != prepared_.end() && segment.fileSize != 0 && !mapping.hasFile) {
+        segment.offset = place->second;
+        toWrite_.push_back(segments_.size() - 1);
+        continue;
+      }
       if (mapping.isMemoryFile() && segment.fileSize != 0)
         segment.offset =
             offsetsOfShared
@@ -65,14 +95,24 @@ class WholeCoreWriter {
       contentSize_ += segment.fileSize;
       toWrite_.push_back(segments_.size() - 1);
     }
-    headersSize_ = process_.coreHeaders(stopped_, mappings_, segments_).size();
+    const std::uint64_t needed = process_.coreHeaders(stopped_, mappings_, segments_).size();
+    // That is rare, and only makes the zeros lie a little beside their pages.
+    headersSize_ = std::max(headersSize_, needed);
+    for (elf::Segment& segment : segments_) {
+      segment.offset += headersSize_ - needed;
+    }
+    headersPadding_ = headersSize_ - needed;
   }
 
   void writeSegments(bool constantOnes) {
     for (const std::size_t i : toWrite_) {
       if (mappings_[i].isConstant() != constantOnes) continue;
       reader_.read(mappings_[i], [&](Address address, std::span<const std::byte> bytes) {
-        writeUnlessZeros(elf::asText(bytes), segments_[i].offset + address - segments_[i].address);
+        const std::uint64_t offset =
+            segments_[i].offset - headersPadding_ + address - segments_[i].address;
+        // As in the kernel's cores, a private page that is no hole was resident.
+        mappings_[i].hasFile ? writeUnlessZeros(elf::asText(bytes), offset)
+                             : writeAt(elf::asText(bytes), offset);
       });
     }
   }
@@ -82,9 +122,12 @@ class WholeCoreWriter {
     static const std::string kZeros(kStep, '\0');
     for (std::size_t at = 0; at < bytes.size(); at += kStep) {
       const std::string_view part = bytes.substr(at, kStep);
-      if (!kZeros.starts_with(part))
-        requireWritten(out_.seekp(static_cast<std::streamoff>(headersSize_ + offset + at)) << part);
+      if (!kZeros.starts_with(part)) writeAt(part, offset + at);
     }
+  }
+
+  void writeAt(std::string_view bytes, std::uint64_t offset) {
+    requireWritten(out_.seekp(static_cast<std::streamoff>(headersSize_ + offset)) << bytes);
   }
 
   LiveProcess& process_;
@@ -98,7 +141,11 @@ class WholeCoreWriter {
   std::vector<elf::Segment> segments_;
   /// The indexes of the segments that have content of their own.
   std::vector<std::size_t> toWrite_;
+  /// The offsets of the mappings that have their places before the pause, by their ranges.
+  std::map<std::pair<Address, Address>, std::uint64_t> prepared_;
+  /// The room before the content, and how much of it the headers leave empty.
   std::uint64_t headersSize_ = 0;
+  std::uint64_t headersPadding_ = 0;
   std::uint64_t contentSize_ = 0;
 };
 

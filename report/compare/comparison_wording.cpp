@@ -115,6 +115,8 @@ ComparisonText::Item itemOf(const Growth& growth) {
     case DirectMemory: return bytes("direct memory");
     case Class: return bytes("the instances of " + classText(growth.name, Names::Full));
     case Holder: return bytes("what " + name + " holds");
+    case Area: return bytes("what is resident of " + name);
+    case NativeOwner: return bytes("the memory in malloc that is " + name);
   }
   util::unreachable();
 }

@@ -2,8 +2,11 @@
 #include <fmt/format.h>
 
 #include "analysis/memory/heap_use.h"
+#include "analysis/memory/process_account.h"
 #include "report/html/page_parts.h"
+#include "report/text/explanation.h"
 #include "report/text/memory.h"
+#include "report/text/process_memory.h"
 #include "report/wording/escaping.h"
 #include "report/wording/paths.h"
 #include "report/wording/phrases.h"
@@ -80,23 +83,51 @@ void writeHolderTrees(const HolderList& list, bool isOfHeap, std::ostream& out) 
   }
 }
 
+void writeAccount(const MemoryUse& use, std::ostream& out) {
+  for (const std::string& line : accountLines(use)) {
+    out << "<p>" << toHtml(line) << "</p>\n";
+  }
+  Rows rows;
+  if (use.process)
+    out << R"(<div class="account boxes" role="img" aria-label="The process by its areas">)";
+  for (std::size_t i = 0; i < use.areas.size(); ++i) {
+    const MemoryArea& area = use.areas[i];
+    const std::string more = areaText(area, use);
+    if (!area.residentBytes || !use.process) {
+      rows.push_back({analysis::areaNoun(area.kind), more});
+      continue;
+    }
+    const std::string size = sizeText(*area.residentBytes);
+    rows.push_back(
+        {analysis::areaNoun(area.kind), size + " resident" + (more.empty() ? "" : "; " + more)});
+    out << fmt::format(
+        R"(<div class="color{0}" style="width:{1:.2f}%"><span title="{2}, {3}">{2}, {3}</span></div>)",
+        i % kColors, percentOf(*area.residentBytes, use.process->residentBytes),
+        analysis::areaNoun(area.kind), size);
+  }
+  if (use.process) out << "</div>\n";
+  if (use.process && !quotasText(*use.process).empty())
+    rows.push_back({"limits", quotasText(*use.process)});
+  const Allocator allocator = use.allocator.value_or(Allocator());
+  for (const NativeBlocks& blocks : allocator.owners) {
+    rows.push_back(
+        {"in malloc", sizeText(blocks.bytes) + " in " + textOf(analysis::describeBlocks(blocks))});
+  }
+  writeRowTable(rows, out);
+}
+
 }  // namespace
 
 void writeMemorySection(const MemoryUse& use, std::ostream& out) {
-  out << "<section id=\"memory\"><h2>Memory</h2>\n";
+  out << "<section id=\"memory\"><h2>Memory</h2>\n<h3>The process</h3>\n";
+  writeAccount(use, out);
   if (use.reachable) {
-    out << "<p>" << toHtml(reachableText(*use.reachable)) << "</p>\n";
+    out << "<h3>The heap</h3>\n<p>" << toHtml(reachableText(*use.reachable)) << "</p>\n";
     writeMap(use, out);
   }
   for (const HolderList& list : holderListsOf(use)) {
     writeHolderTrees(list, list.holders == &use.holders, out);
   }
-  Rows rows;
-  for (const MemoryArea& area : use.areas) {
-    rows.push_back({analysis::areaNoun(area.kind), areaText(area)});
-  }
-  out << "<h3>The process</h3>\n";
-  writeRowTable(rows, out);
   out << "</section>\n";
 }
 

@@ -225,16 +225,32 @@ inline std::string_view nameOf(PathStep::Via value) {
   util::unreachable();
 }
 
-inline std::string_view nameOf(MemoryArea::Kind value) {
+inline std::string_view nameOf(MemoryLimit::Source value) {
   switch (value) {
-    case MemoryArea::Kind::JavaHeap: return "java_heap";
-    case MemoryArea::Kind::Metaspace: return "metaspace";
-    case MemoryArea::Kind::Code: return "code";
-    case MemoryArea::Kind::Stacks: return "stacks";
-    case MemoryArea::Kind::Direct: return "direct";
-    case MemoryArea::Kind::Mapped: return "mapped";
-    case MemoryArea::Kind::Malloc: return "malloc";
-    case MemoryArea::Kind::Other: return "other";
+    case MemoryLimit::Source::Container: return "container";
+    case MemoryLimit::Source::MaxRam: return "max_ram";
+    case MemoryLimit::Source::Machine: return "machine";
+  }
+  util::unreachable();
+}
+
+inline std::string_view nameOf(NativeBlocks::Kind value) {
+  switch (value) {
+    case NativeBlocks::Kind::OfJavaObjects: return "java_objects";
+    case NativeBlocks::Kind::AwaitingCleanup: return "awaiting_cleanup";
+    case NativeBlocks::Kind::OfDirectBuffers: return "direct_buffers";
+    case NativeBlocks::Kind::OfLibrary: return "library";
+    case NativeBlocks::Kind::OfVm: return "vm";
+    case NativeBlocks::Kind::Leaked: return "leaked";
+  }
+  util::unreachable();
+}
+
+inline std::string_view nameOf(KeyPattern::Form value) {
+  switch (value) {
+    case KeyPattern::Form::Any: return "any";
+    case KeyPattern::Form::Number: return "number";
+    case KeyPattern::Form::Uuid: return "uuid";
   }
   util::unreachable();
 }
@@ -280,6 +296,8 @@ inline std::string_view nameOf(analysis::Growth::Kind kind) {
   switch (kind) {
     case Threads: return "threads";
     case Queue: return "queue";
+    case Area: return "area";
+    case NativeOwner: return "native_owner";
     case Heap: return "java_heap";
     case Metaspace: return "metaspace";
     case DirectMemory: return "direct";

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "analysis/memory/heap_use.h"
 #include "analysis/threads/native_frames.h"
 #include "analysis/verdict.h"
 #include "report/json/enum_names.h"
@@ -93,7 +94,11 @@ class ModelWriter : public JsonWriter<Format> {
     holders("direct_holders", use.directHolders, "buffer_bytes");
     holders("mapped_holders", use.mappedHolders, "buffer_bytes");
     holders("class_holders", use.classHolders, "classes");
+    holders("native_holders", use.nativeHolders, "native_bytes");
     key("loaders", use.loaders);
+    key("process", use.process);
+    key("malloc", use.allocator);
+    key("buffer_pools", use.bufferPools);
     key("areas", use.areas);
     key("tracked", use.tracked);
     key("problems", use.problems);
@@ -121,10 +126,12 @@ class ModelWriter : public JsonWriter<Format> {
     key("retained_bytes", holder.retainedBytes);
     key("path", holder.path);
     key("other_paths", holder.otherPaths);
+    if (holder.nativeOwners) key("native_owners", holder.nativeOwners);
     if (!amountKey.empty()) return key(amountKey, holder.amount);
     key("holds", holder.held);
     key("made_of", holder.madeOf);
     key("sampled", holder.isSampled);
+    key("keys", holder.keys);
   }
 
   void members(const PathStep& step) {
@@ -160,11 +167,73 @@ class ModelWriter : public JsonWriter<Format> {
   }
 
   void members(const MemoryArea& area) {
-    key("kind", nameOf(area.kind));
+    key("kind", analysis::areaName(area.kind));
     key("used_bytes", area.usedBytes);
     key("limit_bytes", area.limitBytes);
     key("estimate", area.isEstimate);
     key("count", area.count);
+    key("resident_bytes", area.residentBytes);
+  }
+
+  void members(const ProcessSize& size) {
+    key("resident_bytes", size.residentBytes);
+    key("estimate", size.isEstimate);
+    key("limit_bytes", size.limit ? std::optional(size.limit->bytes) : std::nullopt);
+    key("limit_source", size.limit ? std::optional(nameOf(size.limit->source)) : std::nullopt);
+    key("threads", size.threads);
+    key("files", size.files);
+  }
+
+  void members(const Quota& quota) {
+    key("used", quota.used);
+    key("limit", quota.limit);
+  }
+
+  void members(const Allocator& allocator) {
+    key("name", allocator.name);
+    key("used_bytes", allocator.usedBytes);
+    key("free_resident_bytes", allocator.freeResidentBytes);
+    key("trimmable_bytes", allocator.trimmableBytes);
+    key("sizes", allocator.sizes);
+    key("owners", allocator.owners);
+    key("libraries", allocator.libraries);
+  }
+
+  void members(const BlockSizes& sizes) {
+    key("up_to", sizes.upTo);
+    key("count", sizes.count);
+    key("bytes", sizes.bytes);
+  }
+
+  void members(const NativeBlocks& blocks) {
+    key("kind", nameOf(blocks.kind));
+    key("owner", unlessEmpty(blocks.owner));
+    key("objects", blocks.owners);
+    key("count", blocks.count);
+    key("bytes", blocks.bytes);
+    key("smallest", blocks.smallest);
+    key("largest", blocks.largest);
+    key("type", unlessEmpty(blocks.type));
+    key("points_into", unlessEmpty(blocks.pointsInto));
+    key("text", blocks.isText);
+  }
+
+  void members(const BufferPools& pools) {
+    key("pooled_bytes", pools.pooledBytes);
+    key("handed_out_bytes", pools.handedOutBytes);
+    key("reachable_bytes", pools.reachableBytes);
+    key("last_seen_at", pools.lastSeenAt);
+    key("handlers", pools.handlers);
+  }
+
+  void members(const KeyPattern& keys) {
+    key("class", keys.className);
+    if (keys.example == 0) return;
+    key("shortest", keys.shortest);
+    key("longest", keys.longest);
+    key("form", nameOf(keys.form));
+    key("prefix_length", keys.prefixLength);
+    key("prefix", keys.prefix);
   }
 
   void members(const TrackedMemory& tracked) {

@@ -25,7 +25,9 @@ std::string taskClassText(std::string_view name) {
 
 struct SentencePartWriter {
   std::string operator()(const std::string& text) const { return printable(text); }
-  std::string operator()(analysis::Count count) const { return counted(count.number, count.noun); }
+  std::string operator()(analysis::Count count) const {
+    return countedWithCommas(count.number, count.noun);
+  }
   std::string operator()(analysis::Size size) const { return sizeText(size.bytes); }
   std::string operator()(JavaThread thread) const { return quoted(thread); }
   std::string operator()(const std::vector<JavaThread>& threads) const {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "analysis/memory/heap_use.h"
 #include "analysis/report_selection.h"
 #include "report/heap.h"
+#include "report/text/process_memory.h"
 #include "report/wording/escaping.h"
 #include "report/wording/paths.h"
 #include "report/wording/phrases.h"
@@ -86,8 +86,10 @@ std::string madeOfText(const Holder& holder) {
 
 std::vector<HolderList> holderListsOf(const MemoryUse& use) {
   const ReachableHeap heap = use.reachable.value_or(ReachableHeap());
+  const std::uint64_t native = use.allocator ? use.allocator->usedBytes : 0;
   std::vector<HolderList> lists{
       {"Holders of the heap", &use.holders, heap.liveBytes, false},
+      {"Holders of memory from malloc", &use.nativeHolders, native, false},
       {"Holders of direct buffers", &use.directHolders, heap.directBytes, false},
       {"Holders of mapped buffers", &use.mappedHolders, heap.mappedBytes, false},
       {"Holders of classes that could be unloaded", &use.classHolders, heap.classes, true}};
@@ -95,20 +97,9 @@ std::vector<HolderList> holderListsOf(const MemoryUse& use) {
   return lists;
 }
 
-std::string areaText(const MemoryArea& area) {
-  using enum MemoryArea::Kind;
-  std::string text = (area.isEstimate ? "about " : "") + sizeText(area.usedBytes);
-  if (area.limitBytes) text += " of " + sizeText(*area.limitBytes);
-  if (!area.count) return text;
-  const char* noun = area.kind == Metaspace ? "class"
-                     : area.kind == Stacks  ? "thread"
-                     : area.kind == Malloc  ? "arena"
-                                            : "buffer";
-  return text + ", " + countedWithCommas(*area.count, noun);
-}
-
 void writeMemoryText(const MemoryUse& use, std::ostream& out) {
   constexpr std::size_t kMostRows = 10;
+  writeProcessAccount(use, out);
   if (use.reachable && !use.holders.empty())
     out << fmt::format("The largest holder is {}, with {} of the live heap\n",
                        printable(use.holders.front().name),
@@ -120,10 +111,11 @@ void writeMemoryText(const MemoryUse& use, std::ostream& out) {
     writeHolders(list, out);
   }
   if (use.waste) writeWaste(*use.waste, out);
-  out << "\nThe process\n";
-  for (const MemoryArea& area : use.areas) {
-    out << fmt::format("  {:<18} {}\n", analysis::areaNoun(area.kind), areaText(area));
+  if (!use.process) {
+    out << "\nThe process\n";
+    writeAreas(use, out);
   }
+  writeAllocator(use, out);
   if (!use.loaders.empty()) out << "\nClass loaders\n";
   for (const LoaderGroup& group : analysis::firstFew(use.loaders, kMostRows)) {
     out << "  " << loadersText(group) << '\n';

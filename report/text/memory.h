@@ -23,7 +23,4 @@ struct HolderList {
 /// Those of the heap first. A list with no holder is left out.
 std::vector<HolderList> holderListsOf(const MemoryUse& use);
 
-/// "about 12 MiB of 240 MiB, 31 threads".
-std::string areaText(const MemoryArea& area);
-
 }  // namespace jdump::report

@@ -99,6 +99,31 @@ bool isDominatedByFirst(std::uint64_t bytes, const std::vector<HeldObjects>& hel
                                         : 3 * first.retainedBytes >= 2 * bytes;
 }
 
+std::string keysText(const KeyPattern& keys) {
+  std::string text = "its keys are " + classText(keys.className, Names::Short) + " objects";
+  if (keys.example == 0) return text;
+  text = keys.form == KeyPattern::Form::Uuid     ? "its keys are UUIDs"
+         : keys.form == KeyPattern::Form::Number ? "its keys are numbers"
+                                                 : "its keys are texts";
+  if (keys.form != KeyPattern::Form::Uuid)
+    text += fmt::format(" of {}{}",
+                        keys.shortest != keys.longest ? fmt::format("{} to ", keys.shortest) : "",
+                        counted(keys.longest, "character"));
+  if (keys.prefixLength == 0) return text;
+  return text + (keys.prefix ? ", which begin with \"" + printable(*keys.prefix) + '"'
+                             : fmt::format(", whose first {} are the same", keys.prefixLength));
+}
+
+std::string entryClassesText(std::span<const ClassShare> entries) {
+  std::vector<std::string> parts;
+  for (const ClassShare& each : analysis::firstFew(entries, kMostNames)) {
+    parts.push_back(
+        fmt::format("{} × {}", each.instances, classText(each.className, Names::Short)));
+  }
+  return fmt::format("its entries are {}{}", fmt::join(parts, ", "),
+                     entries.size() > kMostNames ? " and more" : "");
+}
+
 /// The deepest part in a field that has most of the holder, below the steps that are shown anyway.
 const HeldObjects* dominantPartOf(const Holder& holder, std::size_t shownSteps) {
   const HeldObjects* core = nullptr;
@@ -136,6 +161,10 @@ std::string describe(const Holder& holder) {
     bytes = held->front().retainedBytes;
     held = &held->front().held;
   }
+  const auto& owners = holder.nativeOwners;
+  if (owners && owners->className != path.back().className)
+    path.push_back(
+        {.via = Via::Internal, .className = owners->className, .count = owners->instances});
   return describe(path);
 }
 
@@ -150,6 +179,7 @@ std::vector<std::string> otherPathsText(const Holder& holder) {
 std::vector<std::string> detailsOf(const Holder& holder) {
   constexpr std::size_t kMostParts = 5;
   std::vector<std::string> lines = otherPathsText(holder);
+  if (holder.keys) lines.push_back(keysText(*holder.keys));
   const auto addPart = [&](const HeldObjects& part) {
     lines.push_back(fmt::format("{} of it is {}", sizeText(part.retainedBytes), describe(part)));
   };
@@ -159,6 +189,7 @@ std::vector<std::string> detailsOf(const Holder& holder) {
       addPart(*core);
     return lines;
   }
+  if (!holder.entries.empty()) lines.push_back(entryClassesText(holder.entries));
   for (const HeldObjects& part : analysis::firstFew(holder.held, kMostParts)) {
     if (10 * part.retainedBytes < holder.retainedBytes) break;
     if (part.step.owner != "java.lang.String") addPart(part);

@@ -4,13 +4,12 @@
 
 #include "heap/coroutine_search.h"
 #include "heap/heap_walk.h"
-#include "heap/holders.h"
 #include "heap/wait_reachability.h"
 #include "javalib/jdk/concurrent/future_stages.h"
 #include "javalib/jdk/concurrent/futures.h"
 #include "javalib/jdk/concurrent/locks.h"
 #include "javalib/jdk/direct_blocks.h"
-#include "runtime/heap/memory_areas.h"
+#include "runtime/heap/memory_use.h"
 
 namespace jdump::runtime {
 namespace {
@@ -50,14 +49,9 @@ heap::HeapIndex& HeapAnswers::index() {
       use && use->isCurrent ? std::optional(use->usedBytes) : std::nullopt, options_});
 }
 
-// What lies outside the heap is measured even if the heap cannot be traced.
 MemoryUse HeapAnswers::memoryUse() {
   return memoryUseIn(process_.section(kMemoryUseKey, kHeapAnalysis, [&] {
-    heap::HeapIndex& whole = index();
-    const auto traced = heap::attemptTrace([&] { return findHolders(whole); });
-    MemoryUse use = traced ? *traced : MemoryUse{.problems = {traced.problem()}};
-    addMemoryAreas(process_, jvm_, threads_.all(), use);
-    return sectionOf(use);
+    return sectionOf(measureMemory(process_, jvm_, index()));
   }));
 }
 

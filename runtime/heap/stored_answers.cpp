@@ -20,10 +20,16 @@ static void codeParts(Record& record, ClassShare& share) {
   record(share.className, share.instances, share.bytes);
 }
 
+static void codeParts(Record& record, KeyPattern& keys) {
+  record.choice(keys.form, KeyPattern::Form::Uuid);
+  record(keys.className, keys.shortest, keys.longest, keys.prefixLength, keys.example);
+}
+
 static void codeParts(Record& record, Holder& holder) {
   record(holder.name, holder.stableName, holder.address, holder.retainedBytes, holder.amount,
          holder.path, holder.held, holder.madeOf, holder.isSampled);
   if (holder.path.empty()) Record::reject();
+  if (record.version > 2) record(holder.keys, holder.entries, holder.nativeOwners);
   if (record.version > 1) {
     record.choice(holder.kind, Holder::Kind::Scattered);
     return record(holder.count, holder.otherPaths);
@@ -46,12 +52,38 @@ static void codeParts(Record& record, TrackedMemory& tracked) {
   record(tracked.category, tracked.bytes);
 }
 static void codeParts(Record& record, MemoryArea& area) {
-  record.choice(area.kind, MemoryArea::Kind::Other);
+  record.choice(area.kind, MemoryArea::Kind::Files);
   record(area.usedBytes, area.limitBytes, area.isEstimate, area.count);
+  if (record.version > 2) record(area.residentBytes);
+}
+static void codeParts(Record& record, MemoryLimit& limit) {
+  record.choice(limit.source, MemoryLimit::Source::Machine);
+  record(limit.bytes);
+}
+static void codeParts(Record& record, Quota& quota) { record(quota.used, quota.limit); }
+static void codeParts(Record& record, ProcessSize& size) {
+  record(size.residentBytes, size.isEstimate, size.limit, size.threads, size.files);
+}
+static void codeParts(Record& record, NativeBlocks& blocks) {
+  record.choice(blocks.kind, NativeBlocks::Kind::Leaked);
+  record(blocks.owner, blocks.owners, blocks.count, blocks.bytes, blocks.smallest, blocks.largest,
+         blocks.type, blocks.pointsInto, blocks.isText);
+}
+static void codeParts(Record& record, BlockSizes& sizes) {
+  record(sizes.upTo, sizes.count, sizes.bytes);
+}
+static void codeParts(Record& record, Allocator& malloc) {
+  record(malloc.name, malloc.usedBytes, malloc.freeResidentBytes, malloc.trimmableBytes,
+         malloc.arenas, malloc.arenasWithFree, malloc.sizes, malloc.owners, malloc.libraries);
+}
+static void codeParts(Record& record, BufferPools& pools) {
+  record(pools.pooledBytes, pools.handedOutBytes, pools.reachableBytes, pools.lastSeenAt,
+         pools.handlers);
 }
 static void codeParts(Record& record, MemoryUse& use) {
   record(use.reachable, use.holders, use.directHolders, use.mappedHolders, use.classHolders,
          use.loaders, use.areas, use.tracked, use.problems);
+  if (record.version > 2) record(use.process, use.allocator, use.bufferPools, use.nativeHolders);
 }
 static void codeParts(Record& record, runtime::StoredOutlook& outlook) {
   record(outlook.thread, outlook.isAbandoned, outlook.heldBy);
@@ -107,7 +139,7 @@ namespace {
 using spi::Section;
 using Numbers = std::vector<std::uint64_t>;
 
-constexpr std::uint64_t kMemoryUseVersion = 2;
+constexpr std::uint64_t kMemoryUseVersion = 3;
 constexpr std::uint64_t kOutlooksVersion = 1;
 constexpr std::uint64_t kReferrersVersion = 1;
 constexpr std::uint64_t kCausesVersion = 1;
@@ -119,7 +151,7 @@ Section upgradeMemoryUse(const Section& old) {
   spi::Record record(old.bytes, 0, spi::Record::Encoding::Format1Numbers);
   std::uint64_t countOfNumbers = 0;
   record(countOfNumbers, record.version);
-  if (record.version == 0 || record.version > kMemoryUseVersion) spi::Record::reject();
+  if (record.version == 0 || record.version > 2) spi::Record::reject();
   return sectionOf(record.read<MemoryUse>());
 }
 

@@ -2,8 +2,6 @@
 
 #include <linux/futex.h>
 
-#include "util/text.h"
-
 namespace jdump::runtime {
 
 spi::AddressRange pthreadRecordOf(const spi::Process& process, const ImageThread& thread) {
@@ -62,37 +60,6 @@ std::optional<std::chrono::nanoseconds> deadlineOf(const spi::Process& process,
     return std::nullopt;
   return std::chrono::seconds(process.memory().u32(time)) +
          std::chrono::nanoseconds(process.memory().u32(time + spi::kWordSize));
-}
-
-// An arena's heap is aligned to its largest size, and begins with the arena's address, the heap
-// before, and its size. The arena lies in its first heap. A large allocation begins with 0, and
-// with its size and a flag.
-std::optional<MallocBlock> mallocBlockAt(const spi::Memory& memory, spi::AddressRange range) {
-  constexpr Address kLargestHeap = 64 << 20;
-  constexpr std::uint64_t kIsMapped = 2;
-  const auto word = [&](std::int64_t index) {
-    return memory.tryWord(spi::plusWords(range.begin, index)).value_or(0);
-  };
-  const auto fits = [&](std::uint64_t size) {
-    return size != 0 && size % spi::kPageSize == 0 && size <= range.size();
-  };
-  if (word(0) == 0)
-    return fits(word(1) - kIsMapped) ? std::optional(MallocBlock{word(1) - kIsMapped})
-                                     : std::nullopt;
-  const bool isHeap = range.begin % kLargestHeap == 0 && word(0) % kLargestHeap < spi::kPageSize &&
-                      word(1) % kLargestHeap == 0 && fits(word(2)) && word(2) <= kLargestHeap;
-  return isHeap ? std::optional(MallocBlock{word(2), word(1) == 0}) : std::nullopt;
-}
-
-std::optional<Address> programBreakOf(const spi::Process& process) {
-  for (const spi::Module* module : process.modules()) {
-    if (!util::fileNameOf(module->facts().path).starts_with("libc.") &&
-        !util::fileNameOf(module->facts().path).starts_with("libc-"))
-      continue;
-    if (const auto variable = spi::probe([&] { return module->exportedSymbol("__curbrk"); }))
-      return process.memory().tryWord(*variable);
-  }
-  return std::nullopt;
 }
 
 // __abort_msg points to a 32-bit size, which the text follows.

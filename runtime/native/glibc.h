@@ -30,17 +30,6 @@ std::optional<MutexWait> mutexWaitOf(const spi::Process& process, const ImageThr
 std::optional<std::chrono::nanoseconds> deadlineOf(const spi::Process& process,
                                                    const ImageThread& thread);
 
-/// Memory that malloc() has mapped: one heap of an arena, or one large allocation.
-struct MallocBlock {
-  std::uint64_t size = 0;
-  bool beginsArena = false;
-};
-
-/// None unless such a block begins the range, which begins a page.
-std::optional<MallocBlock> mallocBlockAt(const spi::Memory& memory, spi::AddressRange range);
-/// Where the heap of malloc()'s main arena ends. Does not throw.
-std::optional<Address> programBreakOf(const spi::Process& process);
-
 /// The text of a failed assertion or heap check. None if the library has kept none.
 std::optional<std::string> readAbortMessage(const spi::Memory& memory, const spi::Module& library);
 

@@ -15,6 +15,11 @@ namespace {
 
 using testing::ElementsAre;
 
+MemoryUse holdersOf(heap::HeapIndex& index) {
+  heap::TraceProgress progress = index.startProgress(2);
+  return findHolders(index, progress);
+}
+
 Instances instancesOf(heap::HeapIndex& index, const std::string& className) {
   return findInstances(
       index, [&](JavaClass type) { return type.name() == className; }, SIZE_MAX);
@@ -33,7 +38,7 @@ TEST(HeapIndex, NamesTheFieldThatHoldsTheHeapThoughAThreadIsUsingIt) {
   const Address sessions = sessionsIn(heap, 100);
   heap.setStatic("shop.Registry.SESSIONS", sessions);
   heap.thread("adder", {sessions});
-  const Holder holder = findHolders(heap.index()).holders.at(0);
+  const Holder holder = holdersOf(heap.index()).holders.at(0);
   EXPECT_EQ(holder.name, "Registry.SESSIONS");
   EXPECT_EQ(holder.retainedBytes, 16 + 100 * (8 + 16 + 4016));
 }
@@ -122,7 +127,7 @@ TEST(HeapIndex, HasRetainedSizesAsTheyAreDefinedAfterItHasFoundTheHolders) {
   constexpr std::uint64_t kNodeSize = 24;
   for (unsigned seed = 0; seed < 20; ++seed) {
     RandomHeap random(seed, 150);
-    EXPECT_TRUE(findHolders(random.heap.index()).reachable.value().isWhole);
+    EXPECT_TRUE(holdersOf(random.heap.index()).reachable.value().isWhole);
     const Instances nodes = instancesOf(random.heap.index(), "shop.Node");
     const std::size_t reachable = random.countReachableWithout(0);
     ASSERT_EQ(nodes.largest.size(), reachable) << seed;
@@ -139,7 +144,7 @@ TEST(HeapIndex, GivesTheSameAnswersWithOneTracingThreadAsWithMany) {
     RandomHeap random(1, 100'000);
     heap::HeapIndex& index = random.heap.index({.threads = threads});
     std::vector<std::tuple<Address, std::uint64_t, std::string>> answers;
-    for (const Holder& each : findHolders(index).holders) {
+    for (const Holder& each : holdersOf(index).holders) {
       answers.emplace_back(each.address, each.retainedBytes, each.name);
     }
     for (const RetainedObject& each : findInstances(

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "jdump/native_memory.h"
 #include "jdump/result.h"
 
 namespace jdump {
@@ -63,6 +64,10 @@ struct Health final {
   bool isDirectMemoryTight = false;
   /// If so, the OutOfMemoryErrors for want of it that still lie in the heap.
   std::uint64_t directErrors = 0;
+  /// None if that would take a pass over a whole core, and could not show a shortage.
+  std::optional<ProcessSize> process = {};
+  /// What glibc's malloc() has mapped, whether or not it is in use or resident.
+  std::uint64_t mallocBytes = 0;
 };
 
 }  // namespace jdump

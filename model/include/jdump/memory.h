@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "jdump/native_memory.h"
 #include "jdump/result.h"
 
 // Who holds a JVM's memory. All of it is plain data, with names and sizes and no field's value.
@@ -71,6 +72,22 @@ struct ClassShare final {
   std::uint64_t bytes = 0;
 };
 
+/// What a sample of a map's keys have in common.
+struct KeyPattern final {
+  enum class Form { Any, Number, Uuid };
+
+  std::string className;
+  /// The rest is for Strings. Their lengths are in characters, up to 1,000.
+  std::uint64_t shortest = 0;
+  std::uint64_t longest = 0;
+  Form form = Form::Any;
+  /// They all begin with that many bytes of the UTF-8 text of the key at `example`.
+  std::uint64_t prefixLength = 0;
+  Address example = 0;
+  /// None unless the caller has put that text here, for a report.
+  std::optional<std::string> prefix = {};
+};
+
 /// An object, or a group of like objects, at which memory piles up.
 ///
 /// Its size is what would be freed if the references to its objects were cut, and never has what
@@ -109,10 +126,16 @@ struct Holder final {
   std::uint64_t count = 1;
   /// Some other ways to the objects, or to an object on the path, which keep them alive too.
   std::vector<Path> otherPaths = {};
+  /// For a map that holds heap.
+  std::optional<KeyPattern> keys = {};
+  /// For a collection with only a few entries: the classes of its values, with no sizes.
+  std::vector<ClassShare> entries = {};
+  /// For a holder of native memory: the objects below it that have the most of that.
+  std::optional<ClassShare> nativeOwners = {};
 };
 
 struct MemoryArea final {
-  enum class Kind { JavaHeap, Metaspace, Code, Stacks, Direct, Mapped, Malloc, Other };
+  enum class Kind { JavaHeap, Metaspace, Code, Stacks, Direct, Mapped, Malloc, Other, Files };
 
   Kind kind = Kind::Other;
   std::uint64_t usedBytes = 0;
@@ -121,6 +144,8 @@ struct MemoryArea final {
   bool isEstimate = false;
   /// How many classes, threads, buffers or arenas it has.
   std::optional<std::uint64_t> count = {};
+  /// Its part of the process's resident size. The parts of all areas add up to that.
+  std::optional<std::uint64_t> residentBytes = {};
 };
 
 /// One category of the VM's own tracking of native memory.
@@ -186,6 +211,12 @@ struct MemoryUse final {
   std::vector<Problem> problems = {};
   /// None unless the caller has put the result of JavaHeap::waste() here, for a report.
   std::optional<std::vector<Waste>> waste = {};
+  /// These are none for a heap dump, and the last two where there is no such thing to read.
+  std::optional<ProcessSize> process = {};
+  std::optional<Allocator> allocator = {};
+  std::optional<BufferPools> bufferPools = {};
+  /// Of the blocks from malloc() that Java objects point at, apart from direct buffers.
+  std::vector<Holder> nativeHolders = {};
 };
 
 }  // namespace jdump

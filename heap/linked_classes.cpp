@@ -1,0 +1,54 @@
+#include "heap/linked_classes.h"
+
+#include "javalib/linked_nodes.h"
+
+namespace jdump::heap {
+
+std::set<const Shape*> LinkedClasses::findNodes() const {
+  std::vector<std::pair<const Shape*, const Shape*>> links;
+  std::set<const Shape*> nodes;
+  for (const auto& [owner, field, child] : links_) {
+    if (!javalib::couldBeNode(*owner->type) || !javalib::couldBeNode(*child->type)) continue;
+    links.emplace_back(owner, child);
+    const bool isRecursive =
+        javalib::isOfSameKind(*owner->type, *child->type) && javalib::hasPayload(*child->type);
+    // A map within a map is no node of it.
+    const bool isCollection = owner != child && javalib::sizeFieldOf(*child->type) != nullptr;
+    if (isRecursive && !isCollection) nodes.insert(child);
+  }
+  for (std::size_t known = 0; std::exchange(known, nodes.size()) != nodes.size();) {
+    for (const auto& [owner, child] : links) {
+      const bool isLike = javalib::isOfSameKind(*owner->type, *child->type) ||
+                          javalib::isOfSameKind(*child->type, *owner->type);
+      if (nodes.contains(child) && javalib::sizeFieldOf(*owner->type) == nullptr &&
+          (isLike || javalib::areNestedTogether(*owner->type, *child->type)))
+        nodes.insert(owner);
+      if (nodes.contains(owner) && isLike && !javalib::hasPayload(*child->type) &&
+          !child->slots.empty())
+        nodes.insert(child);
+    }
+  }
+  return nodes;
+}
+
+void LinkedClasses::assignRoles(ObjectGraph& graph) const {
+  using javalib::FieldUse;
+  const std::set<const Shape*> nodes = findNodes();
+  for (const Shape* node : nodes) {
+    graph.setRole(*node, javalib::HeapRole::LinkedNode);
+    for (const Shape::Slot& slot : node->slots) {
+      graph.setUse(slot.label, FieldUse::LinkedContent);
+    }
+  }
+  for (const auto& [owner, field, child] : links_) {
+    if (nodes.contains(owner) || !nodes.contains(child)) continue;
+    const bool hasSize = javalib::sizeFieldOf(*owner->type) != nullptr;
+    if (!hasSize &&
+        !(javalib::isTyped(*owner->type, graph.label(field).name) && owner->slots.size() <= 2))
+      continue;
+    graph.setRole(*owner, javalib::HeapRole::LinkedCollection);
+    graph.setUse(field, FieldUse::Structure);
+  }
+}
+
+}  // namespace jdump::heap
