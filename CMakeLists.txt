@@ -44,7 +44,7 @@ set_source_files_properties(readers/unwind/cfi_unwinder.cpp readers/symbols/dwar
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 jdump_layer(javalib USES spi)
 jdump_layer(heap USES spi javalib)
-jdump_layer(runtime USES spi javalib heap)
+jdump_layer(runtime USES spi javalib heap LIBRARIES Zydis::Zydis)
 target_link_libraries(jdump_runtime PUBLIC ${RE2_LIBRARY})
 jdump_layer(hotspot USES runtime)
 jdump_layer(j9 USES runtime)

@@ -76,6 +76,10 @@ std::span<const Finding> Diagnosis::listedFindings() const {
   return {first, std::find_if_not(first, findings.end(), isListed)};
 }
 
+const Finding* Diagnosis::crashFinding() const {
+  return !findings.empty() && findings.front().kind->name == kCrash ? findings.data() : nullptr;
+}
+
 const Event* Diagnosis::exception() const {
   return !findings.empty() && findings.back().kind->name == kException ? findings.back().event()
                                                                        : nullptr;

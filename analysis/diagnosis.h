@@ -29,6 +29,8 @@ struct Diagnosis : Observations {
   const Event* exception() const;
   /// The threads that cause the listed findings, and then the threads that are stuck behind them.
   std::vector<JavaThread> involvedThreads() const;
+  /// Null unless the process crashed, and a verdict was asked for.
+  const Finding* crashFinding() const;
   /// Leaves out the thread that crashed. Unwinds the newest frames of every thread.
   std::vector<JavaThread> blockedInSignalHandlers() const;
   /// Whether it takes native frames to understand the thread.

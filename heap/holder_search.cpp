@@ -146,8 +146,10 @@ class AccumulationSearch {
       if (root->via == PathStep::Via::Thread) return kThreads;
       key.way = wayOfRoots(root->via);
       if (root->root != nullptr && root->root->method) key.detail = root->root->method->id();
-    } else if (const Label* label = labelOf(key);
-               label != nullptr && javalib::isContent(label->use)) {
+    } else if (const Label* label = labelOf(key); label != nullptr &&
+                                                  javalib::isContent(label->use) &&
+                                                  (label->use == javalib::FieldUse::Content ||
+                                                   !isInsideCollection(*label, *object.shape))) {
       key.way = Label::kElement;
       if (javalib::isThreadLocalEntry(label->owner))
         key.detail = paths_.threadLocalOf(retention_.nodes()[dominator].address).value_or(0);

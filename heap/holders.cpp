@@ -13,6 +13,9 @@ namespace {
 using javalib::HeapRole;
 using Weights = std::vector<std::pair<NodeId, std::uint64_t>>;
 
+/// Every JVM has a few Inflaters for its jars.
+constexpr std::uint64_t kLeastNativeBytes = 4 << 20;
+
 class HolderFinder {
  public:
   explicit HolderFinder(const RetentionGraph& retention)
@@ -175,7 +178,8 @@ MemoryUse findHolders(HeapIndex& index, TraceProgress& progress, std::span<Nativ
           .classHolders = finder.of(classes, heap.classes),
           .loaders = loadersOf(graph),
           .problems = trace.problems(),
-          .nativeHolders = finder.of(outside, outsideBytes, true)};
+          .nativeHolders = finder.of(outsideBytes >= kLeastNativeBytes ? outside : Weights(),
+                                     outsideBytes, true)};
 }
 
 }  // namespace jdump::heap

@@ -16,12 +16,23 @@ std::set<const Shape*> LinkedClasses::findNodes() const {
     const bool isCollection = owner != child && javalib::sizeFieldOf(*child->type) != nullptr;
     if (isRecursive && !isCollection) nodes.insert(child);
   }
+  // A table of entries may lead to all of them before any does to the next in its bucket.
+  for (const auto& [owner, field, child] : links_) {
+    if (!javalib::couldBeNode(*child->type) || !javalib::hasPayload(*child->type)) continue;
+    for (auto like = links_.lower_bound({owner, field, nullptr});
+         like != links_.end() && std::get<0>(*like) == owner && std::get<1>(*like) == field;
+         ++like) {
+      const Shape* other = std::get<2>(*like);
+      if (javalib::couldBeNode(*other->type) && javalib::declaresLinkTo(*other->type, *child->type))
+        nodes.insert({child, other});
+    }
+  }
   for (std::size_t known = 0; std::exchange(known, nodes.size()) != nodes.size();) {
     for (const auto& [owner, child] : links) {
       const bool isLike = javalib::isOfSameKind(*owner->type, *child->type) ||
                           javalib::isOfSameKind(*child->type, *owner->type);
-      if (nodes.contains(child) && javalib::sizeFieldOf(*owner->type) == nullptr &&
-          (isLike || javalib::areNestedTogether(*owner->type, *child->type)))
+      if (nodes.contains(child) && ((isLike && javalib::sizeFieldOf(*owner->type) == nullptr) ||
+                                    javalib::areNestedTogether(*owner->type, *child->type)))
         nodes.insert(owner);
       if (nodes.contains(owner) && isLike && !javalib::hasPayload(*child->type) &&
           !child->slots.empty())
@@ -42,10 +53,7 @@ void LinkedClasses::assignRoles(ObjectGraph& graph) const {
   }
   for (const auto& [owner, field, child] : links_) {
     if (nodes.contains(owner) || !nodes.contains(child)) continue;
-    const bool hasSize = javalib::sizeFieldOf(*owner->type) != nullptr;
-    if (!hasSize &&
-        !(javalib::isTyped(*owner->type, graph.label(field).name) && owner->slots.size() <= 2))
-      continue;
+    if (!javalib::isContainer(*owner->type, graph.label(field).name)) continue;
     graph.setRole(*owner, javalib::HeapRole::LinkedCollection);
     graph.setUse(field, FieldUse::Structure);
   }

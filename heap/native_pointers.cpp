@@ -1,6 +1,8 @@
 #include "heap/native_pointers.h"
 
 #include "heap/heap_walk.h"
+#include "javalib/holder_names.h"
+#include "util/class_names.h"
 #include "util/text.h"
 
 namespace jdump::heap {
@@ -141,6 +143,25 @@ void forEachPointerInGarbage(const HeapSource& source, const AddressFilter& isWa
       if (value != 0 && isWanted(value)) visit(value, field.name);
     }
   }
+}
+
+std::string commonestFieldFor(const HeapSource& source, std::string className) {
+  // A cleaner's record of the object is nested in its class.
+  const std::string outermost(util::outermostClassOf(className));
+  std::ranges::replace(className, '.', '/');
+  std::tuple<bool, std::uint64_t, std::string> best;
+  for (const WalkedHeap::Tally& tally : walkHeap(source).tallies) {
+    const std::string& name = tally.shape.type->name();
+    for (const spi::Class* each = tally.shape.type; each != nullptr; each = each->superclass()) {
+      for (const spi::Field& field : each->declaredFields()) {
+        if (!field.isStatic && field.descriptor == "L" + className + ";" &&
+            util::outermostClassOf(name) != outermost)
+          best = std::max(best,
+                          {javalib::isOfProgram(name), tally.instances, name + "." + field.name});
+      }
+    }
+  }
+  return std::get<std::string>(best);
 }
 
 }  // namespace jdump::heap

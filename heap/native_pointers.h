@@ -26,4 +26,7 @@ std::vector<NativePointer> findNativePointers(const HeapTrace& trace,
 void forEachPointerInGarbage(const HeapSource& source, const AddressFilter& isWanted,
                              const std::function<void(Address, const std::string&)>& visit);
 
+/// See NativeBlocks::usedIn. Empty if there is none. Throws as forEachPointerInGarbage() does.
+std::string commonestFieldFor(const HeapSource& source, std::string className);
+
 }  // namespace jdump::heap

@@ -41,6 +41,7 @@ class HotSpotJvm final : public spi::Jvm {
   bool failedWithoutSignal() const override { return recordsErrorWithoutSignal(*vm_); }
   bool ownsCode(Address pc) const override { return vm_->process.moduleAt(pc) == &vm_->libjvm; }
   void explain(Crash& crash) const override {
+    notePendingException(*vm_, heap(), crash);
     noteCompilation(*vm_, threads_.context().frames.methods, crash);
     explainCrash(*vm_, crash);
     noteFailedRequest(*vm_, crash);

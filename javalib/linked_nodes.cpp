@@ -54,9 +54,17 @@ bool areNestedTogether(const spi::Class& type, const spi::Class& other) {
          outer == util::outermostClassOf(other.name());
 }
 
-bool isTyped(const spi::Class& type, std::string_view field) {
+bool declaresLinkTo(const spi::Class& type, const spi::Class& other) {
+  std::string descriptor = "L" + other.name() + ";";
+  std::ranges::replace(descriptor, '.', '/');
+  return isOfSameKind(type, other) && std::ranges::count(referenceTypesIn(type), descriptor) != 0;
+}
+
+bool isContainer(const spi::Class& type, std::string_view field) {
   const spi::Field* declared = type.findField(field);
-  return declared != nullptr && declared->descriptor != kAnyObject;
+  if (sizeFieldOf(type) != nullptr) return true;
+  return declared != nullptr && declared->descriptor != kAnyObject &&
+         (declared->type() == '[' || referenceTypesIn(type).size() <= 2);
 }
 
 const spi::Field* sizeFieldOf(const spi::Class& type) {

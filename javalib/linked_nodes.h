@@ -17,8 +17,10 @@ bool hasPayload(const spi::Class& type);
 bool isOfSameKind(const spi::Class& type, const spi::Class& other);
 /// Whether both are nested in one class.
 bool areNestedTogether(const spi::Class& type, const spi::Class& other);
-/// Whether the field is declared to hold more than just any object.
-bool isTyped(const spi::Class& type, std::string_view field);
+/// Whether it is of the same kind as `other`, and has a field of that very class.
+bool declaresLinkTo(const spi::Class& type, const spi::Class& other);
+/// For a class whose field leads to nodes: whether it is their collection, and no mere user of it.
+bool isContainer(const spi::Class& type, std::string_view field);
 
 /// The field in which a library's collection has its size, by the usual names. Null if it has none.
 const spi::Field* sizeFieldOf(const spi::Class& type);

@@ -55,6 +55,8 @@ enum class Trait {
   /// Calls that block on the same object may wait for different things, by their arguments.
   WaitsByArgument,
   RunsCleanup,  ///< It runs a finalizer or a cleaner, for which all others queue.
+  EndsVm,
+  UsesRawMemory,  ///< It reads or writes at an address that its caller gives it.
 
   // javalib/ can read more from a frame of the method. These follow from its KnownMethods.
   ExplainsWait,

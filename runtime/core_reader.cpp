@@ -5,6 +5,7 @@
 #include "heap/histogram.h"
 #include "javalib/jdk/inspection.h"
 #include "javalib/readable_heap.h"
+#include "runtime/crash/core_evidence.h"
 #include "runtime/heap/core_heap.h"
 #include "runtime/native/crash_finder.h"
 #include "runtime/native/process_size.h"
@@ -28,6 +29,7 @@ class CoreRuntime final : public backend::Runtime {
         answers_(unrecorded != nullptr ? *unrecorded : ownAnswers_) {}
 
   spi::Jvm& jvm() const { return *jvm_; }
+  const javalib::ThreadIndex& threadIndex() const { return threads_.index(); }
   HeapAnswers& answers() const { return answers_; }
 
   std::optional<Crash> recordedCrash() const {
@@ -268,6 +270,7 @@ HeapAnswers* readProcess(spi::Process& process, std::span<const spi::JvmReader* 
         readers, [&](const spi::JvmReader* reader) { return reader->reportsError(frame); });
   });
   spi::Jvm* jvm = nullptr;
+  const javalib::ThreadIndex* threads = nullptr;
   HeapAnswers* answers = nullptr;
   spi::noteFailure(dump.problems, [&] {
     auto runtime = std::make_unique<CoreRuntime>(process, readJvm(process, readers), *osThreads,
@@ -278,6 +281,7 @@ HeapAnswers* readProcess(spi::Process& process, std::span<const spi::JvmReader* 
           "memory are its parent's, and are left out");
     std::ranges::move(runtime->problems(), std::back_inserter(dump.problems));
     jvm = &runtime->jvm();
+    threads = &runtime->threadIndex();
     answers = &runtime->answers();
     dump.crash = runtime->recordedCrash();
     dump.runtime = std::move(runtime);
@@ -292,6 +296,7 @@ HeapAnswers* readProcess(spi::Process& process, std::span<const spi::JvmReader* 
   const auto withoutJvm = jvm == nullptr ? readFatalErrors(process, readers) : nullptr;
   if (!dump.crash)
     dump.crash = findCrash(process, *osThreads, jvm != nullptr ? jvm : withoutJvm.get());
+  if (dump.crash) addEvidence(process, jvm, threads, *dump.crash);
   if (jvm != nullptr && !dump.crash) dump.trigger = jvm->trigger();
   if (dump.trigger) dump.trigger->thread = osThreads->running(process.facts().threads.front().id);
   dump.nativeThreadOwner = std::move(osThreads);

@@ -116,6 +116,24 @@ std::span<const NativeFrame> CrashSite::blamedNativeFrames() const {
   return {frames.begin(), physical != frames.end() ? physical + 1 : physical};
 }
 
+std::vector<const NativeFrame*> CrashSite::nativeCallers() const {
+  constexpr std::size_t kMostCallers = 3;
+  std::vector<const NativeFrame*> callers;
+  if (!nativeFrame) return callers;
+  const NativeFrame* shown = &blamedNativeFrames().back();
+  const NativeFrame* oldest = nullptr;
+  const Frames frames = nativeFramesAboveJava(stack);
+  for (const NativeFrame& frame :
+       frames.subspan(std::min(frames.size(), *nativeFrame + blamedNativeFrames().size()))) {
+    if (!frame.module || frame.location.isInlined || isInSystemLibrary(frame)) continue;
+    oldest = &frame;
+    if (frame.module != shown->module && callers.size() + 1 < kMostCallers)
+      callers.push_back(shown = &frame);
+  }
+  if (oldest != nullptr && oldest != shown && !stack.frames.empty()) callers.push_back(oldest);
+  return callers;
+}
+
 std::optional<JavaLocation> CrashSite::newestJavaPlace() const {
   return stack.frames.empty() ? std::nullopt : std::optional(stack.frames.front().location);
 }

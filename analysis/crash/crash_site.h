@@ -20,6 +20,9 @@ struct CrashSite {
   std::optional<AnyFrame> blamedFrame() const;
   /// The native frame to blame, and then the functions into which it was inlined.
   std::span<const NativeFrame> blamedNativeFrames() const;
+  /// The few frames that lead from that one to the Java caller: the newest of each other library,
+  /// and the function that Java called.
+  std::vector<const NativeFrame*> nativeCallers() const;
   std::optional<JavaLocation> newestJavaPlace() const;
   /// The application's newest frame, unless that is the newest of all.
   std::optional<JavaLocation> applicationCaller() const;

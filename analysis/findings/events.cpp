@@ -1,4 +1,5 @@
 // A crash, and an exception for which the VM wrote the dump.
+#include "analysis/crash/crash_scene.h"
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/threads/frame_selection.h"
 
@@ -8,10 +9,13 @@ namespace {
 // Neither finding lists threads, so that its thread is not taken for the cause of other findings.
 std::vector<Finding> findCrash(const Observations& observed, std::span<const Finding> /*worse*/) {
   if (!observed.hasCrashed() || !observed.crash) return {};
+  CrashReason reason = explainCrash(observed);
   return {{.threads = {},
            .signatureNames = {},
-           .form = Event{observed.crash->signature},
-           .shortOf = observed.memory.exhausted}};
+           .form = Event{observed.crash->signature, std::nullopt, std::move(reason.gist)},
+           .shortOf = observed.memory.exhausted,
+           .causes = std::move(reason.causes),
+           .next = std::move(reason.next)}};
 }
 
 std::vector<Finding> findException(const Observations& observed,

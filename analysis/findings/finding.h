@@ -95,6 +95,8 @@ struct Event {
   Signature signature;
   /// For an exception, the application's newest frame.
   std::optional<JavaLocation> place = {};
+  /// For a crash, its cause in a few words. Empty if that is not known.
+  Sentence gist = {};
 };
 
 /// One step from a finding towards why it came about.

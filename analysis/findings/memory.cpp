@@ -262,7 +262,7 @@ std::optional<Finding> findDirectShortage(const Observations& observed, const Me
 std::optional<Finding> findProcessShortage(const Observations& observed, const MemoryUse& use) {
   const auto account = accountFor(use);
   const bool hasRunOut = observed.memory.exhausted == AreaKind::Other;
-  if (!account || !(account->isFault || hasRunOut || isNearLimit(use.process))) return std::nullopt;
+  if (!account || !(account->isFault || hasRunOut || account->isTight)) return std::nullopt;
   Sentence size{"the process "};
   append(size, sizeOfProcess(*use.process));
   Sentence summary = account->summary;
@@ -283,7 +283,7 @@ std::optional<Finding> findProcessShortage(const Observations& observed, const M
   std::get<Explanation>(finding.form).details = account->details;
   finding.next = account->next;
   // A lack of threads or of addresses has nothing to do with what is resident.
-  if (account->isFault || isNearLimit(use.process))
+  if (account->isFault || account->isTight)
     finding.accountsFor =
         account->area == AreaKind::Direct && !hasRunOut ? AreaKind::Direct : AreaKind::Other;
   if (hasRunOut && !finding.accountsFor) finding.next.clear();

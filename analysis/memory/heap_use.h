@@ -19,6 +19,13 @@ inline bool isNearLimit(const std::optional<ProcessSize>& size) {
   return size && size->limit && isNearlyFull(HeapUse{size->residentBytes, size->limit->bytes});
 }
 
+/// Whether the process has most of a limit that was set for it, and its heap may have most of that.
+inline bool mayOutgrowLimit(const ProcessSize& size, std::uint64_t heapLimit) {
+  return size.limit && size.limit->source != MemoryLimit::Source::Machine &&
+         size.residentBytes >= size.limit->bytes / 10 * 7 &&
+         heapLimit >= size.limit->bytes / 10 * 7;
+}
+
 /// As in JSON and in signatures.
 inline std::string_view areaName(MemoryArea::Kind kind) {
   switch (kind) {

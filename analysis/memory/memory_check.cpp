@@ -32,11 +32,12 @@ std::string_view suspicionFrom(const Health& health) {
              : "";
 }
 
-/// That is worth a look, though many a healthy program has as much.
-bool hasMuchInMalloc(const Health& health) {
-  constexpr std::uint64_t kLeastBytes = 96 << 20;
-  return health.process && health.mallocBytes >= kLeastBytes &&
-         health.mallocBytes >= health.process->residentBytes / 5 * 2;
+/// Many a healthy program is like that too.
+bool isWorthALook(const Health& health) {
+  constexpr std::uint64_t kMuchMalloc = 96 << 20;
+  if (!health.process) return false;
+  return health.mallocBytes >= std::max(kMuchMalloc, health.process->residentBytes / 5 * 2) ||
+         (health.heap && mayOutgrowLimit(*health.process, health.heap->maxBytes));
 }
 
 }  // namespace
@@ -54,9 +55,9 @@ MemoryCheck::MemoryCheck(const Dump& dump, const Health& health, HeapTracing tra
   if (runtime && !dump.format().hasObjects && !exhausted && isNearlyFull(health.directMemory))
     whyNotTraced = Problem{ProblemKind::Unavailable, "the dump has no objects", "take a core"};
   // Whoever takes a heap dump wants to know who holds the memory.
-  const bool isAsked = tracing == HeapTracing::Always ||
-                       (tracing == HeapTracing::Auto &&
-                        (dump.kind() == DumpKind::HeapDump || hasMuchInMalloc(health)));
+  const bool isAsked =
+      tracing == HeapTracing::Always ||
+      (tracing == HeapTracing::Auto && (dump.kind() == DumpKind::HeapDump || isWorthALook(health)));
   if (!runtime || !dump.format().hasObjects || (suspicion.empty() && !isAsked)) return;
   whyNotTraced = whyNotToTrace(tracing);
   if (whyNotTraced) return;

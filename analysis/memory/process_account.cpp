@@ -82,21 +82,24 @@ class Accountant {
 
     // Every heap has garbage, so it matters only if it is most of the process.
     const std::uint64_t spare = resident - std::min(resident, live);
-    if (!use_.reachable->isWhole || !isMuch(spare, 32, isNearLimit(size_) ? 3 : 2)) return;
-    ProcessAccount roomy{AreaKind::JavaHeap,
-                         isNearLimit(size_) ? spare : spare / 2,
-                         {"the Java heap has ", Size{resident}, ", of which only ", Size{live},
-                          " is live; the rest is garbage or free"}};
-    roomy.signatureName = "a heap that is mostly garbage";
     const std::uint64_t most = areaOf(AreaKind::JavaHeap).limitBytes.value_or(resident);
     const std::uint64_t outside = size_.residentBytes - std::min(size_.residentBytes, resident);
     const std::uint64_t limit = size_.limit ? size_.limit->bytes : 0;
+    const bool willNotFit =
+        isNearLimit(size_) || (mayOutgrowLimit(size_, most) && 20 * (most + outside) >= 19 * limit);
+    if (!use_.reachable->isWhole || !isMuch(spare, 32, willNotFit ? 3 : 2)) return;
+    ProcessAccount roomy{AreaKind::JavaHeap,
+                         willNotFit ? spare : spare / 2,
+                         {"the Java heap has ", Size{resident}, ", of which only ", Size{live},
+                          " is live; the rest is garbage or free"}};
+    roomy.signatureName = "a heap that is mostly garbage";
     // A fifth of the limit is to stay free.
     const std::uint64_t fitting = (limit - limit / 5) - std::min(limit - limit / 5, outside);
-    if (isNearLimit(size_) && fitting >= 2 * live && fitting < most) {
-      roomy.details = {{"Nothing in the heap leaks: it may grow to ", Size{most},
+    roomy.isTight = willNotFit && fitting >= 2 * live && fitting < most;
+    if (roomy.isTight) {
+      roomy.details = {{"Nothing in the heap leaks, but it may grow to ", Size{most},
                         fmt::format(", which is {}% of the limit, and ", 100 * most / limit),
-                        Size{outside}, " lies outside it."}};
+                        Size{outside}, " more lies outside it."}};
       roomy.next = {fmt::format("Lower the heap's limit to about -Xmx{}m, or raise the process's.",
                                 fitting / kMebibyte)};
     } else {
@@ -140,6 +143,7 @@ class Accountant {
     if (2 * live < area.usedBytes) {
       append(part.summary, {", and most are garbage that no collection has freed"});
       part.signatureName = "direct buffers that were not collected";
+      part.isFault = isMuch(resident, 128, 2);
       part.next = {
           "Reuse the buffers, or set a lower -XX:MaxDirectMemorySize, which makes the JDK collect "
           "them in time."};
@@ -148,6 +152,7 @@ class Accountant {
     blame(use_.directHolders, std::max<std::uint64_t>(live, 1), part);
     const bool isCacheOfJdk =
         !part.holders.empty() && std::ranges::any_of(part.holders.front().path, isBufferCache);
+    part.isFault = isCacheOfJdk && isMuch(std::min(resident, part.holders.front().amount), 64, 3);
     part.next = {isCacheOfJdk
                      ? "The JDK keeps a direct copy of each thread's largest read or write of a "
                        "heap buffer. Use smaller ones, or set -Djdk.nio.maxCachedBufferSize."
@@ -185,13 +190,14 @@ class Accountant {
   }
 
   static Sentence nextForLeak(const NativeBlocks& first, const Allocator& malloc) {
-    if (!first.owner.empty())
-      return {"Look for a path on which an object is dropped before it has freed its " +
-              shortFieldName(first.owner) + ", as when it is never closed."};
     const std::string suspects =
         !first.pointsInto.empty()
             ? first.pointsInto
             : fmt::to_string(fmt::join(firstFew(malloc.libraries, 4), " or "));
+    if (!first.owner.empty())
+      return {"Look for a path on which " + shortFieldName(first.owner) +
+              " is dropped without a call that frees it" +
+              (suspects.empty() ? "." : ". The blocks may come from " + suspects + ".")};
     if (suspects.empty())
       return {
           "The program has no native library of its own, so look for memory from Unsafe or "
@@ -229,6 +235,9 @@ class Accountant {
         part.summary = objects;
         append(part.summary, {" that are garbage still have ", size, " from malloc"});
         part.next = {"Close each " + util::shortClassName(first.owner) +
+                     (first.usedIn.empty()
+                          ? ""
+                          : ", such as those in " + shortFieldName(first.usedIn) + ",") +
                      " when it is done with. Otherwise only a collection frees its native memory."};
         part.isFault = isPile;
         return;
@@ -286,7 +295,7 @@ class Accountant {
       blame(use_.classHolders, std::max<std::uint64_t>(use_.reachable->classes, 1), metaspace);
     add(AreaKind::Stacks, residentIn(AreaKind::Stacks),
         {"the stacks of ", Count{areaOf(AreaKind::Stacks).count.value_or(0), "thread"}, " have "},
-        "The report of this dump says which threads they are.");
+        "Find where so many threads are started, and stop or reuse them.");
     add(AreaKind::Code, residentIn(AreaKind::Code), {"compiled code has "},
         "-XX:ReservedCodeCacheSize bounds it.");
     add(AreaKind::Other, residentIn(AreaKind::Other),
@@ -336,6 +345,7 @@ std::optional<ProcessAccount> accountFor(const MemoryUse& use) {
   if (!use.process) return std::nullopt;
   ProcessAccount account = Accountant(use).run();
   if (account.signatureName.empty()) account.signatureName = areaName(account.area);
+  account.isTight |= isNearLimit(use.process);
   return account;
 }
 

@@ -21,6 +21,8 @@ struct ProcessAccount {
   bool countsClasses = false;
   /// It is a fault even in a process that is far from its limit.
   bool isFault = false;
+  /// The process is near its limit, or garbage will take it there.
+  bool isTight = false;
 };
 
 /// None unless the process's size is known.

@@ -1,4 +1,5 @@
 // The hs_err_pid.log that HotSpot writes as it dies.
+#include "hotspot/error_log/log_evidence.h"
 #include "hotspot/error_log/log_facts.h"
 #include "hotspot/error_log/log_frames.h"
 #include "runtime/text/recorded_dump.h"
@@ -48,6 +49,7 @@ backend::Dump readErrorLog(std::string_view file) {
   dump.crash = parseCrash(log);
   dump.runtime = std::make_unique<LoggedRuntime>(log, dump);
   addNativeShortage(log, *dump.crash);
+  addLoggedEvidence(log, dump.image->facts().architecture, *dump.crash);
   if (dump.image->facts().isTruncated) dump.problems.push_back(whyPartial(log));
   if (log.isFollowedByAnother())
     dump.problems.push_back(notRecorded("the file holds several logs, and only the first was read",

@@ -161,6 +161,15 @@ void noteCompilation(const Vm& vm, const Methods& methods, Crash& crash) {
     });
 }
 
+void notePendingException(const Vm& vm, const spi::Heap& heap, Crash& crash) {
+  if (crash.cause != Crash::Cause::Fault || !crash.thread || !crash.thread->vmAddress()) return;
+  spi::probe([&] {
+    const Address exception =
+        vm.tables.member("ThreadShadow::_pending_exception").read(*crash.thread->vmAddress());
+    if (exception != 0) crash.evidence.exception = heap.classOf(exception).name();
+  });
+}
+
 void explainCrash(const Vm& vm, Crash& crash) {
   if (crash.cause != Crash::Cause::VmError) return;
   const auto thread =

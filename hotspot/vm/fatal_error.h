@@ -13,6 +13,7 @@ std::optional<std::int32_t> findFailingThread(const Vm& vm);
 bool recordsErrorWithoutSignal(const Vm& vm);
 /// Adds the method that the crashed thread was compiling, if any.
 void noteCompilation(const Vm& vm, const Methods& methods, Crash& crash);
+void notePendingException(const Vm& vm, const spi::Heap& heap, Crash& crash);
 /// Adds why the VM gave up, if it did.
 void explainCrash(const Vm& vm, Crash& crash);
 

@@ -2,6 +2,7 @@
 #include "j9/javacore/crash.h"
 #include "j9/javacore/facts.h"
 #include "j9/javacore/linked_threads.h"
+#include "runtime/crash/fault.h"
 #include "spi/text_format.h"
 
 namespace jdump::j9 {
@@ -15,6 +16,7 @@ backend::Dump readJavacore(std::string_view file) {
   dump.time = javacore::parseTime(text);
   dump.image = std::make_unique<runtime::RecordedImage>(javacore::parseProcess(text));
   dump.crash = javacore::parseCrash(text);
+  if (dump.crash) runtime::examineFault("", {}, {}, *dump.crash);
   if (!dump.crash) dump.trigger = javacore::parseDumpEvent(text).trigger();
   dump.runtime = std::make_unique<javacore::Runtime>(text, dump);
   if (!text.isWhole())

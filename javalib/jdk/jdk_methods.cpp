@@ -29,7 +29,12 @@ KnownMethods jdkMethods() {
               {"java.util.concurrent.", {Waiting}},
               {"jdk.internal.misc.", {Waiting}},
               {"jdk.internal.vm.", {Waiting}},
-              {"sun.misc.Unsafe", {Waiting}},
+              {"sun.misc.Unsafe", {Waiting, UsesRawMemory}},
+              {"jdk.internal.misc.Unsafe", {UsesRawMemory}},
+              {"jdk.internal.misc.ScopedMemoryAccess", {UsesRawMemory}},
+              {"java.nio.Bits", {UsesRawMemory}},
+              {"java.nio.Direct", {UsesRawMemory}},
+              {"java.lang.Shutdown", {EndsVm}},
 
               {"kotlinx.coroutines.", {RunsCoroutines}},
               {"java.net.", {Networking}},

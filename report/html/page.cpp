@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include <sstream>
+
 #include "report/formats.h"
 #include "report/html/page_parts.h"
+#include "report/text/crash.h"
 #include "report/text/cycle.h"
 #include "report/text/explanation.h"
 #include "report/text/verdict.h"
@@ -38,6 +41,11 @@ void writeVerdictSection(const Report& report, const PageStyler& styler, std::os
     out << "</article>\n";
   }
   write("p", verdict.moreFindings);
+  if (report.diagnosis.hasCrashed()) {
+    std::ostringstream registers;
+    writeRegisters(report.diagnosis.dump.crash()->registers, registers);
+    write("pre class=\"card\"", registers.str().erase(0, 1));
+  }
   write("pre class=\"card\"", verdict.contention);
   Rows rows = verdict.rows;
   for (auto& [label, text] : rows) {

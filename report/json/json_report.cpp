@@ -128,6 +128,13 @@ class ReportDocument : public ModelWriter<ReportDocument> {
     key("detail", crash.detail);
     key("frame", diagnosis_.hasCrashed() ? site.blamedFrame() : std::nullopt);
     key("registers", Registers{crash.registers});
+    const Finding* finding = diagnosis_.crashFinding();
+    key("instruction", crash.evidence.instruction ? std::optional(crash.evidence.instruction->text)
+                                                  : std::nullopt);
+    key("summary", unlessEmpty(finding != nullptr ? textOf(finding->event()->gist) : ""));
+    key("causes",
+        finding != nullptr ? std::span(finding->causes) : std::span<const analysis::Cause>());
+    key("next", unlessEmpty(finding != nullptr ? textOf(finding->next) : ""));
     key("test", diagnosis_.tests.blamed);
     key("signature", diagnosis_.crash->signature.text);
     writeEarlierSignatures(diagnosis_.crash->signature.earlier);

@@ -216,6 +216,7 @@ class ModelWriter : public JsonWriter<Format> {
     key("type", unlessEmpty(blocks.type));
     key("points_into", unlessEmpty(blocks.pointsInto));
     key("text", blocks.isText);
+    key("used_in", unlessEmpty(blocks.usedIn));
   }
 
   void members(const BufferPools& pools) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/text/explanation.h"
 #include "report/wording/escaping.h"
 #include "report/wording/phrases.h"
 #include "util/unreachable.h"
@@ -42,9 +43,11 @@ std::string crashHeadline(const analysis::Diagnosis& diagnosis) {
   std::string text = printable(whatHappened(*diagnosis.dump.crash(), diagnosis.crash->site));
   // The thread that allocated last is seldom to blame.
   if (diagnosis.crashedThread() && diagnosis.verdict.cause == nullptr)
-    return text + " in " + quoted(*diagnosis.crashedThread());
+    text += " in " + quoted(*diagnosis.crashedThread());
   if (text.ends_with(',')) text.pop_back();
-  return text;
+  const analysis::Finding* finding = diagnosis.crashFinding();
+  const bool hasGist = finding != nullptr && !finding->event()->gist.empty();
+  return hasGist ? text + ": " + textOf(finding->event()->gist) : text;
 }
 
 void writeRegisters(const std::vector<Register>& registers, std::ostream& out) {
@@ -59,8 +62,9 @@ void writeRegisters(const std::vector<Register>& registers, std::ostream& out) {
 void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
   const Crash& crash = *diagnosis.dump.crash();
   const analysis::CrashSite& site = diagnosis.crash->site;
+  constexpr std::size_t kLabelWidth = 11;
   const auto row = [&](std::string_view label, const std::string& text) {
-    out << fmt::format("  {:<11}{}\n", label, text);
+    out << fmt::format("  {:<{}}{}\n", label, kLabelWidth, text);
   };
   if (diagnosis.verdict.cause != nullptr && diagnosis.crashedThread()) {
     const auto place = site.applicationCaller() ? site.applicationCaller() : site.newestJavaPlace();
@@ -73,6 +77,9 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
   std::string_view place = "in";
   for (const NativeFrame& frame : site.blamedNativeFrames()) {
     row(std::exchange(place, "inlined in"), describe(frame, Names::Full));
+  }
+  for (const NativeFrame* frame : site.nativeCallers()) {
+    row("called by", describe(*frame, Names::Full));
   }
   if (crash.source) row("raised at", printable(*crash.source));
   if (crash.compiling) row("compiling", printable(*crash.compiling));
@@ -88,7 +95,8 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
   if (analysis::isHeapShortage(crash) && diagnosis.memory.reachable() == nullptr &&
       std::ranges::none_of(diagnosis.listedFindings(), hasHint))
     out << "  " << analysis::kMemoryHint << '\n';
-  writeRegisters(crash.registers, out);
+  if (const analysis::Finding* finding = diagnosis.crashFinding())
+    out << causesText(*finding, true, kLabelWidth);
 }
 
 }  // namespace jdump::report

@@ -13,7 +13,7 @@ void writeRegisters(const std::vector<Register>& registers, std::ostream& out);
 
 /// What happened, and on which thread.
 std::string crashHeadline(const analysis::Diagnosis& diagnosis);
-/// Where it happened, and the registers.
+/// Where it happened, why, and what to do.
 void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out);
 
 }  // namespace jdump::report

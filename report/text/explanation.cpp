@@ -69,7 +69,7 @@ std::string textOf(const analysis::Sentence& sentence) {
   return text;
 }
 
-std::string causesText(const analysis::Finding& finding, bool withNext) {
+std::string causesText(const analysis::Finding& finding, bool withNext, std::size_t labelWidth) {
   std::string lines;
   for (const auto& [type, count] : analysis::firstFew(finding.queued, kMostNames)) {
     lines += fmt::format("{}{} × {}", lines.empty() ? "  Queued   " : ", ", count,
@@ -83,11 +83,14 @@ std::string causesText(const analysis::Finding& finding, bool withNext) {
   }
   if (!finding.stages.empty())
     lines += finding.stages.size() > kMostNames ? ", after more\n" : "\n";
+  const auto add = [&](std::string_view label, const analysis::Sentence& sentence) {
+    lines += fmt::format("  {:<{}}{}\n", label, labelWidth, textOf(sentence));
+  };
   for (const analysis::Cause& cause : finding.causes) {
-    lines += (cause.isCertain ? "  Because  " : "  Likely   ") + textOf(cause.what) + '\n';
+    add(cause.isCertain ? "Because" : "Likely", cause.what);
   }
-  return withNext && !finding.next.empty() ? lines + "  Next     " + textOf(finding.next) + '\n'
-                                           : lines;
+  if (withNext && !finding.next.empty()) add("Next", finding.next);
+  return lines;
 }
 
 void writeExplanation(const analysis::Finding& finding, std::ostream& out) {

@@ -14,6 +14,7 @@ std::string textOf(const analysis::Sentence& sentence);
 void writeExplanation(const analysis::Finding& finding, std::ostream& out);
 
 /// The lines that begin with "Queued", "Pending", "Because", "Likely" and "Next".
-std::string causesText(const analysis::Finding& finding, bool withNext = true);
+std::string causesText(const analysis::Finding& finding, bool withNext = true,
+                       std::size_t labelWidth = 9);
 
 }  // namespace jdump::report

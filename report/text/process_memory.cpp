@@ -24,8 +24,7 @@ std::vector<std::string> accountLines(const MemoryUse& use) {
   for (const analysis::Sentence& detail : account->details) {
     lines.push_back(textOf(detail));
   }
-  const bool isTrouble =
-      account->area != MemoryArea::Kind::JavaHeap || analysis::isNearLimit(use.process);
+  const bool isTrouble = account->area != MemoryArea::Kind::JavaHeap || account->isTight;
   if (!account->next.empty() && isTrouble) lines.push_back("Next  " + textOf(account->next));
   return lines;
 }

@@ -1,5 +1,6 @@
 
 #include "report/formats.h"
+#include "report/text/crash.h"
 #include "report/text/task_groups.h"
 #include "report/text/thread_groups.h"
 #include "report/text/verdict.h"
@@ -27,7 +28,10 @@ void writeText(const Report& report, std::ostream& out) {
     verdict.rows.push_back(
         {"Shown", counted(report.threads.size(), "thread") + ", by the filters"});
   writeRows(verdict.rows, out);
-  if (report.view == ReportContent::Info) return writeRows(infoRows(report), out);
+  const auto registers = [&] {
+    if (diagnosis.hasCrashed()) writeRegisters(diagnosis.dump.crash()->registers, out);
+  };
+  if (report.view == ReportContent::Info) return writeRows(infoRows(report), out), registers();
   for (const analysis::ThreadGroup& group :
        analysis::foldInReportOrder(diagnosis, report.threads, report.detail)) {
     out << '\n';
@@ -35,6 +39,7 @@ void writeText(const Report& report, std::ostream& out) {
   }
   if (diagnosis.tasks != nullptr && report.view == ReportContent::Threads && !report.isFiltered)
     writeTaskGroups(*diagnosis.tasks, out);
+  registers();
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "runtime/heap/native_owners.h"
 #include "runtime/native/allocators.h"
 #include "runtime/native/modules.h"
+#include "util/library_names.h"
 #include "util/text.h"
 
 namespace jdump::runtime {
@@ -49,7 +50,7 @@ class MemoryMeter {
       return;
     }
     for (const spi::Module* module : process_.modules()) {
-      if (ownerOf(*module, process_) == ModuleOwner::Program)
+      if (util::isOfProgram(module->facts().path))
         allocator_->libraries.emplace_back(util::fileNameOf(module->facts().path));
     }
     if (!chunks_ || chunks_->damage().empty()) return;

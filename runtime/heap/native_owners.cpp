@@ -5,6 +5,7 @@
 #include "heap/native_pointers.h"
 #include "javalib/jdk/direct_blocks.h"
 #include "runtime/native/modules.h"
+#include "util/library_names.h"
 #include "util/text.h"
 
 namespace jdump::runtime {
@@ -75,8 +76,8 @@ void NativeOwners::claimForJava() {
 void NativeOwners::claimForModules(bool ofVm) {
   OwnerId id = kFirstModule;
   for (const spi::Module* module : process_.modules()) {
-    const ModuleOwner owner = ownerOf(*module, process_);
-    if (ofVm == (owner == ModuleOwner::Vm || owner == ModuleOwner::System)) {
+    const util::LibraryOwner owner = util::ownerOfLibrary(module->facts().path);
+    if (ofVm == (owner == util::LibraryOwner::Vm || owner == util::LibraryOwner::System)) {
       for (const spi::AddressRange& data : staticDataOf(*module, mappings_)) {
         owners_.claimFrom(data, ofVm ? kVm : id);
       }
@@ -170,6 +171,10 @@ std::vector<NativeBlocks> NativeOwners::groups() const {
   }
   std::ranges::stable_sort(all, std::greater(), &NativeBlocks::bytes);
   all.resize(std::min(all.size(), kMostGroups));
+  if (!all.empty() && all.front().kind == BlockKind::AwaitingCleanup)
+    spi::probe([&] {
+      all.front().usedIn = commonestFieldFor(trace_.graph().source(), all.front().owner);
+    });
   return all;
 }
 

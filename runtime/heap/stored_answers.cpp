@@ -67,7 +67,7 @@ static void codeParts(Record& record, ProcessSize& size) {
 static void codeParts(Record& record, NativeBlocks& blocks) {
   record.choice(blocks.kind, NativeBlocks::Kind::Leaked);
   record(blocks.owner, blocks.owners, blocks.count, blocks.bytes, blocks.smallest, blocks.largest,
-         blocks.type, blocks.pointsInto, blocks.isText);
+         blocks.type, blocks.pointsInto, blocks.isText, blocks.usedIn);
 }
 static void codeParts(Record& record, BlockSizes& sizes) {
   record(sizes.upTo, sizes.count, sizes.bytes);

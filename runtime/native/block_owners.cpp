@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "runtime/native/modules.h"
+#include "util/library_names.h"
 #include "util/text.h"
 
 namespace jdump::runtime {
@@ -13,14 +13,6 @@ std::string commonestOf(const std::map<std::string, std::size_t>& counts, std::s
   const auto most =
       std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
   return most != counts.end() && 4 * most->second >= sample ? most->first : "";
-}
-
-bool beginsWithText(const spi::Memory& memory, Address block) {
-  constexpr std::size_t kLength = 16;
-  const auto bytes = memory.lend(block);
-  return bytes.size() >= kLength && std::ranges::all_of(bytes.first(kLength), [](std::byte each) {
-           return each >= std::byte{' '} && each <= std::byte{'~'};
-         });
 }
 
 }  // namespace
@@ -93,14 +85,18 @@ NativeBlocks BlockTally::describe(const spi::Process& process, const MallocChunk
   constexpr Address kLookedAt = 128;
   std::map<std::string, std::size_t> types;
   std::map<std::string, std::size_t> libraries;
-  std::size_t texts = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t textBytes = 0;
   for (const ChunkId id : sample_) {
     const Address block = chunks.blockOf(id);
-    if (beginsWithText(chunks.memory(), block)) ++texts;
+    bytes += chunks.rangeOf(id).size();
+    if (beginsWithText(chunks.memory(), block)) textBytes += chunks.rangeOf(id).size();
     bool hasLibrary = false;
     const auto note = [&](Address word, Address at) {
       const spi::Module* module = hasLibrary ? nullptr : process.moduleAt(word);
-      if (module == nullptr || ownerOf(*module, process) == ModuleOwner::System) return;
+      if (module == nullptr ||
+          util::ownerOfLibrary(module->facts().path) == util::LibraryOwner::System)
+        return;
       hasLibrary = true;
       ++libraries[std::string(util::fileNameOf(module->facts().path))];
       const std::string symbol =
@@ -113,7 +109,7 @@ NativeBlocks BlockTally::describe(const spi::Process& process, const MallocChunk
   NativeBlocks described = blocks_;
   described.type = commonestOf(types, sample_.size());
   described.pointsInto = commonestOf(libraries, sample_.size());
-  described.isText = 2 * texts > sample_.size();
+  described.isText = 2 * textBytes > bytes;
   return described;
 }
 

@@ -27,19 +27,4 @@ std::vector<spi::AddressRange> staticDataOf(const spi::Module& module,
   return ranges;
 }
 
-ModuleOwner ownerOf(const spi::Module& module, const spi::Process& process) {
-  const std::string& path = module.facts().path;
-  const std::string_view name = util::fileNameOf(path);
-  if (util::startsWithAny(name, {"libjvm.", "libj9", "libomr", "libjclse"})) return ModuleOwner::Vm;
-  if (util::startsWithAny(name, {"libc.", "libc-", "libm.", "libm-", "libdl", "librt", "libpthread",
-                                 "ld-", "libstdc++", "libgcc_s", "libz.", "libnss_", "libresolv",
-                                 "libjemalloc", "libtcmalloc", "[vdso]"}))
-    return ModuleOwner::System;
-  const spi::Module* launcher = findModule(process, {"libjli."});
-  const std::string installed = launcher != nullptr ? launcher->facts().path : "";
-  const std::size_t home = std::min(installed.rfind("/jre/lib/"), installed.rfind("/lib/"));
-  const bool isInJdk = home != std::string::npos && path.starts_with(installed.substr(0, home + 1));
-  return isInJdk || name == "java" ? ModuleOwner::Jdk : ModuleOwner::Program;
-}
-
 }  // namespace jdump::runtime

@@ -11,8 +11,4 @@ const spi::Module* findModule(const spi::Process& process,
 std::vector<spi::AddressRange> staticDataOf(const spi::Module& module,
                                             std::span<const spi::Mapping> mappings);
 
-enum class ModuleOwner { Vm, System, Jdk, Program };
-/// The VM is its own libraries, and the JDK all others in the folders of that installation.
-ModuleOwner ownerOf(const spi::Module& module, const spi::Process& process);
-
 }  // namespace jdump::runtime

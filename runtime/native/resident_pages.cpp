@@ -46,4 +46,12 @@ std::vector<spi::AddressRange> without(std::span<const spi::AddressRange> ranges
   return left;
 }
 
+bool beginsWithText(const spi::Memory& memory, Address address) {
+  constexpr std::size_t kLength = 16;
+  const auto bytes = memory.lend(address);
+  return bytes.size() >= kLength && std::ranges::all_of(bytes.first(kLength), [](std::byte each) {
+           return each >= std::byte{' '} && each <= std::byte{'~'};
+         });
+}
+
 }  // namespace jdump::runtime

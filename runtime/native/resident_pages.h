@@ -30,6 +30,9 @@ class ResidentPages {
 std::vector<spi::AddressRange> without(std::span<const spi::AddressRange> ranges,
                                        std::vector<spi::AddressRange> others);
 
+/// Whether sixteen printable characters lie there.
+bool beginsWithText(const spi::Memory& memory, Address address);
+
 /// Calls `visit` with each aligned word of the range that the core holds, and with its address.
 void forEachWord(const spi::Memory& memory, spi::AddressRange range, const auto& visit) {
   for (Address at = spi::alignUp(range.begin, spi::kWordSize); at + spi::kWordSize <= range.end;) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "jdump/crash_evidence.h"
 #include "jdump/image.h"
 #include "jdump/java_thread.h"
 
@@ -50,6 +51,7 @@ struct Crash final {
   std::optional<std::uint64_t> wantedBytes = {};
   /// The VM's own words for what failed, such as "Chunk::new".
   std::optional<std::string> detail = {};
+  CrashEvidence evidence = {};
 };
 
 /// Why a VM that was not failing wrote a dump of itself.

@@ -63,6 +63,9 @@ struct NativeBlocks final {
   std::string pointsInto = {};
   /// Most of them begin with text.
   bool isText = false;
+  /// For those that await a cleanup: the field that is declared to have such objects, of the class
+  /// with the most instances. One of the program's comes before the JDK's.
+  std::string usedIn = {};
 };
 
 /// The blocks in use that are larger than half of `upTo` bytes.

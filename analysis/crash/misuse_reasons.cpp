@@ -1,0 +1,185 @@
+// Native memory, the C library and JNI, as the program has misused them.
+#include <fmt/format.h>
+
+#include "analysis/crash/crash_scene.h"
+#include "analysis/threads/native_frames.h"
+#include "util/class_names.h"
+#include "util/text.h"
+
+namespace jdump::analysis {
+namespace {
+
+using util::LibraryOwner;
+
+bool says(const Crash& crash, std::string_view words) {
+  return crash.message && crash.message->find(words) != std::string::npos;
+}
+
+CrashReason explainBuffer(const CrashScene& scene, const NativeHandle& handle) {
+  const std::uint64_t offset = scene.evidence.place->address - handle.value;
+  const std::string type = util::shortClassName(handle.className);
+  if (offset < *handle.length)
+    return {{},
+            {{{"the address is ", Size{offset}, " into a " + type + " of ", Size{*handle.length}},
+              true}}};
+  return {{"an access past the end of a " + type},
+          {{{fmt::format("the address is {} bytes from its start, and it has only {}", offset,
+                         *handle.length)},
+            true}},
+          {"Check the offset and the length that are passed with that buffer."}};
+}
+
+/// The function of JNI or JVMTI, and the program's that called it. Null if there is no such call.
+std::pair<const NativeFrame*, const NativeFrame*> findCallOfVm(const CrashScene& scene) {
+  const NativeFrame* caller = scene.newestOf(LibraryOwner::Program);
+  if (caller == nullptr || scene.ownerOfFault() != LibraryOwner::Vm) return {};
+  const NativeFrame* called = caller;
+  while (called != scene.frames.data() && (called == caller || called->location.isInlined)) {
+    --called;
+  }
+  if (util::ownerOfLibrary(called->module.value_or("")) != LibraryOwner::Vm) return {};
+  // The launcher of a program that embeds the VM is below all that the VM does.
+  if (scene.find({"JNI_CreateJavaVM", "jni_DestroyJavaVM"}) != nullptr) return {};
+  return {called, caller};
+}
+
+}  // namespace
+
+CrashReason explainHandle(const CrashScene& scene) {
+  using State = NativeHandle::State;
+  if (!scene.evidence.handle) return {};
+  const NativeHandle& handle = *scene.evidence.handle;
+  const std::string type = util::shortClassName(handle.className);
+  const std::string field = type + "." + handle.field;
+  const bool isGone = handle.state == State::Freed || handle.state == State::Unmapped;
+  if (handle.value == 0 && handle.closedBy.empty())
+    return {{},
+            {{{field + " is 0, as it is before that object is opened and after it is closed"}}}};
+  if (!handle.closedBy.empty())
+    return {
+        {"a " + type + " was used after it was closed"},
+        {{{fmt::format("the thread has a {} that is closed: {}", type, handle.closedBy)}, true}},
+        {"Stop every use of it before it is closed, or have each use check under the same lock."}};
+  if (isGone)
+    return {{fmt::format("the memory of a {} was used after it was freed", type)},
+            {{{fmt::format("{} is {:#x}, which is {}", field, handle.value,
+                           handle.state == State::Freed ? "a free block of malloc" : "not mapped")},
+              handle.hasFaultAddress}},
+            {"Find what frees or moves that memory, such as close(), a cleaner or a copy of the "
+             "object, and keep it from doing so while it is in use."}};
+  if (handle.length) return explainBuffer(scene, handle);
+  return {{},
+          {{{fmt::format("the address is {} bytes past {}",
+                         scene.evidence.place->address - handle.value, field)},
+            true}}};
+}
+
+CrashReason explainMalloc(const CrashScene& scene) {
+  const Crash& crash = scene.crash;
+  const auto& block = scene.evidence.block;
+  const bool isInMalloc =
+      crash.cause == Crash::Cause::Abort
+          ? says(crash, "alloc") || says(crash, "free") || says(crash, "corrupted") ||
+                says(crash, "munmap_chunk")
+          : !scene.frames.empty() && isInSystemLibrary(scene.frames.front()) &&
+                scene.find({"_int_malloc", "_int_free", "malloc", "free", "cfree", "__libc_malloc",
+                            "__libc_calloc", "__libc_free", "unlink_chunk"}) != nullptr;
+  if (!block && (!isInMalloc || (says(crash, "Assertion") && !says(crash, "malloc.c")))) return {};
+  const std::string user =
+      block && !block->usedIn.empty() ? ", which " + block->usedIn + " has" : "";
+  if (block && block->kind == DamagedBlock::Kind::Overrun) {
+    const std::string suspects = user.empty() ? scene.suspects() : "";
+    return {{"something wrote past the end of a block of ", Count{block->size, "byte"}},
+            {{{fmt::format("malloc's header after the block at {:#x}{}{} has been overwritten{}",
+                           block->address, user, user.empty() ? "" : ",",
+                           block->isText ? " with text" : "")},
+              true}},
+            {"Check the size that is allocated against what is written" +
+             (suspects.empty() ? "" : ", in " + suspects) +
+             ". AddressSanitizer would stop at the write."}};
+  }
+  if (block || says(crash, "double free detected")) {
+    CrashReason reason{{"a block was freed twice"},
+                       {},
+                       {"Let one owner free it, once, and clear the pointer then."}};
+    if (block)
+      reason.causes = {{{"the block of ", Count{block->size, "byte"},
+                         fmt::format(" at {:#x}{}{} is free already", block->address, user,
+                                     user.empty() ? "" : ",")},
+                        true}};
+    return reason;
+  }
+  if (says(crash, "invalid pointer"))
+    return {
+        {"free() was given an address that malloc did not give out"},
+        {},
+        {"Look for a pointer that was moved, or that comes from JNI or from another allocator."}};
+  const std::string suspects = scene.suspects();
+  return {{"malloc's own records are damaged"},
+          {{{"native code wrote outside a block, or into a freed one, or freed one twice, perhaps "
+             "long before" +
+             (suspects.empty() ? "" : "; the program's is in " + suspects)}}},
+          {"Run with LD_PRELOAD=libc_malloc_debug.so.0 and MALLOC_CHECK_=3, or with "
+           "AddressSanitizer."}};
+}
+
+CrashReason explainAbort(const CrashScene& scene) {
+  const NativeFrame* own = scene.newestOf(LibraryOwner::Program);
+  const std::string where = own != nullptr ? functionAndLibrary(*own) : "native code";
+  if (scene.find({"__stack_chk_fail"}) != nullptr || says(scene.crash, "stack smashing") ||
+      says(scene.crash, "buffer overflow"))
+    return {{where + " wrote past the end of a buffer"},
+            {},
+            {"Check the length of what that function copies against the size of its buffer."}};
+  if (scene.find({"__cxa_pure_virtual"}) != nullptr)
+    return {{where + " called a method of a C++ object that was being destroyed"}};
+  if (scene.find({"__cxa_throw", "__cxa_rethrow"}) != nullptr ||
+      scene.crash.signal == "EXCEPTION_UNCAUGHT_CXX_EXCEPTION")
+    return {{"nothing caught a C++ exception from " + where},
+            {},
+            {"Catch it before it leaves native code, and throw a Java exception in its place."}};
+  if (scene.find({"std::terminate"}) != nullptr)
+    return {{where + " called std::terminate"},
+            {{{"a std::thread was destroyed without a join, or an exception left a noexcept "
+               "function"}}}};
+  return {};
+}
+
+CrashReason explainJni(const CrashScene& scene) {
+  const auto [called, caller] = findCallOfVm(scene);
+  const CrashEvidence& evidence = scene.evidence;
+  const bool isAttached = scene.crash.thread && !scene.crash.thread->isNative();
+  if (called == nullptr) return {};
+  std::string function = called->location.function.value_or("");
+  function.erase(std::min(function.find('('), function.size()));
+  const bool isNamed = util::startsWithAny(function, {"jni_", "checked_jni_", "jvmti_"});
+  const std::string call = functionAndLibrary(*caller) + " called " +
+                           (isNamed ? function.substr(function.rfind('_') + 1) : "the VM");
+  if (scene.find({"AsyncGetCallTrace"}) != nullptr) return {};
+  if (!evidence.ownerOfEnv.empty() || !isAttached)
+    return {
+        {call + " with the JNIEnv of another thread"},
+        {{{evidence.ownerOfEnv.empty() ? "this thread is not attached to the VM"
+                                       : "it has the JNIEnv of \"" + evidence.ownerOfEnv + '"'},
+          true}},
+        {"Keep the JavaVM, not the JNIEnv, and call AttachCurrentThread on each native thread."}};
+  if (scene.crash.cause != Crash::Cause::Fault) return {};
+  CrashReason reason{{call + ", likely with a bad argument"}};
+  const bool isNull = evidence.place && evidence.place->kind == FaultPlace::Kind::Null;
+  if (!evidence.exception.empty()) {
+    reason.causes = {{{"it went on after a " + evidence.exception +
+                       ", with the null that the failed call gave"}}};
+    reason.next = {
+        "Check for an exception after each JNI call. -Xcheck:jni names the one that failed."};
+    return reason;
+  }
+  reason.causes = {{{isNull ? "a reference or an ID is null, or is a local reference that was kept "
+                              "after its native method had returned"
+                            : "a reference was deleted or is of the wrong kind, or a local one was "
+                              "kept after its native method had returned"}}};
+  reason.next = {
+      "Run with -Xcheck:jni, which names the argument. Keep a reference only by NewGlobalRef."};
+  return reason;
+}
+
+}  // namespace jdump::analysis
