@@ -32,6 +32,8 @@ add_jar(frameworks_jar SOURCES ${frameworks} INCLUDE_JARS scenarios_jar OUTPUT_N
 
 add_library(scenarios MODULE natives.cpp)
 add_library(faults MODULE faults.cpp)
+add_library(blocks MODULE blocks.cpp)
+add_library(misuses MODULE misuses.cpp)
 add_library(separate_mappings MODULE separate_mappings.cpp)
 add_library(shrink_when_mapped MODULE shrink_when_mapped.cpp)
 add_library(hold_capture MODULE hold_capture.cpp)
@@ -45,12 +47,12 @@ add_library(small_library MODULE small_library.cpp)
 target_compile_options(small_library PRIVATE
   -g -O2 -fomit-frame-pointer -fno-exceptions -fno-asynchronous-unwind-tables)
 target_link_options(small_library PRIVATE -fuse-ld=lld)
-foreach(library scenarios faults small_library)
+foreach(library scenarios faults blocks misuses small_library)
   target_include_directories(${library} SYSTEM PRIVATE ${java_home}/include ${java_home}/include/linux)
 endforeach()
 
 # For the emulated machine of on-aarch64.
-foreach(pair scenarios:natives faults:faults)
+foreach(pair scenarios:natives faults:faults blocks:blocks misuses:misuses)
   string(REPLACE ":" ";" pair ${pair})
   list(POP_FRONT pair library source)
   add_custom_command(OUTPUT aarch64/lib${library}.so DEPENDS ${source}.cpp
@@ -58,8 +60,9 @@ foreach(pair scenarios:natives faults:faults)
       -shared -fPIC -I${java_home}/include -I${java_home}/include/linux
       ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cpp -o aarch64/lib${library}.so)
 endforeach()
-add_custom_target(aarch64_libraries ALL DEPENDS aarch64/libscenarios.so aarch64/libfaults.so)
+add_custom_target(aarch64_libraries ALL DEPENDS aarch64/libscenarios.so aarch64/libfaults.so
+  aarch64/libblocks.so aarch64/libmisuses.so)
 
 add_custom_target(corpora)
-add_dependencies(corpora scenarios_jar scenarios faults separate_mappings shrink_when_mapped hold_capture
+add_dependencies(corpora scenarios_jar scenarios faults blocks misuses separate_mappings shrink_when_mapped hold_capture
   small_library c-tableless)

@@ -2,7 +2,7 @@
 # Sourced by whatever takes the core of a JVM that it started.
 
 # Small enough that even a gcore, which writes out reserved memory too, stays modest.
-export MALLOC_ARENA_MAX=1
+export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-1}
 # shellcheck disable=SC2034
 SMALL_JVM=(-Xmx96m -Xss512k -XX:ReservedCodeCacheSize=24m -XX:CompressedClassSpaceSize=24m)
 

@@ -33,7 +33,7 @@ _jdump_analyze() {
     *)
       if [[ $word == -* ]]; then
         choices='--format --output --mixed --locals --secrets --locks --heap --thread --state --frame --fail-on --known
-          --pid --whole --count --interval --top --depth --elements --waste --jdk --sysroot --help --version'
+          --pid --whole --count --interval --top --depth --elements --waste --keys --jdk --sysroot --help --version'
       else
         mapfile -t COMPREPLY < <(compgen -f -- "$word")
         [[ $COMP_CWORD -ne 1 ]] || choices=$commands

@@ -76,8 +76,9 @@ CrashReason explainCrash(const Observations& observed) {
   const CrashScene scene(observed);
   CrashReason all;
   // The most telling is first. The causes read better the other way round, from the symptom on.
-  for (const auto mechanism : {explainLimit, explainStackOverflow, explainHandle, explainJni,
-                               explainMalloc, explainAbort, explainAddress, explainInstruction}) {
+  for (const auto mechanism :
+       {explainLimit, explainStackOverflow, explainLostHandler, explainHandle, explainJni,
+        explainMalloc, explainAbort, explainAddress, explainInstruction}) {
     CrashReason reason = mechanism(scene);
     if (all.gist.empty()) all.gist = std::move(reason.gist);
     if (all.next.empty()) all.next = std::move(reason.next);

@@ -53,6 +53,7 @@ CrashReason explainHandle(const CrashScene& scene);
 CrashReason explainMalloc(const CrashScene& scene);
 CrashReason explainAbort(const CrashScene& scene);
 CrashReason explainJni(const CrashScene& scene);
+CrashReason explainLostHandler(const CrashScene& scene);
 CrashReason explainOtherThreads(const CrashScene& scene);
 CrashReason explainLimit(const CrashScene& scene);
 CrashReason explainOwner(const CrashScene& scene);

@@ -4,6 +4,7 @@
 
 #include "analysis/threads/frame_selection.h"
 #include "analysis/threads/native_frames.h"
+#include "util/library_names.h"
 
 namespace jdump::analysis {
 namespace {
@@ -125,7 +126,9 @@ std::vector<const NativeFrame*> CrashSite::nativeCallers() const {
   const Frames frames = nativeFramesAboveJava(stack);
   for (const NativeFrame& frame :
        frames.subspan(std::min(frames.size(), *nativeFrame + blamedNativeFrames().size()))) {
-    if (!frame.module || frame.location.isInlined || isInSystemLibrary(frame)) continue;
+    if (!frame.module || frame.location.isInlined ||
+        util::ownerOfLibrary(*frame.module) == util::LibraryOwner::System)
+      continue;
     oldest = &frame;
     if (frame.module != shown->module && callers.size() + 1 < kMostCallers)
       callers.push_back(shown = &frame);

@@ -20,6 +20,28 @@ CrashReason certain(Sentence gist, Sentence cause, std::string next = "") {
           next.empty() ? Sentence() : Sentence{std::move(next)}};
 }
 
+/// A large frame steps over the guard. Code that has a stack of its own faults elsewhere than
+/// there.
+std::optional<std::uint64_t> bytesBeyondStack(const CrashScene& scene) {
+  constexpr Address kGuard = 64 << 10;
+  constexpr Address kLargestFrame = 256 << 20;
+  const Crash& crash = scene.crash;
+  if (crash.signal != "SIGSEGV" || !crash.stackPointer || !crash.thread ||
+      crash.thread->stackSections().empty() || crash.thread->isVirtual())
+    return std::nullopt;
+  const Address beyond = crash.thread->stackSections().front().base - *crash.stackPointer;
+  const bool isInFrame =
+      crash.faultAddress ? *crash.faultAddress - *crash.stackPointer + kGuard < beyond + 2 * kGuard
+                         : !scene.evidence.place || scene.evidence.place->address >> 47 == 0;
+  return beyond >= kGuard && beyond < kLargestFrame && isInFrame ? std::optional(beyond)
+                                                                 : std::nullopt;
+}
+
+bool hasOverflowed(const CrashScene& scene) {
+  return scene.site.isStackOverflow || scene.crash.signal == "EXCEPTION_STACK_OVERFLOW" ||
+         bytesBeyondStack(scene);
+}
+
 /// "libcodec.so", for the code that raised the signal.
 std::string libraryAtFault(const CrashScene& scene) {
   return scene.frames.empty() ? "" : moduleName(scene.frames.front()).value_or("");
@@ -62,13 +84,20 @@ std::string accessOf(const CrashScene& scene) {
                                                                       : "an access";
 }
 
+/// "a write to", or "a read of".
+std::string accessToText(const CrashScene& scene) {
+  return accessOf(scene) + (accessOf(scene) == "a read" ? " of" : " to");
+}
+
 CrashReason explainMappedFile(const CrashScene& scene, const FaultPlace& place) {
   const std::string_view name = util::fileNameOf(place.path);
   const bool isWrite = accessOf(scene) == "a write";
-  CrashReason reason = certain({fmt::format("{} {} the mapped file {}, ", accessOf(scene),
-                                            isWrite || scene.site.isBadCall ? "to" : "of", name),
-                                Size{place.offset}, " into its ", Size{place.size}},
-                               {"the system could not supply that page of " + place.path});
+  CrashReason reason{
+      {accessToText(scene) + " a mapped file, whose page the system could not supply"}};
+  if (!name.empty())
+    reason = certain({fmt::format("{} the mapped file {}, ", accessToText(scene), name),
+                      Size{place.offset}, " into its ", Size{place.size}},
+                     {"the system could not supply that page of " + place.path});
   const auto has = [&](std::string_view word) {
     return place.path.find(word) != std::string::npos;
   };
@@ -86,9 +115,23 @@ CrashReason explainMappedFile(const CrashScene& scene, const FaultPlace& place) 
   return reason;
 }
 
+/// Before the loader has added the library's base, its table of imports has such values.
+bool isOffsetInCaller(const CrashScene& scene, Address address) {
+  constexpr Address kHeaders = 0x400;
+  constexpr Address kPlaceInEntry = 6;
+  const NativeFrame* caller = scene.newestOf(util::LibraryOwner::Program);
+  return caller != nullptr && address >= kHeaders && address < caller->offset.value_or(0) &&
+         (address % 16 == kPlaceInEntry || address % 16 == 0);
+}
+
 CrashReason explainBadCall(const CrashScene& scene, const FaultPlace& place) {
   const std::string unloaded(util::fileNameOf(scene.evidence.unloadedLibrary));
-  if (place.kind == PlaceKind::Null) return {{"a call through a null function pointer"}};
+  if (place.address == 0) return {{"a call through a null function pointer"}};
+  if (isOffsetInCaller(scene, place.address))
+    return {
+        {"a call through a table of a library that has lost its relocations"},
+        {{{"that library's file was written over while it was loaded"}}},
+        {"Unpack each copy of the library to a name of its own, or rename a new file into place."}};
   if (place.kind == PlaceKind::Data || place.kind == PlaceKind::ReadOnly)
     return {
         {"a call to memory that is data, and not code"},
@@ -116,7 +159,7 @@ CrashReason explainInstruction(const CrashScene& scene) {
     const bool isOverflow = instruction && instruction->divisor.value_or(0) != 0;
     return {{isOverflow ? "a division whose result is too large" : "a division by zero"}};
   }
-  if (!instruction || scene.site.isStackOverflow) return {};
+  if (!instruction || hasOverflowed(scene)) return {};
   if (!scene.evidence.place) return explainIllegal(scene, *instruction);
   if (instruction->size == 0) return {};
   Sentence what{instruction->text,
@@ -129,7 +172,7 @@ CrashReason explainInstruction(const CrashScene& scene) {
 }
 
 CrashReason explainAddress(const CrashScene& scene) {
-  if (!scene.evidence.place || scene.site.isStackOverflow) return {};
+  if (!scene.evidence.place || hasOverflowed(scene)) return {};
   const FaultPlace& place = *scene.evidence.place;
   const std::string access = accessOf(scene);
   if (isMisaligned(scene))
@@ -169,10 +212,17 @@ CrashReason explainAddress(const CrashScene& scene) {
     case PlaceKind::PastEnd:
       return {{access + " just past the end of a mapping of ", Size{place.size}},
               {{{"a length or an index is too large for its buffer, or what followed was freed"}}}};
-    case PlaceKind::Reserved: return {{access + " of memory that is reserved, and not in use"}};
+    case PlaceKind::FreedBlock:
+      return {{accessToText(scene) + " a large block of malloc, likely after it was freed"},
+              {{{"native code has kept a pointer to memory that is gone, such as that of a direct "
+                 "buffer which Java has dropped"}}},
+              {"Keep the block, or the buffer that owns it, for as long as native code has its "
+               "address."}};
+    case PlaceKind::Reserved:
+      return {{accessToText(scene) + " memory that is reserved, and not in use"}};
     case PlaceKind::Unmapped:
       if (place.address >> 47 != 0) return {{access + " through a value that is no address"}};
-      return {{access + " of memory that is not mapped, or no longer is"}};
+      return {{accessToText(scene) + " memory that is not mapped, or no longer is"}};
     case PlaceKind::Data:
     case PlaceKind::Unknown: return {};
   }
@@ -181,9 +231,12 @@ CrashReason explainAddress(const CrashScene& scene) {
 
 CrashReason explainStackOverflow(const CrashScene& scene) {
   constexpr std::size_t kRecursion = 20;
-  if (!scene.site.isStackOverflow && scene.crash.signal != "EXCEPTION_STACK_OVERFLOW") return {};
+  if (!hasOverflowed(scene)) return {};
   CrashReason reason;
   const auto& thread = scene.crash.thread;
+  if (const auto beyond = bytesBeyondStack(scene); beyond && !scene.frames.empty())
+    reason.gist = {"the frame of " + functionAndLibrary(scene.frames.front()) + " reaches ",
+                   Size{*beyond}, " past the end of the stack"};
   if (thread && !thread->stackSections().empty())
     reason.causes = {
         {{"the thread has used up its stack of ", Size{thread->stackSections().front().size}},

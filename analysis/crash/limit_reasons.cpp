@@ -20,6 +20,7 @@ bool isMet(const SystemLimit& limit, const Crash& crash) {
     // Linux ends a process that is over it, and does not refuse a request.
     case LimitKind::Container: return left < limit.limit / 50;
     case LimitKind::Addresses:
+    case LimitKind::Data:
     case LimitKind::PagingFile: return left < wanted + 2 * kSlack;
     case LimitKind::Machine: return left < wanted + std::max(2 * kSlack, limit.limit / 50);
   }
@@ -44,6 +45,9 @@ CrashReason describeLimit(const SystemLimit& limit) {
     case LimitKind::Addresses:
       return reason({"ulimit -v allows ", all, " of addresses, and ", left, " was left"},
                     "Remove that limit: a JVM reserves far more addresses than it uses memory.");
+    case LimitKind::Data:
+      return reason({"ulimit -d allows ", all, " of data, and ", left, " was left"},
+                    "Raise that limit, or lower -Xmx to fit within it.");
     case LimitKind::Container:
       return reason({"the container has used up its ", all},
                     "Lower -Xmx, or raise the container's limit.");
@@ -71,13 +75,14 @@ CrashReason explainLimit(const CrashScene& scene) {
   }
   const auto machine = std::ranges::find(limits, LimitKind::Machine, &SystemLimit::kind);
   if (machine == limits.end()) return {};
-  return {{},
-          {{{"it met a limit that the log does not show, since the machine had ",
-             Size{machine->limit - machine->used}, " left"}}},
-          {scene.crash.wantedFor.value_or("").starts_with("a thread")
-               ? "Check the limits on all threads of this user and of its container: ulimit -u and "
-                 "pids.max."
-               : "Check ulimit -d and -v, vm.max_map_count and vm.overcommit_memory."}};
+  return {
+      {},
+      {{{"it met a limit that the log does not show, since the machine had ",
+         Size{machine->limit - machine->used}, " left"}}},
+      {scene.crash.wantedFor.value_or("").starts_with("a thread")
+           ? "Check the limits on all threads of this user and of its container: ulimit -u and "
+             "pids.max."
+           : "Check ulimit -d and -v, vm.max_map_count and vm.overcommit_memory, or lower -Xmx."}};
 }
 
 }  // namespace jdump::analysis

@@ -15,18 +15,21 @@ bool says(const Crash& crash, std::string_view words) {
   return crash.message && crash.message->find(words) != std::string::npos;
 }
 
-CrashReason explainBuffer(const CrashScene& scene, const NativeHandle& handle) {
+CrashReason explainBounds(const CrashScene& scene, const NativeHandle& handle,
+                          const std::string& field) {
+  constexpr std::uint64_t kJustPast = 64 << 10;
   const std::uint64_t offset = scene.evidence.place->address - handle.value;
-  const std::string type = util::shortClassName(handle.className);
   if (offset < *handle.length)
     return {{},
-            {{{"the address is ", Size{offset}, " into a " + type + " of ", Size{*handle.length}},
+            {{{"the address is ", Size{offset}, " into the ", Size{*handle.length}, " at " + field},
               true}}};
-  return {{"an access past the end of a " + type},
-          {{{fmt::format("the address is {} bytes from its start, and it has only {}", offset,
-                         *handle.length)},
-            true}},
-          {"Check the offset and the length that are passed with that buffer."}};
+  const auto distance = static_cast<std::int64_t>(offset);
+  return {{fmt::format("an access {} of the memory at {}",
+                       distance < 0 ? "before the start" : "past the end", field)},
+          {{{fmt::format("its offset is {}, and that memory has ", distance),
+             Count{*handle.length, "byte"}},
+            offset - *handle.length < kJustPast}},
+          {"Check how the offset and the length for that memory are worked out."}};
 }
 
 /// The function of JNI or JVMTI, and the program's that called it. Null if there is no such call.
@@ -67,7 +70,7 @@ CrashReason explainHandle(const CrashScene& scene) {
               handle.hasFaultAddress}},
             {"Find what frees or moves that memory, such as close(), a cleaner or a copy of the "
              "object, and keep it from doing so while it is in use."}};
-  if (handle.length) return explainBuffer(scene, handle);
+  if (handle.length) return explainBounds(scene, handle, field);
   return {{},
           {{{fmt::format("the address is {} bytes past {}",
                          scene.evidence.place->address - handle.value, field)},

@@ -11,6 +11,10 @@ namespace {
 
 using util::LibraryOwner;
 
+constexpr std::string_view kVerifyHeap =
+    "Run with -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+VerifyBeforeGC, on the latest update "
+    "of the JDK.";
+
 bool isAgent(const CrashScene& scene, const std::string& library) {
   const std::string stem = library.substr(3 * static_cast<std::size_t>(library.starts_with("lib")));
   const auto names = [&](const std::string& option) {
@@ -66,12 +70,15 @@ CrashReason blameVm(const CrashScene& scene) {
                                    "Gang worker"}) ||
       (thread.starts_with("VM") &&
        scene.find({"VM_Gen", "VM_G1", "VM_Parallel", "VM_Serial"}) != nullptr);
-  if (isCollector && scene.crash.cause == Crash::Cause::Fault)
-    return {
-        {"the collector met a damaged reference"},
-        {{{"the heap was damaged earlier: " + whoCouldHave(scene)}}},
-        {"Run with -Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+VerifyBeforeGC, on the latest "
-         "update of the JDK."}};
+  const bool isFault = scene.crash.cause == Crash::Cause::Fault;
+  if (isFault && isCollector)
+    return {{"the collector met a damaged reference"},
+            {{{"the heap was damaged earlier: " + whoCouldHave(scene)}}},
+            {std::string(kVerifyHeap)}};
+  if (isFault && !scene.site.stack.frames.empty())
+    return {{},
+            {{{"the VM was given an object that was damaged earlier: " + whoCouldHave(scene)}}},
+            {std::string(kVerifyHeap)}};
   return {{},
           {},
           {"The failure is in the VM's own code. Try the latest update of the JDK, and else "
@@ -81,14 +88,17 @@ CrashReason blameVm(const CrashScene& scene) {
 CrashReason blameJavaCode(const CrashScene& scene) {
   const StackFrame& frame = scene.site.stack.frames.front();
   if (frame.kind == FrameKind::NativeMethod) return {};
-  CrashReason reason{{},
-                     {{{"Java code faults only at an address from Unsafe, or on a heap that was "
-                        "damaged " +
-                        whoCouldHave(scene)}}}};
+  const std::string suspects = scene.suspects();
+  CrashReason reason{
+      {},
+      {{{"Java code cannot fault by itself: it used Unsafe or a freed direct buffer, " +
+         (suspects.empty() ? "" : "or " + suspects + " damaged the heap, ") +
+         "or the VM has a bug"}}}};
   const JavaMethod method = frame.location.method;
   if (frame.kind != FrameKind::Interpreted)
-    reason.next = {"To rule the compiler out, run with " +
-                   flagToExclude(scene, method.declaringClass().name() + "." + method.name())};
+    reason.next = {
+        "Look for Unsafe in what that method calls. To rule the compiler out, run with " +
+        flagToExclude(scene, method.declaringClass().name() + "." + method.name())};
   return reason;
 }
 
@@ -105,6 +115,29 @@ bool isEndingVm(JavaThread thread) {
 }
 
 }  // namespace
+
+// The VM lets its code fault on purpose, as for a null check, and goes on from its handler.
+CrashReason explainLostHandler(const CrashScene& scene) {
+  const auto& all = scene.site.stack.nativeFrames;
+  const auto handling = std::span(all).first(std::min(all.size(), scene.site.interruptedFrame));
+  const auto isOfVm = [](const NativeFrame& frame) {
+    return util::ownerOfLibrary(frame.module.value_or("")) == LibraryOwner::Vm ||
+           frame.callerUnknown;
+  };
+  if (!scene.observed.dump.format().hasMemory || scene.crash.cause != Crash::Cause::Fault ||
+      scene.site.stack.frames.empty() || !scene.frames.empty() ||
+      std::ranges::any_of(handling, isOfVm) ||
+      scene.site.stack.frames.front().kind == FrameKind::NativeMethod)
+    return {};
+  const std::string suspects = scene.suspects();
+  return {
+      {"the VM's own handler for that signal has been replaced"},
+      {{{"the fault is in Java code, where the VM expects some and goes on, but its handler did "
+         "not run"},
+        true},
+       {{(suspects.empty() ? "a native library" : suspects) + " has set a handler of its own"}}},
+      {"Have that library leave the signal alone, or preload the JDK's libjsig.so to chain them."}};
+}
 
 CrashReason explainOwner(const CrashScene& scene) {
   const Crash& crash = scene.crash;

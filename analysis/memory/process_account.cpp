@@ -85,8 +85,8 @@ class Accountant {
     const std::uint64_t most = areaOf(AreaKind::JavaHeap).limitBytes.value_or(resident);
     const std::uint64_t outside = size_.residentBytes - std::min(size_.residentBytes, resident);
     const std::uint64_t limit = size_.limit ? size_.limit->bytes : 0;
-    const bool willNotFit =
-        isNearLimit(size_) || (mayOutgrowLimit(size_, most) && 20 * (most + outside) >= 19 * limit);
+    const bool willNotFit = isNearLimit(size_) || (mayOutgrowLimit(size_, most) &&
+                                                   isNearlyFull(HeapUse{most + outside, limit}));
     if (!use_.reachable->isWhole || !isMuch(spare, 32, willNotFit ? 3 : 2)) return;
     ProcessAccount roomy{AreaKind::JavaHeap,
                          willNotFit ? spare : spare / 2,

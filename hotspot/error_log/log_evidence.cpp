@@ -68,11 +68,14 @@ class LimitReader {
         number(R"(^maximum number of tasks: (\d+))"));
     add(Threads, std::ranges::count_if(log_.all(), isThread), number(R"(^rlimit.* NPROC (\d+))"));
     std::uint64_t mapped = 0;
+    std::uint64_t writable = 0;
     for (const spi::Mapping& mapping : mappings) {
       mapped += mapping.range.size();
+      writable += mapping.isWritable ? mapping.range.size() : 0;
     }
     add(Addresses, number(R"(^Virtual Size: (\d+)K)", 10).value_or(mapped),
         number(R"(^rlimit.* AS (\d+)k)", 10));
+    add(Data, writable, number(R"(^rlimit.* DATA (\d+)k)", 10));
     add(Container, bytes("memory_usage_in_bytes"), bytes("memory_limit_in_bytes"));
     addWithFree(PagingFile, number(R"(AvailPageFile size (\d+)M)", 20),
                 number(R"(^TotalPageFile size (\d+)M)", 20));

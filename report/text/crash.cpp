@@ -79,7 +79,7 @@ void writeCrash(const analysis::Diagnosis& diagnosis, std::ostream& out) {
     row(std::exchange(place, "inlined in"), describe(frame, Names::Full));
   }
   for (const NativeFrame* frame : site.nativeCallers()) {
-    row("called by", describe(*frame, Names::Full));
+    if (crash.cause != Crash::Cause::OutOfMemory) row("by way of", describe(*frame, Names::Full));
   }
   if (crash.source) row("raised at", printable(*crash.source));
   if (crash.compiling) row("compiling", printable(*crash.compiling));

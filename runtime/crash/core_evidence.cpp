@@ -149,41 +149,55 @@ class EvidenceReader {
     for (const spi::Root& root : roots.roots) {
       if (root.frame < kMostFrames) objects.push_back(root.object);
     }
-    const Address sp = ownFrames().empty() ? 0 : ownFrames().back().stackPointer.value_or(0);
-    const spi::AddressRange heap = jvm_->heapLayout().addresses();
-    forEachWord(memory_, {sp, sp + kSearchedStack}, [&](Address word, Address /*at*/) {
+    const auto offer = [&, heap = jvm_->heapLayout().addresses()](Address word, Address /*at*/) {
       if (heap.contains(word) && spi::probe([&] { return jvm_->heap().hasObjectAt(word); }) == true)
         objects.push_back(word);
-    });
+    };
+    const Address sp =
+        (ownFrames().empty() ? crash_.stackPointer : ownFrames().back().stackPointer).value_or(0);
+    forEachWord(memory_, {sp, sp + kSearchedStack}, offer);
+    for (const Register& each : crash_.registers) {
+      offer(each.value, 0);
+    }
     return objects;
+  }
+
+  void addState(NativeHandle& handle) {
+    const spi::Mapping* mapping = mappingAt(mappings_, handle.value);
+    if (const auto id = chunks().at(handle.value)) {
+      const bool isInUse = chunks().stateOf(*id) == ChunkState::InUse;
+      handle.state = isInUse ? NativeHandle::State::InUse : NativeHandle::State::Freed;
+      if (isInUse && !handle.length) handle.length = chunks().rangeOf(*id).end - handle.value;
+    } else if (mapping == nullptr || !mapping->isReadable) {
+      handle.state = NativeHandle::State::Unmapped;
+    }
   }
 
   /// How well the handle explains the crash. 0 if it does not.
   int weigh(NativeHandle& handle, bool isInFrame) {
+    using enum NativeHandle::State;
     constexpr std::uint64_t kNear = 64 << 10;
-    const auto& place = evidence_.place;
+    constexpr std::uint64_t kLargestBuffer = 64 << 20;
+    const FaultPlace place = evidence_.place.value_or(FaultPlace());
+    const bool isNull = place.kind == FaultPlace::Kind::Null;
     if (handle.value == 0)
-      return place && place->kind == FaultPlace::Kind::Null && isInFrame
-                 ? 1 + static_cast<int>(!handle.closedBy.empty())
-                 : 0;
-    const auto id = chunks().at(handle.value);
-    const spi::Mapping* mapping = mappingAt(mappings_, handle.value);
-    if (id) {
-      handle.state = chunks().stateOf(*id) == ChunkState::InUse ? NativeHandle::State::InUse
-                                                                : NativeHandle::State::Freed;
-    } else if (mapping == nullptr || !mapping->isReadable) {
-      handle.state = NativeHandle::State::Unmapped;
-    }
-    const bool isUnsized = !handle.length && handle.state == NativeHandle::State::Unmapped;
-    const std::uint64_t reach =
-        isUnsized ? 1024 * kNear
-                  : handle.length.value_or(id ? chunks().rangeOf(*id).size() : 0) + kNear;
-    handle.hasFaultAddress = place && place->kind != FaultPlace::Kind::Null &&
-                             handle.value >> 32 != 0 && place->address - handle.value < reach;
-    const bool isGone =
-        (id && !handle.closedBy.empty()) || handle.state == NativeHandle::State::Freed;
-    if (handle.hasFaultAddress) return place->address - handle.value < reach - kNear ? 6 : 5;
-    return isGone ? 3 + static_cast<int>(isInFrame) : 0;
+      return isNull && isInFrame ? 1 + static_cast<int>(!handle.closedBy.empty()) : 0;
+    addState(handle);
+    const std::uint64_t offset = place.address - handle.value;
+    const std::uint64_t length =
+        handle.length.value_or(handle.state == Unmapped ? kLargestBuffer : 0);
+    const bool isCandidate = evidence_.place && !isNull && handle.value >> 32 != 0;
+    handle.hasFaultAddress = isCandidate && offset < length + kNear;
+    if (handle.hasFaultAddress) return offset < length ? 7 : 6;
+    if (handle.state == Freed || (handle.state == InUse && !handle.closedBy.empty()))
+      return 4 + static_cast<int>(isInFrame);
+    // Java code adds an offset to the very address that it has.
+    const bool isOfJavaCode =
+        ownFrames().empty() ||
+        ownFrames().front().location.function.value_or("").starts_with("Unsafe_");
+    handle.hasFaultAddress = isCandidate && isOfJavaCode && handle.state == InUse && isInFrame &&
+                             offset + (Address{1} << 36) < Address{1} << 37;
+    return handle.hasFaultAddress ? 3 : 0;
   }
 
   std::optional<NativeHandle> findHandle() {

@@ -100,13 +100,20 @@ FaultPlace placeOf(Address address, Address pointer, Mappings mappings, const Cr
       address + kNullPage / 16 < address)
     return {PlaceKind::Null, address};
   if (const auto place = placeAmong(mappings, address, crash)) return *place;
+  // Only a page of a file gives that signal.
+  if (mappings.empty() && (crash.code == "BUS_ADRERR" || crash.signal == "EXCEPTION_IN_PAGE_ERROR"))
+    return {PlaceKind::InFile, address};
   if (isPoison(pointer)) return {PlaceKind::Poison, address};
   if (isText(pointer)) return {PlaceKind::Text, address};
   if (const auto whole = untruncated(pointer, mappings, crash))
     return {.kind = PlaceKind::Truncated, .address = address, .intended = *whole};
   if (const auto other = unflipped(pointer, mappings))
     return {.kind = PlaceKind::BitFlip, .address = address, .intended = *other};
-  return {mappings.empty() ? PlaceKind::Unknown : PlaceKind::Unmapped, address};
+  if (mappings.empty()) return {PlaceKind::Unknown, address};
+  constexpr Address kHeaderOfBlock = 16;
+  const bool wasBlock = pointer % spi::kPageSize == kHeaderOfBlock && pointer >> 40 != 0 &&
+                        pointer >> 48 == 0 && mappingAt(mappings, pointer) == nullptr;
+  return {wasBlock ? PlaceKind::FreedBlock : PlaceKind::Unmapped, address};
 }
 
 }  // namespace

@@ -43,6 +43,40 @@ TEST(HeapIndex, NamesTheFieldThatHoldsTheHeapThoughAThreadIsUsingIt) {
   EXPECT_EQ(holder.retainedBytes, 16 + 100 * (8 + 16 + 4016));
 }
 
+/// A trie whose nodes have sixteen children each, in an array.
+Address trieIn(FakeHeap& heap, int levels) {
+  if (levels == 0) return heap.object("shop.Session", {{"page", heap.bytes(2000)}});
+  std::vector<Address> children(16);
+  std::ranges::generate(children, [&] { return trieIn(heap, levels - 1); });
+  return heap.object("lib.TrieNode", {{"slots", heap.array(children)}});
+}
+
+TEST(HeapIndex, LeavesTheInnerNodesOfALibrarysTreeOut) {
+  FakeHeap heap;
+  heap.setStatic("shop.Registry.SESSIONS", trieIn(heap, 2));
+  const Holder holder = holdersOf(heap.index()).holders.at(0);
+  EXPECT_EQ(holder.path.size(), 1U);
+  const PathStep& content = holder.held.at(0).step;
+  EXPECT_EQ(std::tie(content.className, content.count), std::tuple("shop.Session", 256U));
+}
+
+TEST(HeapIndex, HasTheWholePathToAPopularObjectThroughFoldedOnes) {
+  FakeHeap heap;
+  const Address popular = heap.object("shop.Settings", {{"page", heap.bytes(4000)}});
+  Address chain = heap.array(std::vector(100, popular));
+  for (int i = 0; i < 5; ++i) {
+    chain = heap.object("shop.Deep" + std::to_string(i), {{"next", chain}});
+  }
+  const Address user = heap.object("shop.User", {{"settings", popular}});
+  const Address app = heap.object("shop.App", {{"deep", chain}, {"user", user}});
+  heap.setStatic("shop.Main.APP", app);
+  const RetainedObject found = instancesOf(heap.index(), "shop.Settings").largest.at(0);
+  EXPECT_THAT(found.path, ElementsAre(testing::Field(&PathStep::name, "APP"),
+                                      testing::Field(&PathStep::name, "user"),
+                                      testing::Field(&PathStep::name, "settings")));
+  EXPECT_EQ(instancesOf(heap.index(), "shop.User").largest.at(0).retainedBytes, 16U);
+}
+
 TEST(HeapIndex, GivesTheThreadsThatLeadToAnObjectWithoutPassingABarrier) {
   FakeHeap heap;
   const Address connection = heap.object("db.Connection");
@@ -94,7 +128,9 @@ struct RandomHeap {
     for (std::size_t i = 0; i < count; ++i) {
       // A tree with a few more edges has both folded and shared objects.
       for (const auto& [field, child] : {std::pair("left", 2 * i + 1), {"right", 2 * i + 2}}) {
-        const Address target = random() % 16 == 0 ? any() : child < count ? all[child] : 0;
+        // Many leaves refer to one popular object.
+        const Address end = seed % 2 == 0 ? 0 : all[count / 3];
+        const Address target = random() % 16 == 0 ? any() : child < count ? all[child] : end;
         heap.setField(all[i], field, target);
         if (target != 0) edges.emplace(all[i], target);
       }

@@ -146,11 +146,7 @@ TEST_P(AnyMalloc, HasDirectBuffersCountedOnce) {
     EXPECT_EQ(after["problems"].text(), "[]");
     EXPECT_NEAR(figureOf(after, "direct"), 32 << 20, 1 << 16);
     EXPECT_NEAR(figureOf(after, "other"), figureOf(before, "other"), 2 << 20) << preloaded;
-    if (preloaded.empty()) {
-      EXPECT_NEAR(figureOf(after, "malloc"), figureOf(before, "malloc"), 4 << 20);
-    } else {
-      EXPECT_THAT(after["areas"].text(), testing::Not(testing::HasSubstr("malloc")));
-    }
+    EXPECT_NEAR(figureOf(after, "malloc"), figureOf(before, "malloc"), 4 << 20) << preloaded;
   }
 }
 

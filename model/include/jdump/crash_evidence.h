@@ -44,9 +44,10 @@ struct FaultPlace final {
     BitFlip,    ///< The pointer is one bit away from `intended`.
     InFile,
     ReadOnly,
-    Data,      ///< It can be read and written.
-    Reserved,  ///< It is mapped with no access.
-    PastEnd,   ///< It is `offset` bytes past the end of a mapping.
+    Data,        ///< It can be read and written.
+    Reserved,    ///< It is mapped with no access.
+    PastEnd,     ///< It is `offset` bytes past the end of a mapping.
+    FreedBlock,  ///< It is not mapped, and the pointer is where malloc() begins a large block.
     Unmapped,
   };
 
@@ -67,14 +68,14 @@ struct NativeHandle final {
   std::string className;
   std::string field;
   Address value = 0;
-  /// For a buffer or a segment.
+  /// For a buffer, a segment, or a block of malloc() that is in use.
   std::optional<std::uint64_t> length = {};
   /// What says that the object was closed, such as "its field closed is true". Empty if nothing
   /// does.
   std::string closedBy = {};
   /// Of the memory at that address.
   State state = State::Unknown;
-  /// The address of the fault is in that memory, or just past it.
+  /// The address of the fault is in that memory or near it, or was worked out from it.
   bool hasFaultAddress = false;
 };
 
@@ -97,7 +98,16 @@ struct DamagedBlock final {
 
 /// One of the system's limits, as a log gives it.
 struct SystemLimit final {
-  enum class Kind { Mappings, Threads, Addresses, Container, PagingFile, Machine, Overcommit };
+  enum class Kind {
+    Mappings,
+    Threads,
+    Addresses,
+    Data,
+    Container,
+    PagingFile,
+    Machine,
+    Overcommit
+  };
 
   Kind kind;
   /// The first two kinds count things, and the others bytes.
