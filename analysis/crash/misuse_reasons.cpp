@@ -32,18 +32,23 @@ CrashReason explainBounds(const CrashScene& scene, const NativeHandle& handle,
           {"Check how the offset and the length for that memory are worked out."}};
 }
 
-/// The function of JNI or JVMTI, and the program's that called it. Null if there is no such call.
-std::pair<const NativeFrame*, const NativeFrame*> findCallOfVm(const CrashScene& scene) {
+/// The function of JNI or JVMTI that the program has called. Null if there is no such call.
+const NativeFrame* findCallOfVm(const CrashScene& scene) {
+  // The launcher of a program that embeds the VM is below all that the VM does.
+  if (scene.ownerOfFault() != LibraryOwner::Vm ||
+      scene.find({"JNI_CreateJavaVM", "jni_DestroyJavaVM", "AsyncGetCallTrace"}) != nullptr)
+    return nullptr;
   const NativeFrame* caller = scene.newestOf(LibraryOwner::Program);
-  if (caller == nullptr || scene.ownerOfFault() != LibraryOwner::Vm) return {};
+  // A log's frames end where one has no frame pointer.
+  if (caller == nullptr) {
+    const NativeFrame* function = scene.find({"jni_"});
+    return function != nullptr && scene.newestOf(LibraryOwner::Jdk) == nullptr ? function : nullptr;
+  }
   const NativeFrame* called = caller;
   while (called != scene.frames.data() && (called == caller || called->location.isInlined)) {
     --called;
   }
-  if (util::ownerOfLibrary(called->module.value_or("")) != LibraryOwner::Vm) return {};
-  // The launcher of a program that embeds the VM is below all that the VM does.
-  if (scene.find({"JNI_CreateJavaVM", "jni_DestroyJavaVM"}) != nullptr) return {};
-  return {called, caller};
+  return util::ownerOfLibrary(called->module.value_or("")) == LibraryOwner::Vm ? called : nullptr;
 }
 
 }  // namespace
@@ -149,16 +154,17 @@ CrashReason explainAbort(const CrashScene& scene) {
 }
 
 CrashReason explainJni(const CrashScene& scene) {
-  const auto [called, caller] = findCallOfVm(scene);
+  const NativeFrame* called = findCallOfVm(scene);
+  const NativeFrame* caller = scene.newestOf(LibraryOwner::Program);
   const CrashEvidence& evidence = scene.evidence;
   const bool isAttached = scene.crash.thread && !scene.crash.thread->isNative();
   if (called == nullptr) return {};
   std::string function = called->location.function.value_or("");
   function.erase(std::min(function.find('('), function.size()));
   const bool isNamed = util::startsWithAny(function, {"jni_", "checked_jni_", "jvmti_"});
-  const std::string call = functionAndLibrary(*caller) + " called " +
+  const std::string call = (caller != nullptr ? functionAndLibrary(*caller) : "native code") +
+                           " called " +
                            (isNamed ? function.substr(function.rfind('_') + 1) : "the VM");
-  if (scene.find({"AsyncGetCallTrace"}) != nullptr) return {};
   if (!evidence.ownerOfEnv.empty() || !isAttached)
     return {
         {call + " with the JNIEnv of another thread"},

@@ -7,11 +7,12 @@ import java.nio.channels.FileChannel;
 /** For Crash: dies of the misuse that the property "misuse" names. */
 final class Misuses implements Stage.Part {
     static final class Store {
-        final long handle = allocate(4000);
+        /** The VM has no use for this size as it reports the crash. */
+        final long handle = allocate(920);
         boolean closed;
 
         void count() {
-            read(handle, 2000);
+            read(handle, 800);
             Crash.sink = this;
         }
     }

@@ -45,6 +45,8 @@ NativeOwners::NativeOwners(const spi::Process& process, const MallocChunks& chun
   owners_.spreadOnly(2, [&] { claimForModules(true); });
   owners_.spread();
   owners_.resume();
+  // These roots were only tried for pointers to the beginnings of blocks.
+  claimForModules(true);
   for (const spi::AddressRange& range : otherMemory) {
     owners_.claimFrom(range, kVm);
   }

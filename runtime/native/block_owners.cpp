@@ -21,7 +21,7 @@ bool BlockOwners::claim(Address address, OwnerId owner, bool isOpaque) {
   const auto id = chunks_.blockAt(address);
   if (!id || owners_[*id] != kNobody) return false;
   // A low address could be any number.
-  if (address >> 32 == 0 && address != chunks_.blockOf(*id)) return false;
+  if (address - chunks_.blockOf(*id) > (address >> 32 == 0 ? 0 : deepestPointer_)) return false;
   owners_[*id] = owner;
   if (!isOpaque) claimed_.push_back(*id);
   return true;
@@ -52,11 +52,16 @@ void BlockOwners::spread() {
 
 void BlockOwners::spreadOnly(int levels, const std::function<void()>& claimSome) {
   std::vector<ChunkId> earlier = std::exchange(claimed_, {});
+  // A VM may put a small header before what it allocates.
+  deepestPointer_ = 32;
   claimSome();
   for (; levels > 0; --levels) {
+    waiting_.insert(waiting_.end(), claimed_.begin(), claimed_.end());
     spreadOneLevel();
   }
-  waiting_ = std::exchange(claimed_, std::move(earlier));
+  deepestPointer_ = UINT64_MAX;
+  waiting_.insert(waiting_.end(), claimed_.begin(), claimed_.end());
+  claimed_ = std::move(earlier);
 }
 
 void BlockOwners::resume() {

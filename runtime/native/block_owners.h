@@ -24,8 +24,9 @@ class BlockOwners {
   void claimFrom(spi::AddressRange range, OwnerId owner);
   /// Gives each owner what its blocks lead to.
   void spread();
-  /// The same for the blocks that were claimed by `claimSome`, but only that many pointers deep.
-  /// The last of those then wait until resume() is called.
+  /// The same for the blocks that were claimed by `claimSome`, but only that many pointers deep,
+  /// and only by pointers to the beginnings of blocks.
+  /// They go on when resume() is called.
   void spreadOnly(int levels, const std::function<void()>& claimSome);
   void resume();
 
@@ -38,6 +39,8 @@ class BlockOwners {
   /// Those whose pointers have yet to be followed.
   std::vector<ChunkId> claimed_;
   std::vector<ChunkId> waiting_;
+  /// How far into a block a pointer may lead.
+  std::uint64_t deepestPointer_ = UINT64_MAX;
 };
 
 /// Fills in the count, the sizes, and what a sample of the blocks looks like.

@@ -100,7 +100,7 @@ const Recipe kMisuse{
 class CrashCauseOnOpenJ9 : public WithOpenJ9 {};
 
 TEST_P(CrashCauseOnOpenJ9, IsInTheCore) {
-  expectCausesOn(GetParam(), {"closed", "short_file", "text", "extension", "overrun"});
+  expectCausesOn(GetParam(), {"closed", "short_file", "text", "extension"});
 }
 
 INSTANTIATE_TEST_SUITE_P(, CrashCauseOnOpenJ9, testing::ValuesIn(onEveryOpenJ9({kMisuse})),

@@ -116,7 +116,7 @@ TEST_P(NativeMemoryOfHotSpot, IsCountedAsOtherAllocatorsCountIt) {
 }
 
 TEST_P(NativeMemoryOfHotSpot, IsNoLeakInAHeapThatMayHaveTooMuchOfItsLimit) {
-  const Strings heap{"-XX:+UseSerialGC", "-Xms200m", "-Xmx200m", "-Xmn160m"};
+  const Strings heap{"-XX:+UseSerialGC", "-Xms200m", "-Xmx200m", "-Xmn190m"};
   EXPECT_EQ(account("garbage", heap + Strings{"-XX:MaxRAM=240m"})["process"].texts(
                 {"limit_bytes", "limit_source"}),
             "251658240 max_ram");
