@@ -4,6 +4,7 @@
 
 namespace jdump {
 
+bool isLibjvm(const readers::live::Mapping& mapping);
 /// Throws, with the cause, if the process cannot be read or is no JVM.
 readers::live::LiveProcess openLiveJvm(readers::live::TaskId id);
 

@@ -70,6 +70,10 @@ commands::ExitStatus print(const std::string& text) {
 }
 
 commands::ExitStatus parseAndRun(const Strings& words) {
+  if (words.empty()) {
+    std::cerr << helpForNewcomer();
+    return commands::WrongUsage;
+  }
   Arguments given = split(words);
   if (given.has("version")) return print("jdump-analyze " JDUMP_VERSION "\n");
   const Command* named = takeCommand(given);

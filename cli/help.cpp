@@ -5,6 +5,8 @@
 #include <sstream>
 
 #include "cli/option_table.h"
+#include "jdump/jdump.h"
+#include "report/jvm_list.h"
 
 namespace jdump::cli {
 namespace {
@@ -19,6 +21,16 @@ thread dump, its hs_err log, its javacore, or the live process. A dump may be
 compressed or in an archive, and "-" is standard input.
 
 Commands, each of which has a --help of its own:
+)";
+
+constexpr std::string_view kFirstSteps =
+    R"(jdump-analyze says why a JVM hangs, crashed or ran out of memory. Name a dump or a JVM:
+
+  jdump-analyze FILE              a core, heap dump, thread dump, hs_err log or javacore
+  jdump-analyze --pid PID         a live JVM, by its pid or a part of its main class
+  jdump-analyze memory --pid PID  where its memory has gone
+  jdump-analyze --help            all commands and options
+
 )";
 
 constexpr std::string_view kEpilogue = R"(
@@ -39,6 +51,11 @@ Examples:
   jdump-analyze triage build/ --format junit -o crashes.xml --fail-on crash
 )";
 
+std::string usageOf(const commands::Command& command) {
+  return fmt::format("jdump-analyze {}{}{} [OPTIONS]", command.name,
+                     command.usage.empty() ? "" : " ", command.usage);
+}
+
 }  // namespace
 
 std::string helpForAll() {
@@ -46,8 +63,7 @@ std::string helpForAll() {
   help << kUsage;
   for (const commands::Command& command : commands::allCommands()) {
     const bool takesOneDump = command.usage == "DUMP" || command.usage == "CORE";
-    if (!takesOneDump)
-      help << fmt::format("       jdump-analyze {} {} [OPTIONS]\n", command.name, command.usage);
+    if (!takesOneDump) help << "       " << usageOf(command) << '\n';
   }
   help << kIntroduction;
   for (const commands::Command& command : commands::allCommands()) {
@@ -57,10 +73,16 @@ std::string helpForAll() {
   return help.str();
 }
 
+std::string helpForNewcomer() {
+  std::ostringstream help;
+  help << kFirstSteps;
+  report::writeJvmsText(listJvms(), help);
+  return help.str();
+}
+
 std::string helpFor(const commands::Command& command) {
   std::ostringstream help;
-  help << fmt::format("Usage: jdump-analyze {} {} [OPTIONS]\n\n{}: {}\n\n", command.name,
-                      command.usage, command.name, command.summary)
+  help << fmt::format("Usage: {}\n\n{}: {}\n\n", usageOf(command), command.name, command.summary)
        << describeOptions({&command, 1});
   return help.str();
 }

@@ -4,11 +4,12 @@
 namespace jdump::commands {
 namespace {
 
-void addKeyPrefixes(JavaRuntime runtime, std::span<Holder> holders, const Inputs& input) {
+/// A slim core lacks them.
+void addKeyPrefixes(JavaRuntime runtime, std::span<Holder> holders) {
   for (Holder& holder : holders) {
     if (!holder.keys || holder.keys->prefixLength == 0) continue;
-    const ObjectContents key = input.valueOrThrow(runtime.inspect(holder.keys->example, 0));
-    holder.keys->prefix = key.text.value_or("").substr(0, holder.keys->prefixLength);
+    const Result<ObjectContents> key = runtime.inspect(holder.keys->example, 0);
+    if (key && key->text) holder.keys->prefix = key->text->substr(0, holder.keys->prefixLength);
   }
 }
 
@@ -19,7 +20,7 @@ ExitStatus showMemory(const Arguments& given) {
   MemoryUse use = input.valueOrThrow(command.runtime().memoryUse());
   if (given.has("waste"))
     use.waste = input.valueOrThrow(input.valueOrThrow(command.runtime().heap()).waste());
-  if (given.has("keys")) addKeyPrefixes(command.runtime(), use.holders, input);
+  if (given.has("keys")) addKeyPrefixes(command.runtime(), use.holders);
   command.show(use, report::writeMemoryText, report::writeMemoryJson);
   return use.reachable ? Analysed : NotAnalysed;
 }

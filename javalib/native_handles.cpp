@@ -31,7 +31,7 @@ std::string closingFlagOf(const spi::Object& object) {
   forEachField(object, [&](const spi::Field& field) {
     const bool meansClosed =
         hasAnyWord(field.name, {"closed", "disposed", "freed", "released", "destroyed", "deleted"});
-    const bool meansOpen = hasAnyWord(field.name, {"owning", "isopen", "alive"}) ||
+    const bool meansOpen = hasAnyWord(field.name, {"owning", "isopen", "isalive"}) ||
                            field.name == "open" || field.name == "valid";
     if ((meansClosed || meansOpen) && flagIn(object, field) == meansClosed)
       found = fmt::format("its field {} is {}", field.name, meansClosed);

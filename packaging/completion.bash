@@ -3,7 +3,7 @@
 
 _jdump_analyze() {
   local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
-  local commands='threads deadlocks info memory objects histogram inspect hprof capture compare triage slim'
+  local commands='threads deadlocks info memory objects histogram inspect hprof ps capture compare triage slim'
   # Bash makes three words of --format=json.
   if [[ $word == = ]]; then
     word=''
@@ -20,7 +20,7 @@ _jdump_analyze() {
       case $command in
         compare) choices='text json html' ;;
         triage) choices='text json junit markdown' ;;
-        memory | objects | histogram | inspect) choices='text json' ;;
+        memory | objects | histogram | inspect | ps) choices='text json' ;;
         *) choices='text json jstack html' ;;
       esac ;;
     --fail-on) choices='deadlock starvation timed_cycle gc_pressure memory abandoned blocked_service spinning exhaustion bottleneck saturation pile_up thread_leak stuck shutdown crash exception incomplete' ;;

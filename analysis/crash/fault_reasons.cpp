@@ -121,7 +121,7 @@ bool isOffsetInCaller(const CrashScene& scene, Address address) {
   constexpr Address kPlaceInEntry = 6;
   const NativeFrame* caller = scene.newestOf(util::LibraryOwner::Program);
   return caller != nullptr && address >= kHeaders && address < caller->offset.value_or(0) &&
-         (address % 16 == kPlaceInEntry || address % 16 == 0);
+         address % 16 == kPlaceInEntry;
 }
 
 CrashReason explainBadCall(const CrashScene& scene, const FaultPlace& place) {
@@ -129,7 +129,7 @@ CrashReason explainBadCall(const CrashScene& scene, const FaultPlace& place) {
   if (place.address == 0) return {{"a call through a null function pointer"}};
   if (isOffsetInCaller(scene, place.address))
     return {
-        {"a call through a table of a library that has lost its relocations"},
+        {"a call to an address that lacks the base of its library"},
         {{{"that library's file was written over while it was loaded"}}},
         {"Unpack each copy of the library to a name of its own, or rename a new file into place."}};
   if (place.kind == PlaceKind::Data || place.kind == PlaceKind::ReadOnly)

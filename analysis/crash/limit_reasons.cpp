@@ -11,14 +11,13 @@ bool isMet(const SystemLimit& limit, const Crash& crash) {
   constexpr std::uint64_t kSlack = 64 << 20;
   const std::uint64_t left = limit.limit - std::min(limit.limit, limit.used);
   const std::uint64_t wanted = crash.wantedBytes.value_or(0);
+  const bool isForThread = crash.wantedFor.value_or("").starts_with("a thread");
   switch (limit.kind) {
     case LimitKind::Mappings: return left < 100;
-    case LimitKind::Threads:
-      return crash.wantedFor.value_or("").starts_with("a thread") && left <= limit.limit / 10;
+    case LimitKind::Threads: return isForThread && left <= limit.limit / 10;
     // Only where Linux is strict about it does the sum stay within the limit.
     case LimitKind::Overcommit: return limit.used <= limit.limit && left < wanted + kSlack;
-    // Linux ends a process that is over it, and does not refuse a request.
-    case LimitKind::Container: return left < limit.limit / 50;
+    case LimitKind::Container: return left < limit.limit / 50 && !isForThread;
     case LimitKind::Addresses:
     case LimitKind::Data:
     case LimitKind::PagingFile: return left < wanted + 2 * kSlack;
@@ -49,8 +48,10 @@ CrashReason describeLimit(const SystemLimit& limit) {
       return reason({"ulimit -d allows ", all, " of data, and ", left, " was left"},
                     "Raise that limit, or lower -Xmx to fit within it.");
     case LimitKind::Container:
-      return reason({"the container has used up its ", all},
-                    "Lower -Xmx, or raise the container's limit.");
+      // Its count includes cached files.
+      return {{"the container likely had no room in its ", all},
+              {},
+              {"Lower -Xmx, or raise the container's limit."}};
     case LimitKind::PagingFile:
       return reason({"Windows had ", left, " left of the ", all, " of its memory and paging file"},
                     "Enlarge the paging file, end other programs, or lower -Xmx.");

@@ -32,11 +32,30 @@ CrashReason explainBounds(const CrashScene& scene, const NativeHandle& handle,
           {"Check how the offset and the length for that memory are worked out."}};
 }
 
+/// HotSpot's have a prefix. OpenJ9's have JNI's own names, but for the first letter.
+bool isInterfaceFunction(std::string_view name) {
+  return util::startsWithAny(name, {"jni", "checked_jni_", "jvmti", "get", "set", "call", "new",
+                                    "find", "release", "delete"});
+}
+
+/// Whether one of the newest frames, which are the C library's, is part of malloc() or free().
+bool faultsInMalloc(const CrashScene& scene) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"malloc", "calloc", "realloc", "free", "cfree", "_int_malloc", "_int_free",
+       "malloc_consolidate", "__libc_malloc", "__libc_calloc", "__libc_free"});
+  for (const NativeFrame& frame : scene.frames) {
+    if (!isInSystemLibrary(frame)) break;
+    if (std::ranges::count(kNames, frame.location.function.value_or("")) != 0) return true;
+  }
+  return false;
+}
+
 /// The function of JNI or JVMTI that the program has called. Null if there is no such call.
 const NativeFrame* findCallOfVm(const CrashScene& scene) {
   // The launcher of a program that embeds the VM is below all that the VM does.
   if (scene.ownerOfFault() != LibraryOwner::Vm ||
-      scene.find({"JNI_CreateJavaVM", "jni_DestroyJavaVM", "AsyncGetCallTrace"}) != nullptr)
+      scene.find({"JNI_CreateJavaVM", "jni_DestroyJavaVM", "jni_Attach", "jni_Detach",
+                  "AsyncGetCallTrace"}) != nullptr)
     return nullptr;
   const NativeFrame* caller = scene.newestOf(LibraryOwner::Program);
   // A log's frames end where one has no frame pointer.
@@ -48,7 +67,12 @@ const NativeFrame* findCallOfVm(const CrashScene& scene) {
   while (called != scene.frames.data() && (called == caller || called->location.isInlined)) {
     --called;
   }
-  return util::ownerOfLibrary(called->module.value_or("")) == LibraryOwner::Vm ? called : nullptr;
+  // An agent may wrap the start of each of the VM's own threads.
+  const bool isOnJavaThread = scene.crash.thread && !scene.crash.thread->isNative();
+  const std::string name = called->location.function.value_or("");
+  const bool isCall = name.empty() ? isOnJavaThread : isInterfaceFunction(name);
+  return isCall && util::ownerOfLibrary(called->module.value_or("")) == LibraryOwner::Vm ? called
+                                                                                         : nullptr;
 }
 
 }  // namespace
@@ -75,6 +99,7 @@ CrashReason explainHandle(const CrashScene& scene) {
               handle.hasFaultAddress}},
             {"Find what frees or moves that memory, such as close(), a cleaner or a copy of the "
              "object, and keep it from doing so while it is in use."}};
+  if (!scene.evidence.place) return {};
   if (handle.length) return explainBounds(scene, handle, field);
   return {{},
           {{{fmt::format("the address is {} bytes past {}",
@@ -85,19 +110,16 @@ CrashReason explainHandle(const CrashScene& scene) {
 CrashReason explainMalloc(const CrashScene& scene) {
   const Crash& crash = scene.crash;
   const auto& block = scene.evidence.block;
-  const bool isInMalloc =
-      crash.cause == Crash::Cause::Abort
-          ? says(crash, "alloc") || says(crash, "free") || says(crash, "corrupted") ||
-                says(crash, "munmap_chunk")
-          : !scene.frames.empty() && isInSystemLibrary(scene.frames.front()) &&
-                scene.find({"_int_malloc", "_int_free", "malloc", "free", "cfree", "__libc_malloc",
-                            "__libc_calloc", "__libc_free", "unlink_chunk"}) != nullptr;
+  const bool isInMalloc = crash.cause == Crash::Cause::Abort
+                              ? says(crash, "alloc") || says(crash, "free") ||
+                                    says(crash, "corrupted") || says(crash, "munmap_chunk")
+                              : faultsInMalloc(scene);
   if (!block && (!isInMalloc || (says(crash, "Assertion") && !says(crash, "malloc.c")))) return {};
   const std::string user =
       block && !block->usedIn.empty() ? ", which " + block->usedIn + " has" : "";
   if (block && block->kind == DamagedBlock::Kind::Overrun) {
     const std::string suspects = user.empty() ? scene.suspects() : "";
-    return {{"something wrote past the end of a block of ", Count{block->size, "byte"}},
+    return {{"something likely wrote past the end of a block of ", Count{block->size, "byte"}},
             {{{fmt::format("malloc's header after the block at {:#x}{}{} has been overwritten{}",
                            block->address, user, user.empty() ? "" : ",",
                            block->isText ? " with text" : "")},
@@ -165,13 +187,16 @@ CrashReason explainJni(const CrashScene& scene) {
   const std::string call = (caller != nullptr ? functionAndLibrary(*caller) : "native code") +
                            " called " +
                            (isNamed ? function.substr(function.rfind('_') + 1) : "the VM");
-  if (!evidence.ownerOfEnv.empty() || !isAttached)
-    return {
-        {call + " with the JNIEnv of another thread"},
-        {{{evidence.ownerOfEnv.empty() ? "this thread is not attached to the VM"
-                                       : "it has the JNIEnv of \"" + evidence.ownerOfEnv + '"'},
-          true}},
-        {"Keep the JavaVM, not the JNIEnv, and call AttachCurrentThread on each native thread."}};
+  const Sentence attach{
+      "Keep the JavaVM, not the JNIEnv, and call AttachCurrentThread on each native thread."};
+  if (!isAttached && !function.starts_with("jvmti"))
+    return {{call + " with the JNIEnv of another thread"},
+            {{{"this thread is not attached to the VM"}, true}},
+            attach};
+  if (!evidence.ownerOfEnv.empty())
+    return {{call + ", likely with the JNIEnv of another thread"},
+            {{{"its frame has the JNIEnv of \"" + evidence.ownerOfEnv + '"'}, true}},
+            attach};
   if (scene.crash.cause != Crash::Cause::Fault) return {};
   CrashReason reason{{call + ", likely with a bad argument"}};
   const bool isNull = evidence.place && evidence.place->kind == FaultPlace::Kind::Null;

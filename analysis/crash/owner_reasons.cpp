@@ -45,7 +45,8 @@ CrashReason blameLibrary(const CrashScene& scene, const NativeFrame& frame) {
   const std::string library = moduleName(frame).value_or("");
   if (isAgent(scene, library))
     return {{},
-            {{{"the fault is in the agent " + library}, true}},
+            {{{"the fault is that of the agent " + library},
+              scene.ownerOfFault() == LibraryOwner::Program}},
             {"Run without that agent, or with a later release of it."}};
   Sentence next{"Look at " + functionAndLibrary(frame)};
   if (const auto call = scene.programsCall())
@@ -153,8 +154,10 @@ CrashReason explainOwner(const CrashScene& scene) {
     return {{},
             {{{"the fault is in the graphics driver " + moduleName(*driver).value_or("")}, true}},
             {"Update the driver. If that does not help, check what the program passes to it."}};
-  if (const NativeFrame* own = scene.newestOf(LibraryOwner::Program))
-    return blameLibrary(scene, *own);
+  const NativeFrame* own = scene.newestOf(LibraryOwner::Program);
+  // An agent may wrap the start of each of the VM's own threads.
+  const NativeFrame* start = scene.find({"thread_native_entry", "java_start"});
+  if (own != nullptr && (start == nullptr || own < start)) return blameLibrary(scene, *own);
   if (crash.cause == Crash::Cause::Fault && usesRawMemory(scene)) return blameRawAccess(scene);
   if (owner == LibraryOwner::Vm) return blameVm(scene);
   const bool isInJava =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -15,15 +16,19 @@ inline bool isNearlyFull(const std::optional<HeapUse>& use) {
          static_cast<double>(use->usedBytes) >= kNearlyFull * static_cast<double>(use->maxBytes);
 }
 
+/// What counts against its limit for good.
+inline std::uint64_t firmBytesOf(const ProcessSize& size) {
+  return size.residentBytes - std::min(size.residentBytes, size.reclaimableBytes);
+}
+
 inline bool isNearLimit(const std::optional<ProcessSize>& size) {
-  return size && size->limit && isNearlyFull(HeapUse{size->residentBytes, size->limit->bytes});
+  return size && size->limit && isNearlyFull(HeapUse{firmBytesOf(*size), size->limit->bytes});
 }
 
 /// Whether the process has most of a limit that was set for it, and its heap may have most of that.
 inline bool mayOutgrowLimit(const ProcessSize& size, std::uint64_t heapLimit) {
   return size.limit && size.limit->source != MemoryLimit::Source::Machine &&
-         size.residentBytes >= size.limit->bytes / 10 * 7 &&
-         heapLimit >= size.limit->bytes / 10 * 7;
+         firmBytesOf(size) >= size.limit->bytes / 10 * 7 && heapLimit >= size.limit->bytes / 10 * 7;
 }
 
 /// As in JSON and in signatures.

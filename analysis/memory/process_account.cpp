@@ -16,8 +16,10 @@ using AreaKind = MemoryArea::Kind;
 using BlockKind = NativeBlocks::Kind;
 
 constexpr std::uint64_t kMebibyte = 1 << 20;
-/// Fewer objects with much native memory are a database or a cache, and not a leak.
-constexpr std::uint64_t kManyOwners = 100;
+/// Fewer objects with much native memory are a database or a cache, and larger ones the chunks of a
+/// pool.
+constexpr std::uint64_t kManyOwners = 500;
+constexpr std::uint64_t kSmallestChunk = 2 * kMebibyte;
 
 /// "Codec.handle" of "com.shop.Codec.handle".
 std::string shortFieldName(std::string_view field) {
@@ -83,7 +85,7 @@ class Accountant {
     // Every heap has garbage, so it matters only if it is most of the process.
     const std::uint64_t spare = resident - std::min(resident, live);
     const std::uint64_t most = areaOf(AreaKind::JavaHeap).limitBytes.value_or(resident);
-    const std::uint64_t outside = size_.residentBytes - std::min(size_.residentBytes, resident);
+    const std::uint64_t outside = firmBytesOf(size_) - std::min(firmBytesOf(size_), resident);
     const std::uint64_t limit = size_.limit ? size_.limit->bytes : 0;
     const bool willNotFit = isNearLimit(size_) || (mayOutgrowLimit(size_, most) &&
                                                    isNearlyFull(HeapUse{most + outside, limit}));
@@ -217,7 +219,8 @@ class Accountant {
                      ProcessAccount& part) const {
     const NativeBlocks& first = groups.front();
     const Sentence objects = objectsOf(first.owners, first.owner);
-    const bool isPile = first.owners >= kManyOwners && isMuch(part.bytes, 64, 3);
+    const bool isPile = first.owners >= kManyOwners &&
+                        first.bytes / first.owners < kSmallestChunk && isMuch(part.bytes, 64, 3);
     const Size size{part.bytes};
     part.signatureName = "native memory of " + first.owner;
     switch (kind) {
@@ -226,7 +229,7 @@ class Accountant {
         part.summary = objects;
         append(part.summary, {first.owners == 1 ? " has " : " have ", size, " from malloc"});
         blame(use_.nativeHolders, std::max<std::uint64_t>(first.bytes, 1), part);
-        part.next = {first.owners >= kManyOwners
+        part.next = {first.owners >= kManyOwners / 10
                          ? "Close each of them when it is done with, and drop it."
                          : "Look at what that object caches or keeps open in native code."};
         part.isFault = isPile;

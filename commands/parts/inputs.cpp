@@ -1,6 +1,6 @@
 #include "commands/parts/inputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands/parts/messages.h"
 #include "report/wording/phrases.h"
@@ -8,7 +8,24 @@
 namespace jdump::commands {
 namespace {
 
+std::int32_t findJvmNamed(const std::string& part) {
+  std::vector<LiveJvm> jvms = listJvms();
+  std::erase_if(
+      jvms, [&](const LiveJvm& each) { return each.application.find(part) == std::string::npos; });
+  if (jvms.size() == 1) return jvms.front().processId;
+  if (jvms.empty())
+    throw UsageError(fmt::format(
+        "'{}' is not a pid, nor part of the name of a JVM that jdump-analyze ps lists", part));
+  Strings matches;
+  for (const LiveJvm& each : jvms) {
+    matches.push_back(fmt::format("{} is {}", each.processId, each.application));
+  }
+  throw UsageError(fmt::format("'{}' is part of several names, so give a pid: {}", part,
+                               fmt::join(matches, ", ")));
+}
+
 std::int32_t parseProcessId(const std::string& given) {
+  if (given.find_first_not_of("-0123456789") != std::string::npos) return findJvmNamed(given);
   const auto number = parseNumber(given, 10);
   if (!number || *number == 0 || *number > INT32_MAX)
     throw UsageError(fmt::format("'{}' is not a pid", given));
@@ -23,7 +40,9 @@ Options Inputs::options() {
 }
 
 Options Inputs::optionsWithPid() {
-  return Options{{"pid", "PID", "in place of a dump: capture that JVM, and keep nothing"}} +
+  return Options{{"pid", "PID",
+                  "in place of a dump: capture that JVM, and keep nothing; PID may be part of its "
+                  "main class or jar"}} +
          options();
 }
 
@@ -51,6 +70,14 @@ Dump Inputs::openDump(const CaptureOptions& capture) const {
                                      : open(paths.front(), shown));
   clearProgress();
   return dump;
+}
+
+void Inputs::pointToChildJvms() const {
+  for (const LiveJvm& jvm : processId ? listJvms() : std::vector<LiveJvm>()) {
+    if (jvm.startedBy == processId)
+      printMessage(fmt::format("this JVM has started another, {}; for that one, use --pid {}",
+                               jvm.application, jvm.processId));
+  }
 }
 
 // What comes of a live process is, like its memory, for its owner alone.

@@ -18,6 +18,8 @@ struct Inputs {
 
   /// Opens the one dump, or captures the JVM in that way.
   Dump openDump(const CaptureOptions& capture) const;
+  /// Tells of the JVMs that a live one has started, since it may only be waiting for them.
+  void pointToChildJvms() const;
   /// The files that what is written is made of, and so must be no more readable than.
   std::vector<std::filesystem::path> sources() const;
 

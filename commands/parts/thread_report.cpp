@@ -98,6 +98,7 @@ ExitStatus writeThreadReport(const Arguments& given, ReportContent view) {
   watched.write(output, [&](std::ostream& out) {
     if (const auto whyNot = analysis.writeReport(out, wanted)) input.throwProblem(*whyNot);
   });
+  input.pointToChildJvms();
   return analysis.fails(failOn) ? Found : Analysed;
 }
 

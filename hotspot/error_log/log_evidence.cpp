@@ -76,12 +76,12 @@ class LimitReader {
     add(Addresses, number(R"(^Virtual Size: (\d+)K)", 10).value_or(mapped),
         number(R"(^rlimit.* AS (\d+)k)", 10));
     add(Data, writable, number(R"(^rlimit.* DATA (\d+)k)", 10));
-    add(Container, bytes("memory_usage_in_bytes"), bytes("memory_limit_in_bytes"));
     addWithFree(PagingFile, number(R"(AvailPageFile size (\d+)M)", 20),
                 number(R"(^TotalPageFile size (\d+)M)", 20));
     addMachine();
     add(Overcommit, number(R"(^Committed_AS: +(\d+) kB)", 10),
         number(R"(^CommitLimit: +(\d+) kB)", 10));
+    add(Container, bytes("memory_usage_in_bytes"), bytes("memory_limit_in_bytes"));
     return std::move(limits_);
   }
 

@@ -91,6 +91,23 @@ std::string applicationIn(const std::string& command, const std::optional<std::s
   return applicationFrom(wordAt, [&] { return classPath; });
 }
 
+std::optional<std::string> applicationAmong(std::span<const std::string> arguments) {
+  // clang-format off
+  constexpr auto kTakeNextWord = std::to_array<std::string_view>({
+      "-cp", "-classpath", "--class-path", "-p", "--module-path", "--upgrade-module-path",
+      "--add-modules", "--limit-modules", "--add-reads", "--add-exports", "--add-opens",
+      "--patch-module", "--enable-native-access", "--source"});
+  // clang-format on
+  constexpr std::string_view kModule = "--module=";
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    if (word.starts_with(kModule)) return word.substr(kModule.size());
+    if (!startsWithAny(word, {"-", "@"})) return word;
+    if (std::ranges::count(kTakeNextWord, word) != 0) ++i;
+  }
+  return std::nullopt;
+}
+
 std::string withoutSecrets(const std::string& option) {
   return optionFrom([&](std::size_t at) {
     return option.substr(at, std::min(option.find('=', at), option.size()) - at + 1);

@@ -14,6 +14,9 @@ namespace jdump::javalib {
 /// has spaces from a name and its arguments.
 std::string applicationIn(const std::string& command,
                           const std::optional<std::string>& classPath = std::nullopt);
+/// The same from the launcher's own arguments, which follow its name. None if they are all options,
+/// as when the rest is in a file.
+std::optional<std::string> applicationAmong(std::span<const std::string> arguments);
 /// The values of properties and of agents' options are often secrets, as are the commands that the
 /// VM is to run.
 std::string withoutSecrets(const std::string& option);

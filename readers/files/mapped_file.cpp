@@ -58,7 +58,9 @@ std::optional<std::vector<spi::AddressRange>> MappedFile::rangesWithData() const
     if (end <= begin) break;
     ranges.push_back({static_cast<Address>(begin), static_cast<Address>(end)});
   }
-  return ranges;
+  // Some file systems keep holes, and cannot say where they are.
+  const bool showsHoles = errno == ENXIO && spi::totalSize(ranges) < bytes_.size();
+  return showsHoles ? std::optional(ranges) : std::nullopt;
 }
 
 MappedFile::~MappedFile() { munmap(bytes_.data(), bytes_.size()); }

@@ -65,8 +65,10 @@ class WholeCoreWriter {
                   contentSize_ + at - mapping.range.begin);
         }
       }
-      prepared_[{mapping.range.begin, mapping.range.end}] = contentSize_;
-      contentSize_ += mapping.range.size();
+      // A heap may grow before the pause.
+      const std::uint64_t room = spi::alignUp(mapping.range.size() / 2 * 3, elf::kPageSize);
+      prepared_[mapping.range.begin] = {contentSize_, contentSize_ + room};
+      contentSize_ += room;
     }
   }
 
@@ -79,9 +81,10 @@ class WholeCoreWriter {
       elf::Segment& segment = segments_.emplace_back(segmentFor(mapping));
       if (!isWanted(mapping)) segment.fileSize = 0;
       segment.offset = contentSize_;
-      if (const auto place = prepared_.find({mapping.range.begin, mapping.range.end});
-          place != prepared_.end() && segment.fileSize != 0 && !mapping.hasFile) {
-        segment.offset = place->second;
+      if (const auto place = prepared_.find(mapping.range.begin);
+          place != prepared_.end() && segment.fileSize != 0 &&
+          segment.fileSize <= place->second.size() && !mapping.hasFile) {
+        segment.offset = place->second.begin;
         toWrite_.push_back(segments_.size() - 1);
         continue;
       }
@@ -141,8 +144,8 @@ class WholeCoreWriter {
   std::vector<elf::Segment> segments_;
   /// The indexes of the segments that have content of their own.
   std::vector<std::size_t> toWrite_;
-  /// The offsets of the mappings that have their places before the pause, by their ranges.
-  std::map<std::pair<Address, Address>, std::uint64_t> prepared_;
+  /// The offsets of the mappings that have their places before the pause, by their beginnings.
+  std::map<Address, spi::AddressRange> prepared_;
   /// The room before the content, and how much of it the headers leave empty.
   std::uint64_t headersSize_ = 0;
   std::uint64_t headersPadding_ = 0;

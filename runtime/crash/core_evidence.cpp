@@ -128,12 +128,11 @@ class EvidenceReader {
       if (thread != crash_.thread && !thread.isVirtual() && thread != crash_.thread->carrier())
         if (const auto env = thread.jniEnv()) others.emplace(*env, thread);
     }
-    const bool isInJni = std::ranges::any_of(ownFrames(), [](const NativeFrame& frame) {
-      return util::ownerOfLibrary(frame.module.value_or("")) == util::LibraryOwner::Program;
-    });
+    // The VM's own frames have other threads' for their own reasons.
     std::string owner;
-    searchFrames([&](Address word, auto /*frame*/) {
-      if (isInJni && others.contains(word)) owner = others.at(word).name();
+    searchFrames([&](Address word, auto frame) {
+      if (others.contains(word) && frame->module && util::isOfProgram(*frame->module))
+        owner = others.at(word).name();
       return !owner.empty();
     });
     return owner;
@@ -160,6 +159,12 @@ class EvidenceReader {
       offer(each.value, 0);
     }
     return objects;
+  }
+
+  bool wasPassed(Address value) const {
+    bool isFound = false;
+    searchFrames([&](Address word, auto /*frame*/) { return isFound = word == value; });
+    return isFound;
   }
 
   void addState(NativeHandle& handle) {
@@ -189,7 +194,8 @@ class EvidenceReader {
     const bool isCandidate = evidence_.place && !isNull && handle.value >> 32 != 0;
     handle.hasFaultAddress = isCandidate && offset < length + kNear;
     if (handle.hasFaultAddress) return offset < length ? 7 : 6;
-    if (handle.state == Freed || (handle.state == InUse && !handle.closedBy.empty()))
+    if ((handle.state == Freed || (handle.state == InUse && !handle.closedBy.empty())) &&
+        wasPassed(handle.value))
       return 4 + static_cast<int>(isInFrame);
     // Java code adds an offset to the very address that it has.
     const bool isOfJavaCode =

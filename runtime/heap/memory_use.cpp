@@ -74,9 +74,11 @@ class MemoryMeter {
     for (const auto* more : {&map_->stacks, &map_->code}) {
       ranges.insert(ranges.end(), more->begin(), more->end());
     }
-    // The VM's archive of classes is a file, and has pointers to blocks.
+    // Files can have them too, as the VM's archive of classes does.
     for (const spi::Mapping& mapping : process_.mappings()) {
-      if (mapping.isWritable && mapping.path.ends_with(".jsa")) ranges.push_back(mapping.range);
+      if (mapping.isWritable && !mapping.path.empty() &&
+          !jvm_.heapLayout().addresses().contains(mapping.range.begin))
+        ranges.push_back(mapping.range);
     }
     for (const MallocChunks::Damage& damage : chunks_->damage()) {
       ranges.push_back({damage.chunk, damage.chunk + damage.lostBytes});

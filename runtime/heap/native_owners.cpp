@@ -37,7 +37,8 @@ NativeOwners::NativeOwners(const spi::Process& process, const MallocChunks& chun
                            std::span<const spi::AddressRange> otherMemory,
                            const heap::HeapTrace& trace)
     : process_(process), chunks_(chunks), trace_(trace), owners_(chunks, resident) {
-  for (const spi::AddressRange& buffer : javalib::directBlocksOf(trace.graph().heap())) {
+  const std::vector<spi::AddressRange> buffers = javalib::directBlocksOf(trace.graph().heap());
+  for (const spi::AddressRange& buffer : buffers) {
     owners_.claim(buffer.begin, kDirectBuffers, true);
   }
   claimForJava();
@@ -49,6 +50,9 @@ NativeOwners::NativeOwners(const spi::Process& process, const MallocChunks& chun
   claimForModules(true);
   for (const spi::AddressRange& range : otherMemory) {
     owners_.claimFrom(range, kVm);
+  }
+  for (const spi::AddressRange& buffer : buffers) {
+    owners_.claimFrom(buffer, kVm);
   }
   for (const ImageThread& thread : process.facts().threads) {
     for (const Register& each : thread.registers) {

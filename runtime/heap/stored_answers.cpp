@@ -62,7 +62,8 @@ static void codeParts(Record& record, MemoryLimit& limit) {
 }
 static void codeParts(Record& record, Quota& quota) { record(quota.used, quota.limit); }
 static void codeParts(Record& record, ProcessSize& size) {
-  record(size.residentBytes, size.isEstimate, size.limit, size.threads, size.files);
+  record(size.residentBytes, size.isEstimate, size.limit, size.threads, size.files,
+         size.reclaimableBytes);
 }
 static void codeParts(Record& record, NativeBlocks& blocks) {
   record.choice(blocks.kind, NativeBlocks::Kind::Leaked);

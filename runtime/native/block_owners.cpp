@@ -8,6 +8,9 @@
 namespace jdump::runtime {
 namespace {
 
+/// A VM may put a header before what it allocates.
+constexpr std::uint64_t kLargestHeader = 32;
+
 /// The name that at least a quarter of the sample has, or "".
 std::string commonestOf(const std::map<std::string, std::size_t>& counts, std::size_t sample) {
   const auto most =
@@ -21,7 +24,8 @@ bool BlockOwners::claim(Address address, OwnerId owner, bool isOpaque) {
   const auto id = chunks_.blockAt(address);
   if (!id || owners_[*id] != kNobody) return false;
   // A low address could be any number.
-  if (address - chunks_.blockOf(*id) > (address >> 32 == 0 ? 0 : deepestPointer_)) return false;
+  if (address - chunks_.blockOf(*id) > (address >> 32 == 0 ? kLargestHeader : deepestPointer_))
+    return false;
   owners_[*id] = owner;
   if (!isOpaque) claimed_.push_back(*id);
   return true;
@@ -52,8 +56,7 @@ void BlockOwners::spread() {
 
 void BlockOwners::spreadOnly(int levels, const std::function<void()>& claimSome) {
   std::vector<ChunkId> earlier = std::exchange(claimed_, {});
-  // A VM may put a small header before what it allocates.
-  deepestPointer_ = 32;
+  deepestPointer_ = kLargestHeader;
   claimSome();
   for (; levels > 0; --levels) {
     waiting_.insert(waiting_.end(), claimed_.begin(), claimed_.end());

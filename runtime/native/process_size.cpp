@@ -32,6 +32,8 @@ ProcessSize countedSizeOf(const spi::Process& process) {
   const auto unlessZero = [](std::uint64_t n) { return n != 0 ? std::optional(n) : std::nullopt; };
   const backend::ProcessCounts counts = process.facts().counts.value_or(backend::ProcessCounts());
   ProcessSize size{counts.residentBytes, counts.residentBytes == 0};
+  constexpr std::uint64_t kFilesOfJvm = 64 << 20;
+  size.reclaimableBytes = counts.fileBytes - std::min(counts.fileBytes, kFilesOfJvm);
   if (!process.wasForked())
     size.threads = {process.facts().threads.size(), unlessZero(counts.threadLimit)};
   if (counts.openFiles != 0) size.files = {counts.openFiles, unlessZero(counts.fileLimit)};

@@ -46,8 +46,8 @@ const std::vector<Misuse>& misuses() {
        "no address"},
       {"extension", "useExtension", "libmisuses.so needs XOP, which this processor lacks", "trap"},
       {"double_free", "double_free", "a block was freed twice", "past the end", false},
-      {"overrun", "overrun", "something wrote past the end of a block of 5,000 bytes", "twice",
-       false},
+      {"overrun", "overrun", "something likely wrote past the end of a block of 5,000 bytes",
+       "twice", false},
       {"null_id", "passNull", "called CallStaticVoidMethod", "another thread"},
       {"shared_env", "shareEnv", "with the JNIEnv of another thread", "bad argument"},
       {"uncaught", "throwInCpp",
@@ -157,7 +157,7 @@ TEST(LackOfNativeMemory, IsChargedToTheLimitThatWasMet) {
       HasSubstr("ulimit -v allows 4.0 GiB"));
   EXPECT_THAT(summaryOfShortage(
                   roomy + "memory_limit_in_bytes: 1048576 k\nmemory_usage_in_bytes: 1048000 k\n"),
-              HasSubstr("the container has used up its 1.0 GiB"));
+              HasSubstr("the container likely had no room in its 1.0 GiB"));
   EXPECT_THAT(summaryOfShortage("TotalPageFile size 20480M (AvailPageFile size 5M)\n"),
               HasSubstr("Windows had 5.0 MiB left"));
 }

@@ -52,7 +52,6 @@ TEST(Cli, SaysThatAFileMayNotBeRead) {
 }
 
 TEST(Cli, RefusesWrongUsage) {
-  expectRefusal({}, 2, "name the core dump");
   expectRefusal({"deadlocks"}, 2, "name the core dump");
   expectRefusal({"threads", "a", "b"}, 2, "only one");
   expectRefusal({"triage"}, 2, "name the dumps or folders");

@@ -8,6 +8,7 @@
 
 #include "jdump/analysis.h"
 #include "jdump/dump.h"
+#include "jdump/live_jvm.h"
 #include "jdump/result.h"
 
 namespace jdump {
@@ -64,6 +65,9 @@ Result<std::vector<Problem>> slim(const std::filesystem::path& path, std::ostrea
 std::optional<Problem> slim(const std::filesystem::path& path, const OpenOptions& options,
                             SlimDetail detail, const std::function<void(const Dump&)>& use,
                             std::ostream& out);
+
+/// The JVMs that the caller may read, those in containers too, by their pids. It disturbs none.
+std::vector<LiveJvm> listJvms();
 
 struct CaptureOptions final {
   /// An ordinary core, for which the stream must be able to seek. Its pause grows with the heap, as

@@ -34,6 +34,8 @@ struct ProcessSize final {
   /// Only a capture records the open files, and either limit.
   std::optional<Quota> threads = {};
   std::optional<Quota> files = {};
+  /// The part of the resident size that Linux can take back: pages of files, beyond a JVM's own.
+  std::uint64_t reclaimableBytes = 0;
 };
 
 /// Blocks from malloc() that are in use, and have one owner.
