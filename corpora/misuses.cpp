@@ -68,6 +68,17 @@ JNIEXPORT void Java_scenarios_Misuses_shareEnv(JNIEnv* env, jclass /*self*/) {
   std::thread([env] { sink = env->FindClass("java/util/BitSet") != nullptr ? 1 : 0; }).join();
 }
 
+JNIEXPORT void Java_scenarios_Misuses_useFirstEnv(JNIEnv* env, jclass /*self*/) {
+  static JNIEnv* const first = env;
+  first->DeleteGlobalRef(nullptr);
+  sink = 1;
+}
+
+JNIEXPORT void Java_scenarios_Misuses_goOnAfterThrow(JNIEnv* env, jclass self) {
+  env->ThrowNew(env->FindClass("java/lang/IllegalStateException"), "no result");
+  Java_scenarios_Misuses_read(env, self, sink, 8);
+}
+
 JNIEXPORT void Java_scenarios_Misuses_throwInCpp(JNIEnv* /*env*/, jclass /*self*/) {
   throw std::runtime_error("uncaught");
 }

@@ -67,12 +67,28 @@ CrashReason describeLimit(const SystemLimit& limit) {
   util::unreachable();
 }
 
+/// These limits count all of each thread's stack, however little of it is used.
+void blameManyThreads(const CrashScene& scene, LimitKind kind, CrashReason& reason) {
+  constexpr std::size_t kMany = 500;
+  const std::size_t threads = scene.observed.threads.size();
+  const bool countsStacks =
+      kind == LimitKind::Addresses || kind == LimitKind::Data || kind == LimitKind::Overcommit;
+  if (!countsStacks || threads < kMany) return;
+  reason.causes.push_back(
+      {{"the stacks of its ", Count{threads, "thread"}, " count against that limit in full"},
+       true});
+  reason.next = {"Find where so many threads are started, and stop or reuse them. Or lower -Xss."};
+}
+
 }  // namespace
 
 CrashReason explainLimit(const CrashScene& scene) {
   const std::vector<SystemLimit>& limits = scene.evidence.limits;
   for (const SystemLimit& limit : limits) {
-    if (isMet(limit, scene.crash)) return describeLimit(limit);
+    if (!isMet(limit, scene.crash)) continue;
+    CrashReason reason = describeLimit(limit);
+    blameManyThreads(scene, limit.kind, reason);
+    return reason;
   }
   const auto machine = std::ranges::find(limits, LimitKind::Machine, &SystemLimit::kind);
   if (machine == limits.end()) return {};

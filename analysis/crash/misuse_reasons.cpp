@@ -198,8 +198,12 @@ CrashReason explainJni(const CrashScene& scene) {
             {{{"its frame has the JNIEnv of \"" + evidence.ownerOfEnv + '"'}, true}},
             attach};
   if (scene.crash.cause != Crash::Cause::Fault) return {};
-  CrashReason reason{{call + ", likely with a bad argument"}};
   const bool isNull = evidence.place && evidence.place->kind == FaultPlace::Kind::Null;
+  // HotSpot takes null for the thread of such a JNIEnv. Few objects have fields that far in.
+  constexpr Address kFarField = 512;
+  if (isNull && evidence.place->address >= kFarField && evidence.exception.empty())
+    return {{call + ", likely with the JNIEnv of a thread that has ended"}, {}, attach};
+  CrashReason reason{{call + ", likely with a bad argument"}};
   if (!evidence.exception.empty()) {
     reason.causes = {{{"it went on after a " + evidence.exception +
                        ", with the null that the failed call gave"}}};

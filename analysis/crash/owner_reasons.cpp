@@ -52,13 +52,23 @@ CrashReason blameLibrary(const CrashScene& scene, const NativeFrame& frame) {
   if (const auto call = scene.programsCall())
     append(next, {", and at what ", *call, " passes to it"});
   append(next, {". If that library is not yours, report this to its makers."});
-  return {{}, {}, std::move(next)};
+  if (scene.evidence.exception.empty()) return {{}, {}, std::move(next)};
+  return {{},
+          {{{"native code went on after a " + scene.evidence.exception +
+             " was thrown, with what the failed call left"}}},
+          std::move(next)};
 }
 
 CrashReason blameRawAccess(const CrashScene& scene) {
   const auto call = scene.programsCall();
   Sentence cause{"the VM does not check an address that comes from Unsafe or a direct buffer"};
   if (call) append(cause, {", and this one came from ", *call});
+  constexpr Address kFirstElement = 16;
+  if (scene.evidence.place && scene.evidence.place->address == kFirstElement)
+    return {{},
+            {{std::move(cause), true},
+             {{"the offset of an array's first element was taken for an address"}}},
+            {"Look there for an array that is null, or a buffer that is not direct."}};
   return {{},
           {{std::move(cause), true}},
           {"Look there for memory that was freed, or for an offset that is out of bounds."}};

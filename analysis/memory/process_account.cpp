@@ -46,6 +46,7 @@ class Accountant {
     addDirectBuffers();
     if (use_.allocator) addMalloc(*use_.allocator);
     addSmallAreas();
+    addMappedBuffers();
     return *std::ranges::max_element(
         parts_, {}, [](const ProcessAccount& each) { return std::pair(each.isFault, each.bytes); });
   }
@@ -304,11 +305,26 @@ class Accountant {
     add(AreaKind::Other, residentIn(AreaKind::Other),
         {"mappings that are neither the heap's nor malloc's have "},
         "They are the collector's tables, or memory that a library maps for itself.");
+  }
+
+  // Only a capture says how much of a file is resident.
+  void addMappedBuffers() {
     const std::uint64_t mapped = areaOf(AreaKind::Mapped).usedBytes;
-    blame(use_.mappedHolders, std::max<std::uint64_t>(mapped, 1),
-          add(AreaKind::Files, std::min(mapped, residentIn(AreaKind::Files)),
-              {"the files of mapped buffers have "},
-              "Drop each buffer when it is done with. Linux can take back pages of files."));
+    const std::uint64_t resident =
+        size_.isEstimate ? mapped : std::min(mapped, residentIn(AreaKind::Files));
+    ProcessAccount part{AreaKind::Files, resident};
+    part.summary = size_.isEstimate
+                       ? Sentence{"besides that, mapped buffers have up to ", Size{resident}}
+                       : Sentence{"mapped buffers have ", Size{resident}};
+    if (use_.reachable && 2 * use_.reachable->mappedBytes < mapped) {
+      append(part.summary, {", and most are garbage that no collection has unmapped"});
+      part.signatureName = "mapped buffers that were not collected";
+      part.next = {"Unmap each file when it is done with, as closing its Arena does."};
+    } else {
+      blame(use_.mappedHolders, std::max<std::uint64_t>(mapped, 1), part);
+      part.next = {"Drop each buffer when it is done with. Linux can take back pages of files."};
+    }
+    parts_.push_back(std::move(part));
   }
 
   const MemoryUse& use_;

@@ -1,5 +1,9 @@
 package scenarios;
 
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -69,6 +73,9 @@ final class Blocks {
                 case "garbage":
                     sink = new byte[1 << 17];
                     break;
+                case "mapped":
+                    sink = mapFile();
+                    break;
                 case "many":
                     for (int j = 0; j < 5000; j++) {
                         cache(40);
@@ -80,6 +87,14 @@ final class Blocks {
         }
         for (long block : freedLater) {
             free(block);
+        }
+    }
+
+    private static Object mapFile() {
+        try (RandomAccessFile file = new RandomAccessFile("journal", "rw")) {
+            return file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, SIZE).load();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

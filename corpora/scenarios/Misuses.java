@@ -1,6 +1,7 @@
 package scenarios;
 
 import java.io.RandomAccessFile;
+import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
@@ -36,6 +37,10 @@ final class Misuses implements Stage.Part {
     static native void passNull();
 
     static native void shareEnv();
+
+    static native void useFirstEnv();
+
+    static native void goOnAfterThrow();
 
     static native void throwInCpp();
 
@@ -84,6 +89,16 @@ final class Misuses implements Stage.Part {
             case "misaligned":
                 loadVector(allocate(64) + 8);
                 break;
+            case "ended_env":
+                useEnvOfEndedThread();
+                break;
+            case "null_array":
+                Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+                Field field = unsafe.getDeclaredField("theUnsafe");
+                field.setAccessible(true);
+                long offset = unsafe.getField("ARRAY_INT_BASE_OFFSET").getInt(null);
+                unsafe.getMethod("putInt", Object.class, long.class, int.class).invoke(field.get(null), null, offset, 1);
+                break;
             case "lost_handler":
                 takeSignal();
                 lengthOf(null);
@@ -93,6 +108,17 @@ final class Misuses implements Stage.Part {
                     read(0, Long.parseUnsignedLong(kind.substring(2), 16));
                 }
                 Misuses.class.getDeclaredMethod(kind).invoke(null);
+        }
+    }
+
+    private static void useEnvOfEndedThread() throws Exception {
+        Thread first = new Thread(Misuses::useFirstEnv);
+        first.start();
+        first.join();
+        // A thread is joined before the VM is done with it.
+        while (true) {
+            Thread.sleep(200);
+            useFirstEnv();
         }
     }
 

@@ -136,4 +136,15 @@ std::optional<DirectMemory> directMemoryOf(const spi::Heap& heap) {
                       staticCounter(heap, *bits, "COUNT", "count")};
 }
 
+std::uint64_t mappedBytesOf(const spi::Heap& heap) {
+  // The count moved to a subclass in JDK 14.
+  for (const char* name :
+       {"sun.nio.ch.FileChannelImpl$DefaultUnmapper", "sun.nio.ch.FileChannelImpl$Unmapper"}) {
+    const spi::Class* type = heap.findBootClass(name);
+    if (type != nullptr && type->findField("totalSize", true) != nullptr)
+      return staticCounter(heap, *type, "totalSize", "totalSize");
+  }
+  return 0;
+}
+
 }  // namespace jdump::javalib

@@ -84,5 +84,7 @@ struct DirectMemory {
 };
 /// As the JDK counts it against -XX:MaxDirectMemorySize. None if it has never allocated any.
 std::optional<DirectMemory> directMemoryOf(const spi::Heap& heap);
+/// What FileChannel has mapped and not yet unmapped, for buffers that are garbage too.
+std::uint64_t mappedBytesOf(const spi::Heap& heap);
 
 }  // namespace jdump::javalib

@@ -83,13 +83,15 @@ void addCountedAreas(const spi::Jvm& jvm, spi::VmMemory ofVm, spi::Gaps& gaps, M
   }
   use.tracked = std::move(ofVm.tracked);
   std::ranges::stable_sort(use.tracked, std::greater(), &TrackedMemory::bytes);
+  std::uint64_t mapped = reached.mappedBytes;
   gaps.readDetail("the size of the direct buffers", [&] {
     jvm.heapLayout().requireTraceable();
+    mapped = std::max(mapped, javalib::mappedBytesOf(jvm.heap()));
     if (const auto direct = javalib::directMemoryOf(jvm.heap()))
       use.areas.push_back(
           {AreaKind::Direct, direct->use.usedBytes, direct->use.maxBytes, false, direct->buffers});
   });
-  if (reached.mappedBytes != 0) use.areas.push_back({AreaKind::Mapped, reached.mappedBytes});
+  if (mapped != 0) use.areas.push_back({AreaKind::Mapped, mapped});
 }
 
 // Direct buffers come from malloc(). Only glibc's is known by its addresses, and Metaspace only by

@@ -50,6 +50,7 @@ const std::vector<Misuse>& misuses() {
        "twice", false},
       {"null_id", "passNull", "called CallStaticVoidMethod", "another thread"},
       {"shared_env", "shareEnv", "with the JNIEnv of another thread", "bad argument"},
+      {"ended_env", "ended_env", "with the JNIEnv of a thread that has ended", "bad argument"},
       {"uncaught", "throwInCpp",
        "nothing caught a C++ exception from Java_scenarios_Misuses_throwInCpp", "malloc", false},
       {"lost_handler", "lost_handler", "the VM's own handler for that signal has been replaced",
@@ -130,7 +131,17 @@ TEST_F(WhoseFault, IsInTheNextStep) {
   EXPECT_THAT(crashOf("hook"), HasSubstr("the VM was shutting down"));
 }
 
-std::string summaryOfShortage(const std::string& lines) {
+TEST_F(WhoseFault, IsInWhatTheProgramDidJustBefore) {
+  const auto causesOf = [](const std::string& kind) {
+    const Core core(recipeFor({kind, kind, {}, {}}, crashRecipe("Misuses")));
+    return jsonReport(core.path())["crash"]["causes"].text();
+  };
+  EXPECT_THAT(causesOf("goOnAfterThrow"),
+              HasSubstr("went on after a java.lang.IllegalStateException"));
+  EXPECT_THAT(causesOf("null_array"), HasSubstr("an array's first element"));
+}
+
+Json crashOfShortage(const std::string& lines) {
   const ScratchFolder folder;
   std::ofstream(folder / "log")
       << "#\n# There is insufficient memory for the Java Runtime Environment to continue.\n"
@@ -138,7 +149,27 @@ std::string summaryOfShortage(const std::string& lines) {
          "memory.\n"
          "#\n#  Out of Memory Error (os_linux.cpp:2798), pid=7, tid=8\n#\n"
       << lines;
-  return jsonReport(folder / "log")["crash"]["summary"].text();
+  return jsonReport(folder / "log")["crash"];
+}
+
+std::string summaryOfShortage(const std::string& lines) {
+  return crashOfShortage(lines)["summary"].text();
+}
+
+TEST(LackOfNativeMemory, IsChargedToTheStacksOfManyThreads) {
+  const auto causesWith = [](int threads) {
+    std::string lines = "Java Threads: ( => current thread )\n";
+    for (int i = 1; i <= threads; ++i) {
+      lines += "  0x7f00" + std::to_string(i) +
+               "000 JavaThread \"push\" [_thread_blocked, id=" + std::to_string(i + 8) +
+               ", stack(0x00007f1000000000,0x00007f1000100000)]\n";
+    }
+    return crashOfShortage(lines + "\nrlimit: STACK 8192k, AS 4194304k\nVirtual Size: 4000000K\n")
+        .texts({"causes"});
+  };
+  // The thread that failed is one more.
+  EXPECT_THAT(causesWith(700), HasSubstr("the stacks of its 701 threads"));
+  EXPECT_THAT(causesWith(40), Not(HasSubstr("stacks")));
 }
 
 TEST(LackOfNativeMemory, IsChargedToTheLimitThatWasMet) {

@@ -234,7 +234,8 @@ TEST_F(WithCrashes, TheTextBeginsWithTheFaultAndLeavesTheHandlerOut) {
   EXPECT_THAT(
       report,
       testing::AllOf(
-          testing::StartsWith("CRASH  SIGSEGV (SEGV_MAPERR) at address 0x8 in \"crasher\"\n"),
+          testing::StartsWith("CRASH  SIGSEGV (SEGV_MAPERR) at address 0x8 in \"crasher\": a write "
+                              "through a null pointer\n"),
           HasSubstr("\n  inlined in codec::decodeBlock(int) (faults.cpp:"),
           HasSubstr("\n  called by  scenarios.Faults.decode(Native Method)\n"),
           HasSubstr("  rip 0x"), HasSubstr("\n    in Java_scenarios_Faults_decode (faults.cpp:"),

@@ -87,7 +87,8 @@ TEST_P(CrashedVm, ShowsTheFaultAndTheJavaFramesUnderTheHandler) {
   const Outcome outcome = analyze({core.path(), "--fail-on", "crash"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(linesOf(outcome.out).at(0),
-            "CRASH  SIGSEGV (SEGV_MAPERR) at address 0x18 in \"crasher\"");
+            "CRASH  SIGSEGV (SEGV_MAPERR) at address 0x18 in \"crasher\": a write through a null "
+            "pointer");
 }
 
 INSTANTIATE_TEST_SUITE_P(, CrashedVm, testing::ValuesIn(toldTo("Crash", "crash")), kByName);

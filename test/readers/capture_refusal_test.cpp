@@ -21,7 +21,7 @@ void expectCaptureRefused(const Strings& launcher, const std::string& pid, const
 
 TEST(CaptureRefusal, SaysThatThePidIsNotOfAJvm) {
   expectCaptureRefused({}, "2147483647", "no such process", "container");
-  expectCaptureRefused({}, std::to_string(getpid()), "no JVM", "pgrep");
+  expectCaptureRefused({}, std::to_string(getpid()), "no JVM", "jdump-analyze ps");
   EXPECT_THAT(analyze({std::to_string(getpid())}).err, HasSubstr("--pid"));
   EXPECT_EQ(analyze({"capture", "java", "-o", "core"}).status, 2);
   EXPECT_EQ(analyze({"capture", "1"}).status, 2);

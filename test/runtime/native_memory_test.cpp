@@ -96,6 +96,12 @@ TEST_P(NativeMemory, ThatWasFreedIsFragmentationAndNoLeak) {
   EXPECT_THAT(report(), HasSubstr("System.trim_native_heap"));
 }
 
+TEST_P(NativeMemory, OfMappedFilesCountsThoseThatAreGarbage) {
+  account("mapped", {"-Xmn40m"});
+  EXPECT_THAT(analyze({"memory", core}).out,
+              HasSubstr("mapped buffers have 124 MiB, and most are garbage"));
+}
+
 TEST_P(NativeMemory, OfDeflatersIsNamedAfterTheirListAndNotTheirCleaners) {
   EXPECT_EQ(account("deflaters")["native_holders"].items().at(0)["name"].text(), "Blocks.OPEN");
 }
