@@ -3,9 +3,30 @@
 #include "javalib/linked_nodes.h"
 
 namespace jdump::heap {
+namespace {
+
+using OwnerAndChild = std::pair<const Shape*, const Shape*>;
+
+/// Adds the classes of the same structure that lead to the nodes, or follow them.
+void addRelatedNodes(std::span<const OwnerAndChild> links, std::set<const Shape*>& nodes) {
+  for (std::size_t known = 0; std::exchange(known, nodes.size()) != nodes.size();) {
+    for (const auto& [owner, child] : links) {
+      const bool isLike = javalib::isOfSameKind(*owner->type, *child->type) ||
+                          javalib::isOfSameKind(*child->type, *owner->type);
+      if (nodes.contains(child) && ((isLike && javalib::sizeFieldOf(*owner->type) == nullptr) ||
+                                    javalib::areNestedTogether(*owner->type, *child->type)))
+        nodes.insert(owner);
+      if (nodes.contains(owner) && isLike && !javalib::hasPayload(*child->type) &&
+          !child->slots.empty())
+        nodes.insert(child);
+    }
+  }
+}
+
+}  // namespace
 
 std::set<const Shape*> LinkedClasses::findNodes() const {
-  std::vector<std::pair<const Shape*, const Shape*>> links;
+  std::vector<OwnerAndChild> links;
   std::set<const Shape*> nodes;
   for (const auto& [owner, field, child] : links_) {
     if (!javalib::couldBeNode(*owner->type) || !javalib::couldBeNode(*child->type)) continue;
@@ -27,18 +48,7 @@ std::set<const Shape*> LinkedClasses::findNodes() const {
         nodes.insert({child, other});
     }
   }
-  for (std::size_t known = 0; std::exchange(known, nodes.size()) != nodes.size();) {
-    for (const auto& [owner, child] : links) {
-      const bool isLike = javalib::isOfSameKind(*owner->type, *child->type) ||
-                          javalib::isOfSameKind(*child->type, *owner->type);
-      if (nodes.contains(child) && ((isLike && javalib::sizeFieldOf(*owner->type) == nullptr) ||
-                                    javalib::areNestedTogether(*owner->type, *child->type)))
-        nodes.insert(owner);
-      if (nodes.contains(owner) && isLike && !javalib::hasPayload(*child->type) &&
-          !child->slots.empty())
-        nodes.insert(child);
-    }
-  }
+  addRelatedNodes(links, nodes);
   return nodes;
 }
 

@@ -15,6 +15,16 @@ const HeapSource& traceable(const HeapSource& source) {
   return source;
 }
 
+char checkedElementType(const Shape& array, std::uint64_t referenceSize) {
+  const std::string& name = array.type->name();
+  const char elementType = name.size() > 1 ? name[1] : '?';
+  const auto primitiveSize = spi::primitiveSize(elementType);
+  if (array.elementSize != primitiveSize.value_or(referenceSize) ||
+      (array.form == Form::PrimitiveArray) != primitiveSize.has_value())
+    spi::corrupt("the class {} is damaged", name);
+  return elementType;
+}
+
 }  // namespace
 
 ObjectGraph::ObjectGraph(const HeapSource& source) : source_(traceable(source)) {
@@ -80,13 +90,7 @@ Shape ObjectGraph::readShape(Address object) {
   }
   if (const LoadedClass* loaded = classes_.of(type); loaded != nullptr && !loaded->isPermanent)
     shape.mirror = loaded->mirror;
-  if (shape.isArray()) {
-    shape.elementType = type.name().size() > 1 ? type.name()[1] : '?';
-    if (shape.elementSize !=
-            spi::primitiveSize(shape.elementType).value_or(format_.referenceSize) ||
-        (shape.form == Form::PrimitiveArray) != spi::primitiveSize(shape.elementType).has_value())
-      spi::corrupt("the class {} is damaged", type.name());
-  }
+  if (shape.isArray()) shape.elementType = checkedElementType(shape, format_.referenceSize);
   shape.role = javalib::roleOf(type);
   shape.isLock = javalib::isOwnableLock(type);
   shape.isIrregular = shape.form == Form::Varying || shape.role == HeapRole::Mirror ||

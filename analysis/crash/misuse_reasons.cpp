@@ -116,13 +116,12 @@ CrashReason explainMalloc(const CrashScene& scene) {
                               : faultsInMalloc(scene);
   if (!block && (!isInMalloc || (says(crash, "Assertion") && !says(crash, "malloc.c")))) return {};
   const std::string user =
-      block && !block->usedIn.empty() ? ", which " + block->usedIn + " has" : "";
+      block && !block->usedIn.empty() ? ", which " + block->usedIn + " has," : "";
   if (block && block->kind == DamagedBlock::Kind::Overrun) {
     const std::string suspects = user.empty() ? scene.suspects() : "";
     return {{"something likely wrote past the end of a block of ", Count{block->size, "byte"}},
-            {{{fmt::format("malloc's header after the block at {:#x}{}{} has been overwritten{}",
-                           block->address, user, user.empty() ? "" : ",",
-                           block->isText ? " with text" : "")},
+            {{{fmt::format("malloc's header after the block at {:#x}{} has been overwritten{}",
+                           block->address, user, block->isText ? " with text" : "")},
               true}},
             {"Check the size that is allocated against what is written" +
              (suspects.empty() ? "" : ", in " + suspects) +
@@ -134,8 +133,7 @@ CrashReason explainMalloc(const CrashScene& scene) {
                        {"Let one owner free it, once, and clear the pointer then."}};
     if (block)
       reason.causes = {{{"the block of ", Count{block->size, "byte"},
-                         fmt::format(" at {:#x}{}{} is free already", block->address, user,
-                                     user.empty() ? "" : ",")},
+                         fmt::format(" at {:#x}{} is free already", block->address, user)},
                         true}};
     return reason;
   }

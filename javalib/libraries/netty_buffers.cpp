@@ -112,8 +112,8 @@ class PoolReader {
     std::istringstream lines(report);
     for (std::string line; std::getline(lines, line);) {
       const std::size_t module = line.substr(0, line.find('(')).rfind('/');
-      const std::string frame =
-          line.substr(module != std::string::npos ? module + 1 : !line.empty());
+      const std::size_t afterTab = line.empty() ? 0 : 1;
+      const std::string frame = line.substr(module != std::string::npos ? module + 1 : afterTab);
       if (line.starts_with('\t') && frame.ends_with(')') && isOutsideNetty(frame))
         return notePlace(frame);
     }

@@ -125,10 +125,10 @@ void MallocChunks::walk(Heap& heap, const Arena& arena) {
         }
         return true;
       }) == true;
+  const auto last = size() != heap.first ? std::optional(size() - 1) : std::nullopt;
   if (!isWhole)
-    damage_.push_back({at, end - std::min(at, end),
-                       size() != heap.first ? std::optional(size() - 1) : std::nullopt,
-                       memory_.tryUnsigned(arena.lock, 4) != 0U});
+    damage_.push_back(
+        {at, end - std::min(at, end), last, memory_.tryUnsigned(arena.lock, 4) != 0U});
   add(at, State::End);
 }
 
