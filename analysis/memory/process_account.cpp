@@ -116,13 +116,21 @@ class Accountant {
     if (!use_.bufferPools) return;
     const BufferPools& pools = *use_.bufferPools;
     const std::uint64_t lost = pools.handedOutBytes - pools.reachableBytes;
-    if (lost < 8 * kMebibyte || lost < pools.pooledBytes / 4) return;
+    // A collection frees an adaptive pool's chunk once all its buffers are lost, so little of such
+    // a leak is left in the pools, and the rest looks like fragmentation.
+    const std::uint64_t freed = use_.allocator ? use_.allocator->freeResidentBytes : 0;
+    const bool explainsFreed =
+        lost >= kMebibyte && lost >= pools.pooledBytes / 2 && isMuch(freed, 64, 3);
+    if (!explainsFreed && (lost < 8 * kMebibyte || lost < pools.pooledBytes / 4)) return;
     ProcessAccount part{AreaKind::Direct,
-                        lost,
+                        explainsFreed ? lost + freed : lost,
                         {Size{lost}, " of Netty's pooled buffers was dropped without release()"}};
     part.details = {{"Its pools have ", Size{pools.pooledBytes}, " and have handed out ",
                      Size{pools.handedOutBytes}, ", of which ", Size{pools.reachableBytes},
                      " can still be reached."}};
+    if (explainsFreed)
+      part.details.push_back({"The ", Size{freed},
+                              " that malloc keeps free was likely that of earlier lost buffers."});
     for (const std::string& place : pools.lastSeenAt) {
       part.details.push_back({"Its leak detector last saw a lost buffer at " + place});
     }
