@@ -18,6 +18,8 @@ constexpr std::uint64_t kSmallestChunk = 32;
 // before the bins. The bins, their map and five words follow the top, or before 2.23 four.
 constexpr std::int64_t kFastBins = 10;
 constexpr std::array<Address, 2> kTopOffsets{96, 88};
+/// From 2.43.
+constexpr Address kTopWithoutFastBins = 8;
 constexpr std::array<Address, 2> kSizesFromTop{2104, 2096};
 
 std::uint64_t chunkSizeAt(const spi::Memory& memory, Address chunk) {
@@ -75,10 +77,15 @@ MallocChunks::Arena MallocChunks::mainArenaOf(const spi::Process& process,
 }
 
 MallocChunks::Arena MallocChunks::arenaAt(Address address) const {
+  const auto isOwn = [&](Address chunk) {
+    return chunk != 0 && memory_.tryWord(chunk & ~(kLargestMallocHeap - 1)) == address;
+  };
+  // The oldest layout has the fast bin of the smallest chunks in that place.
+  const Address first = memory_.tryWord(address + kTopWithoutFastBins).value_or(0);
+  if (isOwn(first) && chunkSizeAt(memory_, first) > kSmallestChunk)
+    return {address, address + kTopWithoutFastBins};
   for (const Address offset : kTopOffsets) {
-    const Address top = memory_.tryWord(address + offset).value_or(0);
-    if (top != 0 && memory_.tryWord(top & ~(kLargestMallocHeap - 1)) == address)
-      return {address, address + offset};
+    if (isOwn(memory_.tryWord(address + offset).value_or(0))) return {address, address + offset};
   }
   return {};
 }

@@ -19,7 +19,12 @@ std::optional<MallocRegion> regionAt(const spi::Memory& memory, spi::AddressRang
     return MallocRegion{kind, {range.begin, range.begin + size}, word(0)};
   };
   const Address arena = word(0);
-  if (arena == 0) return ofSize(RegionKind::Mapped, word(1) - kIsMapped);
+  if (arena == 0) {
+    // From 2.43 that size leaves out the header.
+    const std::uint64_t size = word(1) - kIsMapped;
+    return ofSize(RegionKind::Mapped,
+                  size % spi::kPageSize == 0 ? size : size + 2 * spi::kWordSize);
+  }
   const bool isHeap = range.begin % kLargestMallocHeap == 0 &&
                       arena % kLargestMallocHeap < spi::kPageSize &&
                       word(1) % kLargestMallocHeap == 0 && word(2) <= kLargestMallocHeap;

@@ -107,7 +107,7 @@ TEST_P(NativeMemory, OfDeflatersIsNamedAfterTheirListAndNotTheirCleaners) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, NativeMemory,
-                         testing::ValuesIn(onBothVms({"blocks", {}, {"Blocks"}}, {8, 17, 25})),
+                         testing::ValuesIn(onBothVms({"blocks", {}, {"Blocks"}}, {8, 17, 25, 27})),
                          kByName);
 
 class NativeMemoryOfHotSpot : public NativeMemory {};
@@ -122,6 +122,7 @@ TEST_P(NativeMemoryOfHotSpot, IsCountedAsOtherAllocatorsCountIt) {
 }
 
 TEST_P(NativeMemoryOfHotSpot, IsNoLeakInAHeapThatMayHaveTooMuchOfItsLimit) {
+  if (GetParam().jdk.release >= 27) GTEST_SKIP() << "JDK 27 has no -XX:MaxRAM";
   const Strings heap{"-XX:+UseSerialGC", "-Xms200m", "-Xmx200m", "-Xmn190m"};
   EXPECT_EQ(account("garbage", heap + Strings{"-XX:MaxRAM=240m"})["process"].texts(
                 {"limit_bytes", "limit_source"}),
