@@ -43,8 +43,10 @@ bool isAtWork(const Classification& classification, const JavaStack& stack) {
   const ThreadAction::Kind kind = classification.action.kind;
   const bool runsJava =
       kind == Running && !stack.frames.empty() && !stack.frames.front().location.method.isNative();
+  // One that a collection has just woken is blocked until the thread that collects goes on.
+  const bool isBlocked = kind == Blocked && !anyFrameHas(stack, Trait::AwaitsCollector);
   return classification.isInTask || classification.isExiting || stack.end != StackEnd::Complete ||
-         runsJava || kind == Blocked || kind == Socket || kind == AwaitsCarrier;
+         runsJava || isBlocked || kind == Socket || kind == AwaitsCarrier;
 }
 
 /// The frame in which the thread waits for work; none if a newer frame is doing work.

@@ -115,5 +115,21 @@ TEST_F(ThreadDumpGaps, ThreadsThatAreCountedButNotListedAreMissed) {
             "incomplete");
 }
 
+TEST_F(ThreadDumpGaps, HideNothingOfAThreadThatACollectionHasJustWoken) {
+  const ScratchFolder folder;
+  const Outcome report = analyze({writeFile(folder / "dump", R"(Full thread dump OpenJDK 64-Bit Server VM (25.472-b08 mixed mode):
+
+"Reference Handler" #2 daemon prio=10 tid=0x00007f425007e800 nid=0x12 in Object.wait()
+   java.lang.Thread.State: BLOCKED (on object monitor)
+	at java.lang.Object.wait(Native Method)
+	at java.lang.Object.wait(Object.java:502)
+	at java.lang.ref.Reference.tryHandlePending(Reference.java:191)
+	at java.lang.ref.Reference$ReferenceHandler.run(Reference.java:153)
+
+JNI global references: 5
+)")});
+  EXPECT_THAT(report.out, testing::HasSubstr("1 of the VM's own"));
+}
+
 }  // namespace
 }  // namespace jdump::test

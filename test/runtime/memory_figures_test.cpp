@@ -146,13 +146,14 @@ TEST_P(AnyMalloc, HasDirectBuffersCountedOnce) {
     EXPECT_EQ(after["problems"].text(), "[]");
     EXPECT_NEAR(figureOf(after, "direct"), 32 << 20, 1 << 16);
     EXPECT_NEAR(figureOf(after, "other"), figureOf(before, "other"), 2 << 20) << preloaded;
-    EXPECT_NEAR(figureOf(after, "malloc"), figureOf(before, "malloc"), 4 << 20) << preloaded;
+    EXPECT_NEAR(figureOf(after, "malloc"), figureOf(before, "malloc"), 2 << 20) << preloaded;
   }
 }
 
+// A compiler that is at work during one of the captures has megabytes in malloc.
 INSTANTIATE_TEST_SUITE_P(
     , AnyMalloc,
-    testing::ValuesIn(onEveryJdk({"buffers", {}, {"Figures"}, {"-Dtable=1", "-XX:+UseSerialGC"}})),
+    testing::ValuesIn(onEveryJdk({"buffers", {}, {"Figures"}, {"-Dtable=1", "-XX:+UseSerialGC", "-Xint"}})),
     kByName);
 
 }  // namespace
