@@ -116,7 +116,7 @@ class Contents {
   }
 
   std::uint64_t count() const {
-    if (layout_->size.empty() || !object_.has(layout_->size)) {
+    if (!hasSizeField()) {
       std::uint64_t count = 0;
       visit([&](const CollectionEntry& /*any*/) { return ++count != 0; });
       return count;
@@ -148,6 +148,7 @@ class Contents {
 
   Contents(const spi::Object& object, const Layout& layout) : object_(object), layout_(&layout) {}
 
+  bool hasSizeField() const { return !layout_->size.empty() && object_.has(layout_->size); }
   spi::Object objectAt(Address address) const { return {object_.heap(), address}; }
 
   void visitArray(const spi::Object& array, const Visitor& visitor) const {
@@ -158,7 +159,7 @@ class Contents {
           array.heap().referenceAt(shape.elementAt(index % shape.length)));
     };
     const Storage storage = layout_->storage;
-    const bool isCounted = storage == Array && !layout_->size.empty();
+    const bool isCounted = storage == Array && hasSizeField();
     const std::uint64_t end =
         std::min<std::uint64_t>(shape.length, isCounted ? count() : INT32_MAX);
     // An earlier release's slim core may have all of a ring, and not where it begins.
