@@ -60,6 +60,8 @@ void concludeFromFindings(Diagnosis& found) {
     const auto crashed = found.crashedThread();
     found.tests =
         findRunningTests(crashed ? std::vector{*crashed} : found.involvedThreads(), found.threads);
+    if (auto test = isListEmpty ? std::nullopt : testIn(found.listedFindings().front().errorStack))
+      found.tests.blamed = std::move(test);
   }
   // All that a finding rests on has now been read, or has failed to be.
   found.blindSpots = findBlindSpots(found, found.findings);

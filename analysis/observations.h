@@ -23,6 +23,7 @@ struct LocatedCrash {
 struct Observations {
   /// Whether the process was dying, other than of a signal from outside.
   bool hasCrashed() const { return dump.crash() && dump.crash()->cause != Crash::Cause::External; }
+  bool isExiting() const { return dump.image() && dump.image()->exitStatus(); }
   std::optional<JavaThread> crashedThread() const {
     return hasCrashed() ? dump.crash()->thread : std::nullopt;
   }

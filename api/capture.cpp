@@ -1,3 +1,5 @@
+#include "api/capture.h"
+
 #include <fstream>
 #include <sstream>
 
@@ -71,19 +73,22 @@ api::SlimCaptureResult captureWithHeap(const live::LiveProcess& process, const S
   return {std::move(core).str(), std::move(pauses)};
 }
 
-std::optional<Problem> whyNotToCopyHeap(std::int32_t processId, HeapTracing tracing) {
+std::optional<Problem> whyNotToCopyHeap(std::int32_t processId, HeapTracing tracing,
+                                        live::Urgency urgency) {
   if (tracing == HeapTracing::Never)
     return Problem{ProblemKind::Limit, "the capture was made with --heap never", ""};
   const auto cost = spi::attempt(
-      [&] { return live::whyWholeCoreIsTooCostly(processId, TemporaryCore().number()); });
+      [&] { return live::whyWholeCoreIsTooCostly(processId, TemporaryCore().number(), urgency); });
   return cost ? *cost : cost.problem();
 }
 
 /// Takes the heap only if a finding needs it, and that does the JVM no harm.
 api::SlimCaptureResult captureAsNeeded(const live::LiveProcess& process, const SlimOptions& content,
-                                       const OpenOptions& options) {
-  api::SlimCaptureResult first =
-      api::captureSlim(process, content, options, whyNotToCopyHeap(process.id(), content.heap));
+                                       const OpenOptions& options, live::Urgency urgency) {
+  const auto whyNoHeap = whyNotToCopyHeap(process.id(), content.heap, urgency);
+  api::SlimCaptureResult first;
+  if (whyNoHeap || !asksForHeap(content))
+    first = api::captureSlim(process, content, options, whyNoHeap);
   if (first.core) return first;
   const auto withHeap = spi::attempt([&] { return captureWithHeap(process, content, options); });
   api::SlimCaptureResult last =
@@ -94,14 +99,23 @@ api::SlimCaptureResult captureAsNeeded(const live::LiveProcess& process, const S
 
 }  // namespace
 
+std::string api::captureWithin(const live::LiveProcess& process, const SlimOptions& content,
+                               live::Urgency urgency) {
+  // One thread takes the least memory, and leaves the other processors to the JVM.
+  return *captureAsNeeded(process, content, withFilesOf(process.id(), {.threads = 1}), urgency)
+              .core;
+}
+
 Result<Pauses> capture(std::int32_t processId, std::ostream& out, const CaptureOptions& wanted,
                        const OpenOptions& options) {
   return spi::attempt([&] {
     const live::LiveProcess process = openLiveJvm(processId);
     if (wanted.whole) return captureWhole(process, out);
-    const auto take = asksForHeap(wanted.slim) ? captureWithHeap : captureAsNeeded;
+    const OpenOptions files = withFilesOf(processId, options);
     const api::SlimCaptureResult taken =
-        take(process, wanted.slim, withFilesOf(processId, options));
+        asksForHeap(wanted.slim)
+            ? captureWithHeap(process, wanted.slim, files)
+            : captureAsNeeded(process, wanted.slim, files, live::Urgency::Usual);
     live::requireWritten(out << *taken.core << std::flush);
     return taken.pauses;
   });

@@ -32,13 +32,15 @@ std::optional<std::string> releaseBeside(live::TaskId id, const std::filesystem:
 
 // The JDK's tools, and programs that embed the VM, have arguments of their own.
 std::string applicationOf(const live::ListedProcess& process) {
-  const std::span<const std::string> words = process.arguments;
+  const std::vector<std::string> words = process.arguments();
   const bool isLauncher = !words.empty() && util::fileNameOf(words.front()) == "java";
-  return (isLauncher ? javalib::applicationAmong(words.subspan(1)) : std::nullopt)
+  return (isLauncher ? javalib::applicationAmong(std::span(words).subspan(1)) : std::nullopt)
       .value_or(process.name);
 }
 
-/// Only whoever may read a process may read its mappings.
+}  // namespace
+
+// Only whoever may read a process may read its mappings.
 std::optional<LiveJvm> asJvm(const live::ListedProcess& process) {
   const std::vector<live::Mapping> mappings =
       live::parseMappings(live::readProcFile(live::pathInProc(process.id, "maps")).value_or(""));
@@ -47,26 +49,27 @@ std::optional<LiveJvm> asJvm(const live::ListedProcess& process) {
   const bool isOpenJ9 = std::ranges::any_of(mappings, [](const live::Mapping& each) {
     return util::fileNameOf(each.path).starts_with("libj9vm");
   });
-  return LiveJvm{
-      .processId = process.id,
-      .parentId = process.parent,
-      .innerId = process.innerId != process.id ? std::optional(process.innerId) : std::nullopt,
-      .application = applicationOf(process),
-      .vm = isOpenJ9 ? "OpenJ9" : "HotSpot",
-      .version = releaseBeside(process.id, libjvm->path),
-      .age = process.age,
-      .residentBytes = process.residentBytes};
+  const live::TaskId innerId = process.innerId();
+  return LiveJvm{.processId = process.id,
+                 .parentId = process.parent,
+                 .innerId = innerId != process.id ? std::optional(innerId) : std::nullopt,
+                 .application = applicationOf(process),
+                 .vm = isOpenJ9 ? "OpenJ9" : "HotSpot",
+                 .version = releaseBeside(process.id, libjvm->path),
+                 .age = process.age(),
+                 .residentBytes = process.residentBytes};
 }
-
-}  // namespace
 
 std::vector<LiveJvm> listJvms() {
   std::map<live::TaskId, live::TaskId> parents;
   std::vector<LiveJvm> jvms;
-  for (const live::ListedProcess& process : live::listProcesses()) {
-    parents.emplace(process.id, process.parent);
-    if (auto jvm = asJvm(process)) jvms.push_back(std::move(*jvm));
+  for (const live::TaskId id : live::listProcessIds()) {
+    const auto process = live::ListedProcess::read(id);
+    if (!process) continue;
+    parents.emplace(id, process->parent);
+    if (auto jvm = asJvm(*process)) jvms.push_back(std::move(*jvm));
   }
+  std::ranges::sort(jvms, {}, &LiveJvm::processId);
   for (LiveJvm& jvm : jvms) {
     // A number that was reused as the list was read could make a loop.
     live::TaskId above = jvm.parentId;

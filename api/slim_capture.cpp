@@ -72,8 +72,7 @@ class SlimCapture {
   }
 
   void prefetchWhileRunning() {
-    const live::StoppedThreads threads =
-        live::sampleThreads(process_.id(), process_.architecture());
+    const live::StoppedThreads threads = process_.sampleThreads();
     // These searches read much that the reports do not.
     live::Snapshot searched(process_, {});
     searched.fill(threads);
@@ -96,7 +95,7 @@ class SlimCapture {
     std::string time;
     // It takes time to destroy, which is better spent after the pause.
     std::optional<LoadedCore> inPause;
-    pauses_.push_back(live::whileStopped(process_.id(), process_.architecture(), [&](auto stopped) {
+    pauses_.push_back(process_.whileStopped([&](auto stopped) {
       time = timeNow();
       snapshot.fill(std::move(stopped));
       if (policy == Late::Refuse)
@@ -126,6 +125,14 @@ class SlimCapture {
 SlimCaptureResult captureSlim(const readers::live::LiveProcess& process, const SlimOptions& content,
                               const OpenOptions& options, const std::optional<Problem>& whyNoHeap) {
   return SlimCapture(process, content, options, whyNoHeap).run();
+}
+
+void glanceAt(const live::LiveProcess& process, const std::function<void(const Dump&)>& use) {
+  live::Snapshot snapshot(process, {});
+  snapshot.fill(process.sampleThreads());
+  const readers::FileSearch search{live::rootOf(process.id()), std::nullopt};
+  use(Dump(
+      readCore({}, readers::Core::open(snapshot.asCore(), search, nullptr), {.threads = 1}).dump));
 }
 
 std::string timeNow() {

@@ -17,6 +17,11 @@ struct SlimCaptureResult {
 SlimCaptureResult captureSlim(const readers::live::LiveProcess& process, const SlimOptions& content,
                               const OpenOptions& options, const std::optional<Problem>& whyNoHeap);
 
+/// Lets `use` read the process in place, without stopping all its threads. That is quick, and good
+/// for what the VM has counted. Throws Failure.
+void glanceAt(const readers::live::LiveProcess& process,
+              const std::function<void(const Dump&)>& use);
+
 /// In ISO 8601, to the millisecond.
 std::string timeNow();
 

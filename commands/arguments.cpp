@@ -5,6 +5,7 @@
 #include <llvm/ADT/edit_distance.h>
 
 #include <charconv>
+#include <cmath>
 #include <sstream>
 
 namespace jdump::commands {
@@ -56,6 +57,21 @@ std::optional<std::filesystem::path> Arguments::directory(const std::string& nam
   if (path && !std::filesystem::is_directory(*path, ignored))
     throw UsageError(fmt::format("--{} {}: there is no such directory", name, *path));
   return path;
+}
+
+std::optional<std::chrono::milliseconds> Arguments::duration(const std::string& name) const {
+  constexpr double kLongest = 7 * 24 * 60 * 60;
+  static const std::map<std::string_view, double> kUnits{
+      {"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const auto given = text(name);
+  if (!given) return std::nullopt;
+  double count = 0;
+  const auto [end, error] = std::from_chars(given->data(), given->data() + given->size(), count);
+  const auto unit = kUnits.find(end);
+  if (error != std::errc() || unit == kUnits.end() || !(count >= 0) ||
+      count * unit->second > kLongest)
+    throw UsageError("--" + name + " takes seconds, such as 5 or 0.5, or minutes, such as 20m");
+  return std::chrono::milliseconds(std::llround(count * unit->second * 1000));
 }
 
 std::size_t Arguments::number(const std::string& name, std::size_t byDefault, std::size_t least,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -42,6 +43,7 @@ struct Arguments {
   }
   Strings commaSeparated(const std::string& name) const;
   std::optional<std::filesystem::path> directory(const std::string& name) const;
+  std::optional<std::chrono::milliseconds> duration(const std::string& name) const;
   std::size_t number(const std::string& name, std::size_t byDefault, std::size_t least,
                      std::size_t most) const;
 

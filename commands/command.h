@@ -6,7 +6,8 @@
 
 namespace jdump::commands {
 
-enum ExitStatus { Analysed = 0, Found = 1, WrongUsage = 2, NotAnalysed = 3 };
+/// watch passes on any other status too.
+enum ExitStatus : int { Analysed = 0, Found = 1, WrongUsage = 2, NotAnalysed = 3 };
 
 /// Options of the same name differ at most in their help, whichever commands have them.
 struct Option {

@@ -124,6 +124,7 @@ backend::Traits traitsOfClass(std::string_view className) {
     traits.add({Trait::IsFuture});
   if (className.starts_with("java.util.concurrent.locks.Reentrant"))
     traits.add({Trait::IsReleasedByOwner});
+  if (className == "java.lang.OutOfMemoryError") traits.add({Trait::IsOutOfMemoryError});
   return traits;
 }
 

@@ -81,6 +81,7 @@ struct ImageFacts {
   std::vector<SocketBacklog> backlogs = {};
   /// Only a capture records them.
   std::optional<ProcessCounts> counts = {};
+  std::optional<std::int32_t> exitStatus = {};
   std::vector<ImageThread> threads;
   std::vector<ImageModule> modules;
 };

@@ -32,6 +32,7 @@ std::span<const JavaThread> Dump::nativeThreads() const { return dump_->nativeTh
 std::span<const Problem> Dump::problems() const { return dump_->problems; }
 
 std::string_view Image::architecture() const { return image_->facts().architecture; }
+std::optional<std::int32_t> Image::exitStatus() const { return image_->facts().exitStatus; }
 std::optional<std::int32_t> Image::processId() const { return image_->facts().processId; }
 std::uint64_t Image::missingBytes() const { return image_->facts().missingBytes; }
 bool Image::isTruncated() const { return image_->facts().isTruncated; }

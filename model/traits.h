@@ -69,6 +69,7 @@ enum class Trait {
   IsReleasedByOwner,  ///< Unlike some locks, no other thread can release it.
   IsCondition,
   IsFuture,
+  IsOutOfMemoryError,
   IsLatch,
 
   Count,  ///< No trait, but their number.

@@ -15,7 +15,7 @@ find_library(elf_LIBRARY libelf.a REQUIRED)
 # Their targets would bring in shared libraries that none of the parts we use needs.
 set(llvm_files $<TARGET_FILE:LLVMObject> $<TARGET_FILE:LLVMBinaryFormat> $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
 add_executable(jdump-analyze-static ${PROJECT_SOURCE_DIR}/cli/main.cpp ${library_objects}
-  $<TARGET_OBJECTS:jdump_commands> $<TARGET_OBJECTS:jdump_cli>)
+  $<TARGET_OBJECTS:jdump_watch> $<TARGET_OBJECTS:jdump_commands> $<TARGET_OBJECTS:jdump_cli>)
 target_include_directories(jdump-analyze-static PRIVATE $<TARGET_PROPERTY:jdump_cli,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(jdump-analyze-static PRIVATE
   fmt::fmt-header-only ${llvm_files} ${Terminfo_LIBRARIES} Boost::program_options Threads::Threads ${Zydis_LIBRARY} ${dw_LIBRARY} ${elf_LIBRARY}

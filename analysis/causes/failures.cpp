@@ -15,7 +15,8 @@ constexpr std::uint64_t kMostOfOneKind = 16;
 
 bool isOutsideJdk(const JavaLocation& frame) { return !hasTrait(frame.method, Trait::OfJdk); }
 
-/// "IOException, thrown at Job.run(Job.java:12)".
+}  // namespace
+
 Sentence describeThrown(const ThrownException& thrown, const Observations& observed) {
   Sentence words{TypeOf{thrown.object}};
   if (observed.showsSecrets) {
@@ -28,6 +29,8 @@ Sentence describeThrown(const ThrownException& thrown, const Observations& obser
   if (own != thrown.stack.end()) append(words, {", thrown at ", *own});
   return words;
 }
+
+namespace {
 
 Cause causeWith(Sentence start, const ThrownException& thrown, const Observations& observed) {
   append(start, describeThrown(thrown, observed));

@@ -13,6 +13,9 @@ struct FailureBehindWait {
   Sentence clause = {};
 };
 
+/// "IOException, thrown at Job.run(Job.java:12)".
+Sentence describeThrown(const ThrownException& thrown, const Observations& observed);
+
 enum class WaitProspect { Unknown, HasLasted, Hopeless };
 
 /// Most programs have harmless failures. So the more hope there is for the wait, the nearer to it a

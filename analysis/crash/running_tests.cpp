@@ -7,16 +7,13 @@
 
 namespace jdump::analysis {
 
-namespace {
-
 // The test is the method that the framework calls by reflection. Other frames of the framework may
 // lie above it, such as those of an assertion, but they make no reflective call.
-std::optional<std::string> testOn(JavaThread thread) {
-  const JavaStack stack = thread.stack();
+std::optional<std::string> testIn(std::span<const JavaLocation> stack) {
   std::optional<JavaMethod> callee;
   bool isReflective = false;
-  for (const StackFrame& frame : stack.frames) {
-    const JavaMethod method = frame.location.method;
+  for (const JavaLocation& frame : stack) {
+    const JavaMethod method = frame.method;
     if (hasTrait(method, Trait::Reflection)) {
       isReflective = true;
     } else if (hasTrait(method, Trait::OfTestRunner)) {
@@ -30,10 +27,14 @@ std::optional<std::string> testOn(JavaThread thread) {
   return std::nullopt;
 }
 
+namespace {
+
 std::vector<std::string> testsOn(std::span<const JavaThread> threads) {
   std::set<std::string> tests;
   for (const JavaThread thread : threads) {
-    if (auto test = testOn(thread)) tests.insert(std::move(*test));
+    std::vector<JavaLocation> stack;
+    std::ranges::transform(thread.stack().frames, std::back_inserter(stack), &StackFrame::location);
+    if (auto test = testIn(stack)) tests.insert(std::move(*test));
   }
   return {tests.begin(), tests.end()};
 }

@@ -16,6 +16,9 @@ struct RunningTests {
   std::optional<std::string> blamed;
 };
 
+/// The test of a stack whose newest frame is first.
+std::optional<std::string> testIn(std::span<const JavaLocation> stack);
+
 /// A test on one of the `suspects` is blamed before any other.
 RunningTests findRunningTests(std::vector<JavaThread> suspects,
                               std::span<const JavaThread> threads);

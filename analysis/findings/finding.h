@@ -170,6 +170,8 @@ struct Finding {
   /// What must run before the CompletableFuture that its threads await is complete.
   std::vector<PendingStage> stages = {};
   std::vector<Cause> causes = {};
+  /// The stack of an error that it has led to, which no thread has any more.
+  std::vector<JavaLocation> errorStack = {};
   /// What to change, or to look at.
   Sentence next = {};
   /// It rests on a guess, so it is not permanent though its kind is.

@@ -81,7 +81,8 @@ std::vector<Finding> findAll(const Observations& observed, FindingKind::Needs av
   std::vector<Finding> all;
   for (const FindingKind& kind : findingKinds()) {
     if (kind.needs == FindingKind::Needs::AllStacks && available != kind.needs) continue;
-    if (observed.hasCrashed() && !countsInCrash(kind, observed.memory)) continue;
+    if ((observed.hasCrashed() || observed.isExiting()) && !countsInCrash(kind, observed.memory))
+      continue;
     for (Finding& finding : kind.find(observed, all)) {
       finding.kind = &kind;
       if (finding.next.empty() && !kind.next.empty()) finding.next = {std::string(kind.next)};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "analysis/causes/failures.h"
 #include "analysis/findings/finding_kinds.h"
 #include "analysis/memory/heap_use.h"
 #include "analysis/memory/process_account.h"
@@ -290,6 +291,37 @@ std::optional<Finding> findProcessShortage(const Observations& observed, const M
   return finding;
 }
 
+/// A test's runner, or the end of main, lets go of what had filled the heap.
+std::optional<Finding> findPastShortage(const Observations& observed, const MemoryUse& use) {
+  const Health& health = observed.health;
+  if (!observed.isExiting() || observed.hasCrashed() || !health.heap ||
+      health.heapErrors + health.unexplainedErrors == 0)
+    return std::nullopt;
+  const HeapUse live{use.reachable->liveBytes, health.heap->maxBytes};
+  const Sentence evidence{"Only ", Size{live.usedBytes}, " of the heap's ", Size{live.maxBytes},
+                          " is held now, so a variable of the failed call held the rest, or one "
+                          "request was too large."};
+  Finding finding =
+      findingOf({"java_heap", "the heap", live, {}, 0, evidence},
+                {"the JVM is exiting after an OutOfMemoryError"}, "an OutOfMemoryError", nullptr);
+  std::get<Explanation>(finding.form).nextStep = {};
+  finding.next = {"To see the holder, run it again with -XX:+ExitOnOutOfMemoryError."};
+  return finding;
+}
+
+/// The error itself may still lie in the heap, with its stack.
+void addPlaceOfError(Finding& finding, const Observations& observed) {
+  if (!observed.isExiting() || observed.hasCrashed()) return;
+  for (const ExceptionGroup& group : observed.heap.exceptionsInHeap()) {
+    if (!hasTrait(group.example.object.javaClass(), Trait::IsOutOfMemoryError)) continue;
+    Sentence what{"a request failed with "};
+    append(what, describeThrown(group.example, observed));
+    finding.causes.push_back({std::move(what), true});
+    finding.errorStack = group.example.stack;
+    return;
+  }
+}
+
 std::vector<Finding> findMemory(const Observations& observed, std::span<const Finding> worse) {
   if (observed.memory.reachable() == nullptr) return {};
   const MemoryUse& use = *observed.memory.use;
@@ -312,6 +344,8 @@ std::vector<Finding> findMemory(const Observations& observed, std::span<const Fi
     add(area, std::move(*found));
   }
   if (ofProcess) add(explainsDirect ? AreaKind::Direct : AreaKind::Other, std::move(*ofProcess));
+  if (auto past = all.empty() ? findPastShortage(observed, use) : std::nullopt)
+    all.push_back(std::move(*past));
   return all;
 }
 
@@ -324,7 +358,8 @@ FindingKind memoryKind() {
           .inCrash = FindingKind::InCrash::Counts,
           .blocked = FindingKind::Blocked::AsFound,
           .find = findMemory,
-          .next = "Free what holds the memory, or raise its limit."};
+          .next = "Free what holds the memory, or raise its limit.",
+          .explain = addPlaceOfError};
 }
 
 }  // namespace jdump::analysis

@@ -6,8 +6,8 @@
 #include <iostream>
 
 #include "commands/parts/messages.h"
-#include "commands/parts/output_file.h"
 #include "report/formats.h"
+#include "util/whole_file.h"
 
 namespace jdump::commands {
 
@@ -56,7 +56,7 @@ void Output::repeatWarnings(std::span<const Problem> problems, bool isText) cons
 
 void Output::write(std::span<const std::filesystem::path> sources, const Writer& writer) const {
   try {
-    if (file_) return writeWholeFile(*file_, sources, writer);
+    if (file_) return util::writeWholeFile(*file_, sources, writer);
     writer(std::cout);
     if (!std::cout.flush()) throw std::system_error(errno, std::generic_category());
   } catch (const std::system_error& error) {

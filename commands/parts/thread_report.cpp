@@ -73,8 +73,8 @@ ExitStatus writeThreadReport(const Arguments& given, ReportContent view) {
   SlimOptions detail = parseDetail(given);
   const Output output(given, input);
   const FailurePolicy failOn = parseFailurePolicy(given);
-  const bool needsVerdict =
-      format.showsVerdict || !failOn.kinds.empty() || view == ReportContent::Deadlocks;
+  const bool needsVerdict = format.showsVerdict || !failOn.kinds.empty() ||
+                            view == ReportContent::Deadlocks || view == ReportContent::Summary;
   if (!needsVerdict) detail.heap = HeapTracing::Never;
 
   const WatchedInput watched(input);

@@ -1,7 +1,9 @@
 #include "hotspot/vm/fatal_error.h"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "hotspot/threads/thread_structs.h"
 #include "hotspot/vm/error_reports.h"
 #include "hotspot/vm/libjvm_symbols.h"
 
@@ -137,9 +139,38 @@ std::string methodBeingCompiled(const Vm& vm, const Methods& methods, Address th
   return method.holder->name() + "." + method.record.name;
 }
 
+// System.exit() ends the process on the VM's own thread, and this option on the Java thread that
+// wanted the memory.
+bool exitsForLackOfMemory(const Vm& vm) {
+  constexpr std::int32_t kStatus = 3;
+  const auto check = [&] {
+    if (!vm.flags.isOn("ExitOnOutOfMemoryError")) return false;
+    const ThreadStructs threads(vm);
+    return std::ranges::any_of(threads.all(), [&](Address thread) {
+      return osThreadIdOf(vm, thread) == vm.process.facts().threads.front().id;
+    });
+  };
+  return vm.process.facts().exitStatus == kStatus && !vm.process.facts().threads.empty() &&
+         vm.gaps.readDetail("why the VM was exiting", check) == true;
+}
+
+// The VM prints what ran out, and keeps no record of it.
+std::string shortageOnStackOf(JavaThread thread) {
+  const JavaStack stack = thread.stack({.nativeFrames = true});
+  const auto isIn = [&](std::string_view name) {
+    return std::ranges::any_of(stack.nativeFrames, [&](const NativeFrame& frame) {
+      return frame.location.function.value_or("").find(name) != std::string::npos;
+    });
+  };
+  if (isIn("Metaspace::")) return "Metaspace";
+  return isIn("check_array_allocation_length") ? "Requested array size exceeds VM limit"
+                                               : "Java heap space";
+}
+
 }  // namespace
 
 std::optional<std::int32_t> findFailingThread(const Vm& vm) {
+  if (exitsForLackOfMemory(vm)) return vm.process.facts().threads.front().id;
   return vm.gaps.readDetail("which thread was reporting a fatal error", [&] {
     const Address thread = ErrorRecord(vm).thread();
     return thread != 0 ? std::optional(osThreadIdOf(vm, thread)) : std::nullopt;
@@ -174,6 +205,11 @@ void explainCrash(const Vm& vm, Crash& crash) {
   if (crash.cause != Crash::Cause::VmError) return;
   const auto thread =
       crash.thread && crash.thread->isVirtual() ? crash.thread->carrier() : crash.thread;
+  if (thread && exitsForLackOfMemory(vm)) {
+    crash.cause = Crash::Cause::OutOfMemory;
+    crash.message = shortageOnStackOf(*thread);
+    return;
+  }
   const bool hasRecord =
       vm.gaps.readDetail("the VM's record of its fatal error", [&] { readRecord(vm, crash); });
   if (hasRecord || vm.gaps.readDetail("one of the VM's flags", [&] {

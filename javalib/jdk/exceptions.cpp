@@ -83,7 +83,8 @@ FoundException readException(const spi::VmThreads& vm, const spi::Object& throwa
   constexpr std::ptrdiff_t kOldest = 10;
   const spi::Object own = unwrapped(throwable);
   std::vector<spi::CodePlace> stack = vm.backtraceOf(own);
-  if (std::ssize(stack) > kNewest + kOldest)
+  // There are few of these, and the test that one has ended may be far down its stack.
+  if (std::ssize(stack) > kNewest + kOldest && !own.as("java.lang.OutOfMemoryError"))
     stack.erase(stack.begin() + kNewest, stack.end() - kOldest);
   return {own.address(), std::move(stack)};
 }

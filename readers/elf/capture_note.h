@@ -33,4 +33,10 @@ struct CountsNote {
   static std::string encode(const backend::ProcessCounts& counts);
 };
 
+/// The status with which the process was exiting, as four bytes.
+struct ExitNote {
+  static constexpr std::string_view kOwner = "JDUMP-EXIT";
+  static constexpr std::uint32_t kNoteType = 1;
+};
+
 }  // namespace jdump::readers

@@ -104,6 +104,7 @@ void CoreNotes::add(const elf::Note& note, const spi::Architecture& architecture
           note.owner == CaptureNote::kOwner ? CaptureNote::decode(note.content) : std::nullopt)
     add(*own);
   if (note.owner == CountsNote::kOwner) counts = CountsNote::decode(note.content);
+  if (note.owner == ExitNote::kOwner) exitStatus = intAt(note.content, 0);
   for (const auto& each : architecture.noteRegisters) {
     if (note.owner == "LINUX" && note.type == each.noteType && !threads.empty())
       threads.back().registers.push_back({std::string(each.name), wordAt(note.content, each.word)});

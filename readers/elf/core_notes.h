@@ -39,6 +39,7 @@ struct CoreNotes {
   std::optional<std::vector<std::uint16_t>> listeningPorts;
   std::vector<backend::SocketBacklog> backlogs;
   std::optional<backend::ProcessCounts> counts;
+  std::optional<std::int32_t> exitStatus;
 
  private:
   /// It follows the notes of the threads.

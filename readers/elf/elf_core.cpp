@@ -90,6 +90,7 @@ class ElfCore final : public Core {
     facts_.listeningPorts = notes_.listeningPorts;
     facts_.backlogs = notes_.backlogs;
     facts_.counts = notes_.counts;
+    facts_.exitStatus = notes_.exitStatus;
     facts_.missingBytes = missingBytes();
     facts_.isTruncated = facts_.missingBytes != 0;
     facts_.threads = std::move(notes_.threads);

@@ -83,6 +83,25 @@ void LiveProcess::readCpuTimes() {
   }
 }
 
+std::chrono::nanoseconds LiveProcess::whileStopped(
+    const std::function<void(StoppedThreads)>& work) const {
+  if (!ending_) return live::whileStopped(id_, *architecture_, work);
+  work(ending_->threads);
+  return {};
+}
+
+StoppedThreads LiveProcess::sampleThreads() const {
+  return ending_ ? ending_->threads : live::sampleThreads(id_, *architecture_);
+}
+
+std::string LiveProcess::endingNote() const {
+  if (!ending_) return "";
+  if (ending_->signal)
+    return elf::encodeNote("CORE", llvm::ELF::NT_SIGINFO, elf::bytesOf(*ending_->signal));
+  return elf::encodeNote(ExitNote::kOwner, ExitNote::kNoteType,
+                         elf::bytesOf(std::int32_t{WEXITSTATUS(ending_->waitStatus)}));
+}
+
 void LiveProcess::noteWhatOnlyProcHas() {
   if (auto sockets = tcpSocketsOf(id_)) {
     beforePause_.listeningPorts = std::move(sockets->listeningPorts);
@@ -144,7 +163,7 @@ std::string LiveProcess::coreHeaders(const StoppedThreads& stopped,
     notes += notesOf(thread);
   }
   notes += elf::encodeNote("CORE", llvm::ELF::NT_AUXV, auxiliaryVector_) + filesNote(mappings) +
-           captureNote() +
+           captureNote() + endingNote() +
            elf::encodeNote(CountsNote::kOwner, CountsNote::kNoteType, CountsNote::encode(counts_));
   std::string headers = elf::encodeCoreHeader(architecture_->elfMachine, segments.size() + 1);
   const std::uint64_t notesOffset = headers.size() + (segments.size() + 1) * elf::kSegmentEntrySize;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "readers/elf/capture_note.h"
-#include "readers/live/thread_stop.h"
+#include "readers/live/exit_tracer.h"
 
 namespace jdump::readers::live {
 
@@ -21,6 +21,11 @@ class LiveProcess {
   void requireReadable(Address address) const;
   /// Brings up to date the CPU times that coreHeaders() gives.
   void readCpuTimes();
+  /// For a process that the caller holds as it ends.
+  void setEnding(Ending ending) { ending_ = std::move(ending); }
+  /// As the functions of these names.
+  std::chrono::nanoseconds whileStopped(const std::function<void(StoppedThreads)>& work) const;
+  StoppedThreads sampleThreads() const;
 
   /// The beginning of a core: its headers and its notes. `segments` has one entry for each mapping,
   /// whose offset counts from the end of the result. That is a multiple of the page size.
@@ -32,6 +37,7 @@ class LiveProcess {
   std::string processNote() const;
   void noteWhatOnlyProcHas();
   std::string captureNote() const;
+  std::string endingNote() const;
 
   TaskId id_;
   const spi::Architecture* architecture_ = nullptr;
@@ -40,6 +46,7 @@ class LiveProcess {
   std::string auxiliaryVector_;
   /// The first thread has the whole process's, as in the kernel's cores.
   std::map<TaskId, std::chrono::microseconds> cpuTimes_;
+  std::optional<Ending> ending_;
   CaptureNote beforePause_;
   backend::ProcessCounts counts_;
   std::map<TaskId, std::chrono::microseconds> cpuTimesBeforePause_;

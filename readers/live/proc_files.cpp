@@ -65,6 +65,17 @@ std::optional<std::set<std::string>> inodesOfSockets(TaskId process) {
   return error ? std::nullopt : std::optional(inodes);
 }
 
+std::vector<TaskId> numbersIn(const std::string& folder) {
+  std::vector<TaskId> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (const std::uint64_t number = leadingNumber(entry->path().filename().native(), 10))
+      numbers.push_back(static_cast<TaskId>(number));
+  }
+  return numbers;
+}
+
 }  // namespace
 
 std::string pathOfThread(TaskId process, TaskId thread, std::string_view name) {
@@ -139,15 +150,17 @@ std::optional<std::string> rootOf(TaskId process) {
   return std::filesystem::read_symlink(link, ignored) == "/" ? std::optional(link) : std::nullopt;
 }
 
-std::vector<TaskId> listThreads(TaskId process) {
-  std::vector<TaskId> threads;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(pathInProc(process, "task"), error), end;
-       !error && entry != end; entry.increment(error)) {
-    threads.push_back(static_cast<TaskId>(leadingNumber(entry->path().filename().native(), 10)));
-  }
-  return threads;
+std::uint64_t numberAfter(std::string_view label, const std::string& text) {
+  constexpr std::uint64_t kUnlimited = std::uint64_t{1} << 60;
+  const std::size_t at = text.find(label);
+  const std::uint64_t number =
+      at != std::string::npos ? std::strtoull(&text[at + label.size()], nullptr, 10) : 0;
+  return number < kUnlimited ? number : 0;
 }
+
+std::vector<TaskId> listProcessIds() { return numbersIn("/proc"); }
+
+std::vector<TaskId> listThreads(TaskId process) { return numbersIn(pathInProc(process, "task")); }
 
 bool hasEnded(TaskId process, TaskId thread) {
   const std::string state =

@@ -40,6 +40,8 @@ std::string pathOfThread(TaskId process, TaskId thread, std::string_view name);
 std::optional<std::string> readProcFile(const std::string& path);
 /// The first word of that field of a "status" file; empty if there is none.
 std::string statusField(std::string_view status, std::string_view name);
+/// 0 for a word, such as "max" or "unlimited", and for the number that stands for that.
+std::uint64_t numberAfter(std::string_view label, const std::string& text);
 
 /// In ascending order, from the text of "maps" or "smaps".
 std::vector<Mapping> parseMappings(std::string_view text);
@@ -54,6 +56,7 @@ std::uint64_t memoryInUse(TaskId process);
 /// The folder under which the files that it has mapped are found; none if their paths are ours.
 std::optional<std::string> rootOf(TaskId process);
 
+std::vector<TaskId> listProcessIds();
 /// Empty once the process has ended.
 std::vector<TaskId> listThreads(TaskId process);
 /// Whether the thread is gone, or has ended and is only waiting to be reaped.

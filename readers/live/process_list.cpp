@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -15,50 +14,46 @@ std::vector<std::string> wordsIn(const std::string& text) {
   return {std::istream_iterator<std::string>(words), {}};
 }
 
-std::optional<ListedProcess> readListed(TaskId id, double uptime) {
+}  // namespace
+
+std::optional<ListedProcess> ListedProcess::read(TaskId id) {
   // The fields of "stat" that follow the name, which may have spaces and brackets.
-  enum Field : std::size_t { Parent = 1, StartTime = 19, ResidentPages = 21 };
+  enum Field : std::size_t { State, Parent, Threads = 17, StartTime = 19, ResidentPages = 21 };
   const std::string stat = readProcFile(pathInProc(id, "stat")).value_or("");
   const std::size_t nameBegins = stat.find('(') + 1;
   const std::size_t nameEnds = stat.rfind(')');
   if (nameEnds == std::string::npos) return std::nullopt;
   const std::vector<std::string> fields = wordsIn(stat.substr(nameEnds + 1));
-  if (fields.size() <= ResidentPages) return std::nullopt;
-  const double started = std::stod(fields[StartTime]) / static_cast<double>(sysconf(_SC_CLK_TCK));
-  ListedProcess process{
-      id,
-      std::stoi(fields[Parent]),
-      id,
-      stat.substr(nameBegins, nameEnds - nameBegins),
-      {},
-      std::chrono::seconds(static_cast<std::int64_t>(std::max(uptime - started, 0.0))),
-      std::stoull(fields[ResidentPages]) * static_cast<unsigned>(getpagesize())};
-  std::ifstream status(pathInProc(id, "status"));
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("NSpid:")) process.innerId = std::stoi(wordsIn(line).back());
-  }
-  std::ifstream commandLine(pathInProc(id, "cmdline"));
-  for (std::string word; std::getline(commandLine, word, '\0');) {
-    process.arguments.push_back(word);
-  }
-  return process;
+  if (fields.size() <= ResidentPages || fields[State] == "Z") return std::nullopt;
+  return ListedProcess{id,
+                       std::stoi(fields[Parent]),
+                       stat.substr(nameBegins, nameEnds - nameBegins),
+                       std::stoull(fields[Threads]),
+                       std::stoull(fields[ResidentPages]) * static_cast<unsigned>(getpagesize()),
+                       std::stoull(fields[StartTime])};
 }
 
-}  // namespace
+std::chrono::seconds ListedProcess::age() const {
+  const std::uint64_t uptime = numberAfter("", readProcFile("/proc/uptime").value_or(""));
+  const std::uint64_t started = startTime / static_cast<std::uint64_t>(sysconf(_SC_CLK_TCK));
+  return std::chrono::seconds(uptime - std::min(uptime, started));
+}
 
-std::vector<ListedProcess> listProcesses() {
-  double uptime = 0;
-  std::ifstream("/proc/uptime") >> uptime;
-  std::vector<ListedProcess> all;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
-       entry.increment(error)) {
-    TaskId id = 0;
-    if (!(std::istringstream(entry->path().filename().string()) >> id)) continue;
-    if (auto process = readListed(id, uptime)) all.push_back(std::move(*process));
+TaskId ListedProcess::innerId() const {
+  std::ifstream status(pathInProc(id, "status"));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("NSpid:")) return std::stoi(wordsIn(line).back());
   }
-  std::ranges::sort(all, {}, &ListedProcess::id);
-  return all;
+  return id;
+}
+
+std::vector<std::string> ListedProcess::arguments() const {
+  std::vector<std::string> words;
+  std::ifstream commandLine(pathInProc(id, "cmdline"));
+  for (std::string word; std::getline(commandLine, word, '\0');) {
+    words.push_back(word);
+  }
+  return words;
 }
 
 }  // namespace jdump::readers::live

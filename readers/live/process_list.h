@@ -5,17 +5,22 @@
 namespace jdump::readers::live {
 
 struct ListedProcess {
+  /// None if it has ended.
+  static std::optional<ListedProcess> read(TaskId id);
+
+  // Each of these reads another file.
+  std::chrono::seconds age() const;
+  /// In its own pid namespace.
+  TaskId innerId() const;
+  std::vector<std::string> arguments() const;
+
   TaskId id = 0;
   TaskId parent = 0;
-  /// In its own pid namespace.
-  TaskId innerId = 0;
   std::string name;
-  std::vector<std::string> arguments;
-  std::chrono::seconds age{};
+  std::uint64_t threads = 0;
   std::uint64_t residentBytes = 0;
+  /// In clock ticks since the machine's start.
+  std::uint64_t startTime = 0;
 };
-
-/// All that /proc shows, in ascending order. One that ends meanwhile is left out.
-std::vector<ListedProcess> listProcesses();
 
 }  // namespace jdump::readers::live

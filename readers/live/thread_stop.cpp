@@ -79,33 +79,9 @@ class Tracer {
 
   /// False if the thread has not stopped.
   bool readRegisters(TaskId thread) {
-    StoppedThread stopped{thread, {}};
-    const auto read = [&](std::uint32_t type) {
-      std::array<char, 1024> buffer{};
-      iovec filled{buffer.data(), buffer.size()};
-      if (ptrace(PTRACE_GETREGSET, thread, std::uintptr_t{type}, &filled) != 0) return false;
-      stopped.registerSets[type].assign(buffer.data(), filled.iov_len);
-      return true;
-    };
-    if (!read(llvm::ELF::NT_PRSTATUS)) {
-      if (errno == ESRCH) return false;
-      spi::unavailable("the registers of its threads cannot be read: {}",
-                       std::generic_category().message(errno));
-    }
-    read(llvm::ELF::NT_FPREGSET);
-    for (const auto& each : architecture_.noteRegisters) {
-      read(each.noteType);
-    }
-    const auto slots = architecture_.statusRegisters;
-    const auto general = std::as_bytes(std::span(stopped.registerSets[llvm::ELF::NT_PRSTATUS]));
-    if (general.size() < slots.size() * spi::kWordSize)
-      spi::unavailable("it is not a 64-bit process");
-    const auto sp =
-        std::ranges::find(slots, architecture_.sp, &spi::Architecture::RegisterSlot::dwarfNumber);
-    stopped.stackPointer = spi::littleEndian(general.subspan(
-        static_cast<std::size_t>(sp - slots.begin()) * spi::kWordSize, spi::kWordSize));
-    stopped_.push_back(std::move(stopped));
-    return true;
+    auto stopped = readStoppedThread(thread, architecture_);
+    if (stopped) stopped_.push_back(std::move(*stopped));
+    return stopped.has_value();
   }
 
   static constexpr auto kLongestWaitForProcessor = std::chrono::seconds(2);
@@ -115,6 +91,26 @@ class Tracer {
   std::set<TaskId> tried_;
   StoppedThreads stopped_;
 };
+
+/// 0 if no thread is held by the watch command.
+TaskId findWatcherOf(TaskId process) {
+  for (const TaskId thread : listThreads(process)) {
+    const auto tracer = static_cast<TaskId>(
+        numberAfter("\nTracerPid:", readProcFile(pathInProc(thread, "status")).value_or("")));
+    if (tracer != 0 && readProcFile(pathInProc(tracer, "comm")) == std::string(kWatcherName) + '\n')
+      return tracer;
+  }
+  return 0;
+}
+
+/// A thread can have only one tracer. The watch command itself has begun to let go.
+void askWatcherToLetGo(TaskId process) {
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(3);
+  for (TaskId watcher = 0; (watcher = findWatcherOf(process)) != 0 && Clock::now() < deadline;) {
+    if (watcher != getpid() && kill(watcher, kLetGoSignal) != 0) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
 
 /// Returns once that thread is gone, and its tracees with it.
 void onTracingThread(const std::function<void()>& trace) {
@@ -135,11 +131,42 @@ void onTracingThread(const std::function<void()>& trace) {
 
 }  // namespace
 
+std::optional<StoppedThread> readStoppedThread(TaskId thread,
+                                               const spi::Architecture& architecture) {
+  StoppedThread stopped{thread, {}};
+  const auto read = [&](std::uint32_t type) {
+    std::array<char, 1024> buffer{};
+    iovec filled{buffer.data(), buffer.size()};
+    if (ptrace(PTRACE_GETREGSET, thread, std::uintptr_t{type}, &filled) != 0) return false;
+    stopped.registerSets[type].assign(buffer.data(), filled.iov_len);
+    return true;
+  };
+  if (!read(llvm::ELF::NT_PRSTATUS)) {
+    if (errno == ESRCH) return std::nullopt;
+    spi::unavailable("the registers of its threads cannot be read: {}",
+                     std::generic_category().message(errno));
+  }
+  read(llvm::ELF::NT_FPREGSET);
+  for (const auto& each : architecture.noteRegisters) {
+    read(each.noteType);
+  }
+  const auto slots = architecture.statusRegisters;
+  const auto general = std::as_bytes(std::span(stopped.registerSets[llvm::ELF::NT_PRSTATUS]));
+  if (general.size() < slots.size() * spi::kWordSize)
+    spi::unavailable("it is not a 64-bit process");
+  const auto sp =
+      std::ranges::find(slots, architecture.sp, &spi::Architecture::RegisterSlot::dwarfNumber);
+  stopped.stackPointer = spi::littleEndian(general.subspan(
+      static_cast<std::size_t>(sp - slots.begin()) * spi::kWordSize, spi::kWordSize));
+  return stopped;
+}
+
 std::chrono::nanoseconds whileStopped(TaskId process, const spi::Architecture& architecture,
                                       const std::function<void(StoppedThreads)>& work) {
   constexpr auto kPatience = std::chrono::milliseconds(100);
   Clock::time_point start;
   Clock::time_point end;
+  askWatcherToLetGo(process);
   onTracingThread([&] {
     Tracer tracer(process, architecture);
     std::vector<TaskId> threads = tracer.newThreads();
@@ -156,6 +183,7 @@ std::chrono::nanoseconds whileStopped(TaskId process, const spi::Architecture& a
 }
 
 StoppedThreads sampleThreads(TaskId process, const spi::Architecture& architecture) {
+  askWatcherToLetGo(process);
   Tracer tracer(process, architecture);
   for (const TaskId thread : tracer.newThreads()) {
     onTracingThread([&] { tracer.stop({thread}, std::chrono::milliseconds(1)); });

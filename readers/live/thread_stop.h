@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <functional>
 #include <map>
 
@@ -18,6 +19,14 @@ struct StoppedThread {
 /// A thread that is too deep in the kernel to stop, as on a dead file server, is left out. It
 /// cannot return to its own code meanwhile.
 using StoppedThreads = std::vector<StoppedThread>;
+
+/// The watch command traces under this name. On this signal it lets go of its JVMs for a while.
+constexpr const char* kWatcherName = "jdump-watch";
+constexpr int kLetGoSignal = SIGURG;
+
+/// For a thread that the caller traces. None if it has not stopped.
+std::optional<StoppedThread> readStoppedThread(TaskId thread,
+                                               const spi::Architecture& architecture);
 
 /// Stops every thread, runs `work` on a thread of its own, and lets them go. Returns for how long
 /// they were held. Throws if the process may not be traced.

@@ -18,7 +18,7 @@ class WholeCoreWriter {
   std::chrono::nanoseconds write() {
     prepareFile();
     process_.readCpuTimes();
-    const auto pause = whileStopped(process_.id(), process_.architecture(), [&](auto stopped) {
+    const auto pause = process_.whileStopped([&](auto stopped) {
       stopped_ = std::move(stopped);
       layOut();
       writeSegments(false);

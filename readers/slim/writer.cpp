@@ -25,7 +25,8 @@ std::string harmlessNotes(std::span<const elf::Note> notes, const spi::Architect
             : note.owner == "LINUX" &&
                   std::ranges::count(architecture.noteRegisters, note.type,
                                      &spi::Architecture::NoteRegister::noteType) != 0;
-    if (!isKept && note.owner != CaptureNote::kOwner && note.owner != CountsNote::kOwner) continue;
+    const std::array own{CaptureNote::kOwner, CountsNote::kOwner, ExitNote::kOwner};
+    if (!isKept && std::ranges::count(own, note.owner) == 0) continue;
     std::string content(
         elf::asText(note.content)
             .substr(0, note.type == NT_PRPSINFO ? kCommandLineOffset : note.content.size()));

@@ -28,6 +28,7 @@ void writeText(const Report& report, std::ostream& out) {
     verdict.rows.push_back(
         {"Shown", counted(report.threads.size(), "thread") + ", by the filters"});
   writeRows(verdict.rows, out);
+  if (report.view == ReportContent::Summary) return;
   const auto registers = [&] {
     if (diagnosis.hasCrashed()) writeRegisters(diagnosis.dump.crash()->registers, out);
   };

@@ -237,6 +237,8 @@ std::string processLine(const Diagnosis& diagnosis) {
         fmt::format("{} for the event \"{}\"", diagnosis.dump.format().name, trigger->event));
   } else if (diagnosis.dump.format().isWrittenByVm) {
     parts.emplace_back(diagnosis.dump.format().name);
+  } else if (!crash && diagnosis.isExiting()) {
+    parts.push_back(fmt::format("exiting with status {}", *image->exitStatus()));
   } else if (!crash && image && !image->threads().empty()) {
     parts.emplace_back("snapshot");
   }

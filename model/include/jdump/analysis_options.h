@@ -15,6 +15,6 @@ struct AnalysisOptions final {
 };
 
 /// The part of a report that the command of that name shows.
-enum class ReportContent { Threads, Deadlocks, Info };
+enum class ReportContent { Threads, Deadlocks, Info, Summary };
 
 }  // namespace jdump

@@ -11,7 +11,7 @@ namespace jdump {
 
 struct ThrownException final {
   JavaObject object;
-  /// Where it was made, the newest frame first. Of a deep stack it has only both ends.
+  /// Where it was made, the newest frame first. Of a deep stack it may have only both ends.
   std::vector<JavaLocation> stack = {};
 };
 

@@ -48,6 +48,9 @@ class Image final {
 
   std::string_view architecture() const;
   std::optional<std::int32_t> processId() const;
+  /// None unless `watch` captured the process as it exited. Its first thread is then the one that
+  /// called exit().
+  std::optional<std::int32_t> exitStatus() const;
   /// How much shorter a core is than its own headers say.
   std::uint64_t missingBytes() const;
   bool isTruncated() const;

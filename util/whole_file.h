@@ -5,7 +5,7 @@
 #include <ostream>
 #include <span>
 
-namespace jdump::commands {
+namespace jdump::util {
 
 /// The file gets all that `write` writes, or stays as it was, and no other file is left however the
 /// run ends. Only those who may read all of `sources` may read it. Throws std::system_error.
@@ -13,4 +13,4 @@ void writeWholeFile(const std::filesystem::path& path,
                     std::span<const std::filesystem::path> sources,
                     const std::function<void(std::ostream&)>& write);
 
-}  // namespace jdump::commands
+}  // namespace jdump::util

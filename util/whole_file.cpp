@@ -1,4 +1,4 @@
-#include "commands/parts/output_file.h"
+#include "util/whole_file.h"
 
 #include <fcntl.h>
 #include <sys/sendfile.h>
@@ -12,7 +12,7 @@
 
 #include "util/unnamed_file.h"
 
-namespace jdump::commands {
+namespace jdump::util {
 namespace {
 
 namespace fs = std::filesystem;
@@ -69,7 +69,7 @@ void copyToNewFile(const fs::path& name, int file, mode_t mode) {
 void linkIntoPlace(int file, mode_t mode, const fs::path& target) {
   const fs::path draft = target.parent_path() / (".jdump-" + std::to_string(getpid()));
   const std::string handle = "/proc/self/fd/" + std::to_string(file);
-  const util::SignalBlock block;
+  const SignalBlock block;
   unlink(draft.c_str());
   try {
     if (fchmod(file, mode) != 0 ||
@@ -89,7 +89,7 @@ void writeWholeFile(const fs::path& path, std::span<const fs::path> sources,
   // A pipe or a device cannot be replaced.
   if (fs::exists(path) && !fs::is_regular_file(path)) return writeInPlace(path, write);
   const fs::path target = fs::weakly_canonical(fs::absolute(path));
-  __gnu_cxx::stdio_filebuf<char> file(orThrowErrno(util::openUnnamedFile(target.parent_path())),
+  __gnu_cxx::stdio_filebuf<char> file(orThrowErrno(openUnnamedFile(target.parent_path())),
                                       std::ios::out | std::ios::binary);
   FileStatus status{};
   orThrowErrno(fstat(file.fd(), &status));
@@ -103,4 +103,4 @@ void writeWholeFile(const fs::path& path, std::span<const fs::path> sources,
   linkIntoPlace(file.fd(), mode, target);
 }
 
-}  // namespace jdump::commands
+}  // namespace jdump::util
