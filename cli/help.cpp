@@ -41,6 +41,7 @@ Examples:
   jdump-analyze core.1234
   jdump-analyze core.1234 --thread 'http-*' --state BLOCKED
   jdump-analyze --pid 1234
+  jdump-analyze watch --fail-on crash,deadlock --timeout 20m -- ./gradlew test
   jdump-analyze compare --pid 1234 --count 3 --interval 5
   jdump-analyze deadlocks core.1234 --format json --fail-on deadlock
   jdump-analyze core.1234 --format html -o report.html

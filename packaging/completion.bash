@@ -3,7 +3,7 @@
 
 _jdump_analyze() {
   local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
-  local commands='threads deadlocks info memory objects histogram inspect hprof ps capture compare triage slim'
+  local commands='threads summary deadlocks info memory objects histogram inspect hprof ps capture watch compare triage slim'
   # Bash makes three words of --format=json.
   if [[ $word == = ]]; then
     word=''
@@ -27,13 +27,13 @@ _jdump_analyze() {
     --heap) choices='auto always never' ;;
     --state)
       choices='RUNNABLE BLOCKED WAITING TIMED_WAITING PARKED SLEEPING IN_OBJECT_WAIT IN_NATIVE INTERRUPTED SUSPENDED' ;;
-    --jdk | --sysroot) mapfile -t COMPREPLY < <(compgen -d -- "$word") ;;
+    --jdk | --sysroot | --dir) mapfile -t COMPREPLY < <(compgen -d -- "$word") ;;
     --pid) choices=$(pgrep -x java 2>/dev/null) ;;
-    --thread | --frame | --count | --interval | --top | --depth | --elements) ;;
+    --thread | --frame | --count | --interval | --timeout | --top | --depth | --elements) ;;
     *)
       if [[ $word == -* ]]; then
         choices='--format --output --mixed --locals --secrets --locks --heap --thread --state --frame --fail-on --known
-          --pid --whole --count --interval --top --depth --elements --waste --keys --jdk --sysroot --help --version'
+          --pid --whole --count --interval --dir --timeout --top --depth --elements --waste --keys --jdk --sysroot --help --version'
       else
         mapfile -t COMPREPLY < <(compgen -f -- "$word")
         [[ $COMP_CWORD -ne 1 ]] || choices=$commands

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "analysis/findings/finding_kinds.h"
+#include "analysis/threads/thread_classifier.h"
 #include "api/capture.h"
 #include "api/live_jvm.h"
 #include "api/slim_capture.h"
@@ -60,6 +61,17 @@ Dump openBytes(const std::string& core) {
   return spi::orThrow(open(path, {.threads = 1}));
 }
 
+/// Whether it sleeps, or waits for a thread that does.
+bool restsOnSleep(JavaThread thread) {
+  constexpr int kLongestChain = 64;
+  analysis::ThreadAction action = analysis::actionOf(thread, thread.stack());
+  for (int steps = 0; action.dependency && steps < kLongestChain; ++steps) {
+    const JavaThread next = action.dependency->on;
+    action = analysis::actionOf(next, next.stack());
+  }
+  return action.kind == analysis::ThreadAction::Kind::Sleeping;
+}
+
 bool hasFailed(const Dump& dump) {
   if (dump.crash()) return true;
   const auto runtime = dump.runtime();
@@ -107,18 +119,32 @@ void Examiner::look(Occasion occasion) {
     first_ = std::move(taken);
 }
 
+// A healthy build may show any other finding for minutes, and a slow test may sleep for as long.
+std::set<Symptom> Examiner::symptomsThatCount(const analysis::Comparison& comparison,
+                                              Occasion occasion) const {
+  const auto isAsked = [&](std::string_view kind) {
+    return !occasion.hasChildJvm &&
+           (occasion.isTimeout || options_.failOn.kinds.contains(std::string(kind)));
+  };
+  std::set<Symptom> symptoms;
+  for (const analysis::FindingHistory& each : comparison.findings) {
+    if (each.isProven() && (each.finding->isPermanent() || isAsked(each.finding->kind->name)))
+      symptoms.insert(symptomOf(*each.finding));
+  }
+  if (!isAsked(analysis::kStuck)) return symptoms;
+  if (comparison.awaitedBySafepoint)
+    symptoms.insert(analysis::stuckSymptomOf(*comparison.awaitedBySafepoint));
+  for (const analysis::ProgressGroup& group : comparison.groupsOf(analysis::Progress::Stuck)) {
+    if (!restsOnSleep(group.place.threads.front()))
+      symptoms.insert(analysis::stuckSymptomOf(group.place));
+  }
+  return symptoms;
+}
+
 void Examiner::judge(const Capture& first, Capture second, Occasion occasion) {
   const analysis::Comparison comparison(
       {{"capture 1", first.diagnosis}, {"capture 2", second.diagnosis}}, HeapTracing::Never);
-  std::set<Symptom> permanent;
-  for (const analysis::FindingHistory& each : comparison.findings) {
-    if (each.isProven() && each.finding->isPermanent()) permanent.insert(symptomOf(*each.finding));
-  }
-  std::set<Symptom> symptoms = comparison.provenSymptoms();
-  std::erase_if(symptoms, [&](const Symptom& each) {
-    const bool isAsked = occasion.isTimeout || options_.failOn.kinds.contains(each.kind);
-    return !permanent.contains(each) && (!isAsked || occasion.hasChildJvm);
-  });
+  std::set<Symptom> symptoms = symptomsThatCount(comparison, occasion);
   hasFoundFailingHang_ = evidence_.trips(symptoms, false);
   const bool isNews = !std::ranges::includes(reported_, symptoms, std::less<Symptom>());
   reported_.insert(symptoms.begin(), symptoms.end());
@@ -126,10 +152,15 @@ void Examiner::judge(const Capture& first, Capture second, Occasion occasion) {
   // The threads of a finding are stuck too, which says less.
   const auto isStuck = [](const Symptom& each) { return each.kind == analysis::kStuck; };
   if (!std::ranges::all_of(symptoms, isStuck)) std::erase_if(symptoms, isStuck);
-  Record record = Record::of(comparison, symptoms, symptoms.empty() ? "timeout" : "hang");
-  if (symptoms.empty() && occasion.hasChildJvm)
-    record.text = fmt::format("{} (pid {}) has started another JVM, for which it may be waiting\n",
-                              report::printable(jvm_.application), jvm_.processId);
+  Record record = symptoms.empty() ? Record::of(comparison.last(), "timeout")
+                                   : Record::of(comparison, symptoms);
+  if (symptoms.empty()) {
+    record.incident.symptoms = analysis::symptomsOf({}, std::nullopt);
+    record.text =
+        fmt::format("TIMEOUT  {} (pid {}) ", report::printable(jvm_.application), jvm_.processId) +
+        (occasion.hasChildJvm ? "has started another JVM, for which it may be waiting\n"
+                              : "shows no hang, and may only be slow\n\n" + record.text);
+  }
   record.dump = std::move(second.core);
   evidence_.keep(std::move(record));
 }
@@ -177,11 +208,14 @@ void Examiner::examineEnd(const live::Ending& ending) {
   if (!isExit && !ending.signal) return examineRemains(ending.waitStatus);
   Capture taken = capture(process, options_.content.heap, live::Urgency::LastChance);
   const analysis::Diagnosis& diagnosis = *taken.diagnosis;
-  // OpenJ9 writes a javacore while the thread that ran out of memory still has its stack.
-  if (!diagnosis.dump.crash() && !diagnosis.tests.blamed && keepLog(ending.waitStatus != 0, true))
-    return;
   if (isExit && diagnosis.findings.empty() && !diagnosis.isIncomplete()) return;
   Record record = Record::of(diagnosis, diagnosis.dump.crash() ? "crash" : "memory");
+  // OpenJ9 writes a javacore while the thread that ran out of memory still has its stack.
+  for (const std::filesystem::path& path : logs_.find()) {
+    if (record.incident.test) break;
+    if (const auto log = open(path); log && log->crash())
+      record.nameTest(analysis::diagnose(*log, {.heap = HeapTracing::Never}).tests.blamed);
+  }
   record.dump = std::move(taken.core);
   if (ending.waitStatus != 0) return evidence_.keep(std::move(record));
   evidence_.keepIfCommandFails(std::move(record));

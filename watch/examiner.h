@@ -49,6 +49,8 @@ class Examiner {
 
   Capture capture(const readers::live::LiveProcess& process, HeapTracing heap,
                   readers::live::Urgency urgency) const;
+  std::set<analysis::Symptom> symptomsThatCount(const analysis::Comparison& comparison,
+                                                Occasion occasion) const;
   void judge(const Capture& first, Capture second, Occasion occasion);
   bool keepLog(bool countsInAnyCase, bool needsCrash);
   analysis::Incident incidentOf(const analysis::Symptom& symptom) const;

@@ -28,15 +28,18 @@ std::string reportOn(const analysis::Comparison& comparison, report::ComparisonW
 }  // namespace
 
 Record Record::of(const analysis::Diagnosis& diagnosis, std::string occasion) {
-  return {std::move(occasion), analysis::Incident::of(diagnosis, ""),
-          reportOn(diagnosis, "text", ReportContent::Summary),
-          reportOn(diagnosis, "html", ReportContent::Threads)};
+  Record record{std::move(occasion), analysis::Incident::of(diagnosis, ""),
+                reportOn(diagnosis, "text", ReportContent::Summary),
+                reportOn(diagnosis, "html", ReportContent::Threads)};
+  // The report seeks a test only if something is wrong.
+  if (diagnosis.tests.all.empty() && !diagnosis.tests.blamed)
+    record.nameTest(analysis::findRunningTests({}, diagnosis.threads).blamed);
+  return record;
 }
 
-Record Record::of(const analysis::Comparison& comparison, std::set<analysis::Symptom> symptoms,
-                  std::string occasion) {
+Record Record::of(const analysis::Comparison& comparison, std::set<analysis::Symptom> symptoms) {
   const analysis::Diagnosis& last = comparison.last();
-  Record record = of(last, std::move(occasion));
+  Record record = of(last, "hang");
   record.incident.symptoms = analysis::symptomsOf(std::move(symptoms), std::nullopt);
   // Only the report on one dump has a finding's causes.
   if (const analysis::Finding* worst = last.verdict.finding;
@@ -45,12 +48,15 @@ Record Record::of(const analysis::Comparison& comparison, std::set<analysis::Sym
   record.text = reportOn(comparison, report::writeComparisonText);
   record.page = reportOn(comparison, report::writeComparisonHtml);
   const auto& stuck = comparison.worstStuck;
-  record.incident.test = analysis::findRunningTests(
-                             stuck ? stuck->place.threads : std::vector<JavaThread>(), last.threads)
-                             .blamed;
-  if (record.incident.test)
-    record.text += fmt::format("{:<11}{}\n", "Test", report::printable(*record.incident.test));
+  record.nameTest(analysis::findRunningTests(
+                      stuck ? stuck->place.threads : std::vector<JavaThread>(), last.threads)
+                      .blamed);
   return record;
+}
+
+void Record::nameTest(const std::optional<std::string>& test) {
+  incident.test = test;
+  if (test) text += fmt::format("{:<11}{}\n", "Test", report::printable(*test));
 }
 
 }  // namespace jdump::watch

@@ -8,9 +8,11 @@ namespace jdump::watch {
 struct Record {
   /// From one dump's report.
   static Record of(const analysis::Diagnosis& diagnosis, std::string occasion);
-  /// From what a series shows, with those of its symptoms that count.
-  static Record of(const analysis::Comparison& comparison, std::set<analysis::Symptom> symptoms,
-                   std::string occasion);
+  /// Of a hang, from what a series shows, with those of its symptoms that count.
+  static Record of(const analysis::Comparison& comparison, std::set<analysis::Symptom> symptoms);
+
+  /// For a test that the report itself does not name.
+  void nameTest(const std::optional<std::string>& test);
 
   /// "hang", "crash", "memory" or "timeout". The names of its files begin with it.
   std::string occasion;

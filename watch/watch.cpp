@@ -22,6 +22,8 @@ using namespace std::chrono_literals;
 
 constexpr int kTripped = 1;
 constexpr int kTimedOut = 124;
+/// Of a child or a traced thread. The report stays until it is taken.
+constexpr int kAnyReport = WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD;
 constexpr const char* kMarkName = "JDUMP_WATCH";
 
 /// The loop of the thread that traces. Without a command, it watches `root` and ends no process.
@@ -29,6 +31,8 @@ class WatchLoop {
  public:
   WatchLoop(TaskId root, std::string mark, RunningCommand* command, const WatchOptions& options)
       : options_(options), root_(root), command_(command), tree_(root, std::move(mark)) {
+    if (siginfo_t none{}; waitid(P_ALL, 0, &none, kAnyReport) != 0 && errno == EINVAL)
+      throw std::runtime_error("watch needs Linux 4.7 or later");
     prctl(PR_SET_NAME, live::kWatcherName);
     sigemptyset(&awaited_);
     sigaddset(&awaited_, SIGCHLD);
@@ -75,13 +79,18 @@ class WatchLoop {
 
   void endCommand() {
     options_.say("ending the command");
+    const auto othersLeft = [&] {
+      static_cast<void>(tree_.update());
+      std::vector<TaskId> others = tree_.members();
+      std::erase(others, root_);
+      return others;
+    };
     for (const int signal : {SIGTERM, SIGKILL}) {
       const Clock::time_point deadline = Clock::now() + 5s;
-      static_cast<void>(tree_.update());
-      for (const TaskId member : tree_.members()) {
-        if (member != root_) kill(member, signal);
+      for (const TaskId member : othersLeft()) {
+        kill(member, signal);
       }
-      runUntil([&] { return (hasEnded() && jvms_.empty()) || Clock::now() >= deadline; });
+      runUntil([&] { return (othersLeft().empty() && jvms_.empty()) || Clock::now() >= deadline; });
     }
   }
 
@@ -117,8 +126,7 @@ class WatchLoop {
   }
 
   void serveChildren() {
-    constexpr int kWhich = WEXITED | WNOHANG | WNOWAIT | __WALL | __WNOTHREAD;
-    for (siginfo_t report{}; waitid(P_ALL, 0, &report, kWhich) == 0 && report.si_pid != 0;
+    for (siginfo_t report{}; waitid(P_ALL, 0, &report, kAnyReport) == 0 && report.si_pid != 0;
          report = {}) {
       const auto jvm = std::ranges::find_if(
           jvms_, [&](WatchedJvm& each) { return each.tracer().traces(report.si_pid); });
@@ -143,7 +151,7 @@ class WatchLoop {
     if (!tree_.hasAnyTaskBegun()) return;
     lastNewTask_ = Clock::now();
     for (const LiveJvm& jvm : tree_.update()) {
-      jvms_.emplace_back(jvm, options_, evidence_);
+      jvms_.emplace_back(jvm, options_, evidence_, healthyExits_);
       ++found_;
     }
     std::ranges::for_each(jvms_, &WatchedJvm::traceNewThreads);
@@ -159,6 +167,7 @@ class WatchLoop {
   std::size_t found_ = 0;
   sigset_t awaited_{};
   Budget searches_{200ms, 400};
+  Budget healthyExits_{100ms, 300};
   Clock::time_point nextSearch_;
   Clock::time_point lastNewTask_ = Clock::now();
   bool isFinishing_ = false;

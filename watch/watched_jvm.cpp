@@ -40,10 +40,12 @@ bool mentionsMaxRam(live::TaskId process) {
 }  // namespace
 
 // The stops of threads may take a 500th of the time, and captures a 300th of a processor.
-WatchedJvm::WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, EvidenceFolder& evidence)
+WatchedJvm::WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, EvidenceFolder& evidence,
+                       Budget& healthyExits)
     : jvm_(jvm),
       evidence_(evidence),
       examiner_(jvm, options, evidence),
+      healthyExits_(healthyExits),
       stops_(40ms, 500),
       looks_(4s, 300),
       memoryLimit_(group_ ? std::optional(group_->limit) : std::nullopt),
@@ -135,18 +137,21 @@ void WatchedJvm::step(bool hasChildJvm) {
 void WatchedJvm::stepEnding() {
   constexpr auto kLongestHold = 10min;
   const int status = *tracer_.waitStatus();
-  if (!endingSince_) endingSince_ = Clock::now();
+  if (!endingSince_) {
+    endingSince_ = Clock::now();
+    // A JVM that exits with 0 may have caught an OutOfMemoryError, as a test's runner does.
+    constexpr auto kCostOfGlance = 15ms;
+    isWorthHolding_ = WIFEXITED(status) ? status != 0 || healthyExits_.hasSome()
+                                        : isCrashSignal(WTERMSIG(status));
+    if (status == 0 && isWorthHolding_) healthyExits_.spend(kCostOfGlance);
+  }
   const Clock::duration held = Clock::now() - *endingSince_;
-  // To read a JVM takes a hundredth of a second, which is too much for each of many short ones.
-  const bool isWorthHolding = WIFEXITED(status)
-                                  ? status != 0 || *endingSince_ - found_ + jvm_.age >= 1s
-                                  : isCrashSignal(WTERMSIG(status));
   const bool isRunning = isJobRunning();
-  if (!isWorthHolding || held > kLongestHold || (isOver_ && !isRunning)) tracer_.letGo();
-  if (isRunning || isOver_ || (isWorthHolding && !tracer_.holdsAll() && held < 1s)) return;
+  if (!isWorthHolding_ || held > kLongestHold || (isOver_ && !isRunning)) tracer_.letGo();
+  if (isRunning || isOver_ || (isWorthHolding_ && !tracer_.holdsAll() && held < 1s)) return;
   isOver_ = true;
   timeoutLooks_ = 0;
-  if (!isWorthHolding || !tracer_.traces(id()))
+  if (!isWorthHolding_ || !tracer_.traces(id()))
     return start([this, status] { examiner_.examineRemains(status); });
   start([this, ending = tracer_.ending()] { examiner_.examineEnd(ending); });
 }

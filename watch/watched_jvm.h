@@ -12,7 +12,9 @@ namespace jdump::watch {
 /// which must never wait, and so leaves the examining to a job on another.
 class WatchedJvm {
  public:
-  WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, EvidenceFolder& evidence);
+  /// All JVMs share `healthyExits`, the time for which they may be held as they exit with 0.
+  WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, EvidenceFolder& evidence,
+             Budget& healthyExits);
 
   readers::live::TaskId id() const { return jvm_.processId; }
   readers::live::ExitTracer& tracer() { return tracer_; }
@@ -50,6 +52,7 @@ class WatchedJvm {
   readers::live::ExitTracer tracer_{jvm_.processId};
   Stillness stillness_{jvm_.processId};
   std::optional<Problem> refusal_;
+  Budget& healthyExits_;
   Budget stops_;
   Budget looks_;
 
@@ -64,6 +67,7 @@ class WatchedJvm {
   Clock::time_point lastLook_ = found_;
   Clock::time_point untracedUntil_;
   std::optional<Clock::time_point> endingSince_;
+  bool isWorthHolding_ = false;
   bool looksForTrouble_ = true;
   /// How many captures the timeout still calls for.
   int timeoutLooks_ = 0;

@@ -188,6 +188,10 @@ std::vector<Problem> problemsOf(const Comparison& comparison) {
 
 }  // namespace
 
+Symptom stuckSymptomOf(const ThreadsAtPlace& stuck) {
+  return {std::string(kStuck), fmt::format("{}: {}", kStuck, stableName(stuck.place))};
+}
+
 // An interrupt can end a wait that nothing else can, so a later dump may show that it has.
 bool FindingHistory::isProven() const {
   return course == Course::Persists || finding->isDeadlock() ||
@@ -279,12 +283,9 @@ std::set<Symptom> Comparison::provenSymptoms() const {
   for (const FindingHistory& each : findings) {
     if (each.isProven()) symptoms.insert(symptomOf(*each.finding));
   }
-  const auto addStuck = [&](const ThreadsAtPlace& group) {
-    symptoms.insert({std::string(kStuck), fmt::format("{}: {}", kStuck, stableName(group.place))});
-  };
-  if (awaitedBySafepoint) addStuck(*awaitedBySafepoint);
+  if (awaitedBySafepoint) symptoms.insert(stuckSymptomOf(*awaitedBySafepoint));
   for (const ProgressGroup& group : groupsOf(Progress::Stuck)) {
-    addStuck(group.place);
+    symptoms.insert(stuckSymptomOf(group.place));
   }
   for (const Moment& moment : moments) {
     for (const Finding& finding : moment.diagnosis->findings) {

@@ -31,6 +31,8 @@ struct ProgressGroup {
   std::optional<ThreadsAtPlace> awaited = {};
 };
 
+Symptom stuckSymptomOf(const ThreadsAtPlace& stuck);
+
 /// What several dumps of one process show together.
 struct Comparison {
   /// Throws std::runtime_error, with the reason, unless there are several, all of one JVM.

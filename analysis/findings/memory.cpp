@@ -320,6 +320,9 @@ void addPlaceOfError(Finding& finding, const Observations& observed) {
     finding.errorStack = group.example.stack;
     return;
   }
+  if (std::get<Explanation>(finding.form).holders.empty()) return;
+  append(finding.next,
+         {" With -XX:+ExitOnOutOfMemoryError, the report names the thread and the test too."});
 }
 
 std::vector<Finding> findMemory(const Observations& observed, std::span<const Finding> worse) {

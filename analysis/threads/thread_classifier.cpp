@@ -125,12 +125,13 @@ void addWhatItWaitsFor(JavaThread thread, const JavaStack& stack,
 
 // Not every dump has the bytecodes, and main is seldom a thread that other code would join.
 bool waitsForEver(JavaThread thread, const JavaStack& stack) {
+  // A test is meant to end.
+  if (anyFrameHas(stack, Trait::OfTestRunner)) return false;
   if (thread.waitsForEverOnPurpose(stack)) return true;
   if (thread.name() != "main") return false;
   const std::vector<Dependency> waits = thread.briefDependencies();
   return !waits.empty() && waits.front().kind == Dependency::Kind::Join &&
-         waits.front().on == thread && !waits.front().timed &&
-         !anyFrameHas(stack, Trait::OfTestRunner);
+         waits.front().on == thread && !waits.front().timed;
 }
 
 bool anyFrameHas(const JavaStack& stack, Trait trait) {

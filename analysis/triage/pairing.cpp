@@ -22,7 +22,12 @@ bool repeatsShortage(const Incident& a, const Incident& b) {
 /// machine that the process ran on.
 void mergeLog(Incident& whole, Incident log) {
   for (const std::string& path : log.paths) {
-    if (std::ranges::count(whole.paths, path) == 0) whole.paths.push_back(path);
+    // A saved report may name the dump as it was before their folder was moved.
+    const auto isSame = [&](const std::filesystem::path& own) {
+      return own == path ||
+             (log.sources.empty() && own.filename() == std::filesystem::path(path).filename());
+    };
+    if (std::ranges::none_of(whole.paths, isSame)) whole.paths.push_back(path);
   }
   whole.marks.merge(log.marks);
   const bool isOfNewFormat = !std::ranges::includes(whole.sources, log.sources);

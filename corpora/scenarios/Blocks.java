@@ -47,6 +47,19 @@ final class Blocks {
         fill("held");
     }
 
+    /** Keeps a thread inside malloc() and free() for most of its time, with under a megabyte. */
+    static void churn() {
+        new Thread(() -> {
+            Random random = new Random(31);
+            long[] blocks = new long[128];
+            while (true) {
+                int i = random.nextInt(blocks.length);
+                free(blocks[i]);
+                blocks[i] = allocate(1100 + random.nextInt(400), 0);
+            }
+        }, "churner").start();
+    }
+
     private static void fill(String kind) {
         long[] freedLater = new long[COUNT];
         for (int i = 0; i < COUNT; i++) {

@@ -143,7 +143,8 @@ std::string findingHeadline(const Diagnosis& diagnosis, const Finding& finding,
 std::string warningsOf(const Diagnosis& diagnosis, const TextStyler& styler) {
   std::string lines;
   const auto add = [&](const std::string& text) { lines += styler.warning(text) + '\n'; };
-  if (const auto safepoint = diagnosis.safepoint.valueOr(std::nullopt)) {
+  if (const auto safepoint = diagnosis.safepoint.valueOr(std::nullopt);
+      safepoint && !diagnosis.isExiting()) {
     std::string text = safepoint->reached ? "The VM had stopped all threads at a safepoint"
                                           : "The VM was trying to reach a safepoint";
     if (safepoint->operation) text += ", for " + printable(*safepoint->operation);

@@ -69,7 +69,10 @@ class CrashReader {
       const spi::SignalInfo signal = spi::SignalInfo::decode(bytes);
       if (signal.hasFaultNumber()) return DeliveredSignal{signal, topStates_[i]};
     }
-    return jvm_ != nullptr && jvm_->hasCaughtAbort() ? caughtAbort() : std::nullopt;
+    if (jvm_ != nullptr && jvm_->hasCaughtAbort()) return caughtAbort();
+    // OpenJ9's handler writes its dumps, and then exits.
+    const auto last = process_.facts().exitStatus ? caughtAbort() : std::nullopt;
+    return last && last->signal.code == SI_TKILL ? last : std::nullopt;
   }
 
   // Only the frames that the SIGABRT interrupted say whether the thread raised it itself.
@@ -152,7 +155,8 @@ std::optional<Crash> findCrash(const spi::Process& process, const OsThreads& osT
   if (const ImageThread* thread = failing ? process.findThread(*failing) : nullptr)
     return CrashReader(process, osThreads, jvm, *thread).read(last, true);
   const auto& threads = process.facts().threads;
-  if (threads.empty() || (!last && !process.wasForked())) return std::nullopt;
+  if (threads.empty() || (!last && !process.wasForked() && !process.facts().exitStatus))
+    return std::nullopt;
   CrashReader reader(process, osThreads, jvm, threads.front());
   if (!last && !reader.isHandlingFatalSignal()) return std::nullopt;
   return reader.read(last, !last);

@@ -1,28 +1,37 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <regex>
 
-#include "test/support/cores.h"
+#include "test/support/core_file.h"
+#include "test/watch/watched.h"
 
 namespace jdump::test {
 namespace {
 
-TEST(CiRecipes, RaiseTheLimitOnCoresAsFarAsTheyMay) {
-  const std::regex command(R"(ulimit -c ("[^"]*"|\w+))");
+TEST(CiRecipes, FailTheJobOnACrashThatTheBuildHidesAndLeaveWhatTheyCollect) {
+  const std::regex command(R"(jdump-analyze watch [^']* -- \./mvnw verify)");
   int count = 0;
   for (const std::string& line : linesOf(readFile(sourceFolder() / "docs/ci.md"))) {
     std::smatch found;
     if (!std::regex_search(line, found, command)) continue;
     ++count;
-    for (const std::string shell : {"sh", "bash"}) {
-      const std::string script =
-          "ulimit -S -c 0; ulimit -H -c 8 || exit 77; " + found.str() + "; ulimit -c";
-      const Outcome outcome = run({shell, "-ec", script});
-      if (outcome.status == 77) GTEST_SKIP() << "the hard limit is too low already";
-      EXPECT_EQ(outcome.out, "8\n") << line;
+    const Watching watching;
+    std::string script = "#!/bin/sh\n";
+    for (const std::string& word : watching.java("aborts")) {
+      script += "'" + word + "' ";
     }
+    permissions(writeFile(watching.folder / "mvnw", script + "|| true\n"),
+                std::filesystem::perms::owner_all);
+    EXPECT_EQ(
+        run(watching.inFolder({"sh", "-c", "PATH=$0:$PATH; " + found.str(), buildFolder()})).status,
+        1)
+        << line;
+    const std::string folder =
+        line.find("--dir evidence") != std::string::npos ? "evidence" : "jdump-evidence";
+    EXPECT_THAT(readFile(watching.folder / folder / "junit.xml"),
+                testing::HasSubstr("abort: codec::checkHeader"));
   }
-  EXPECT_GE(count, 3);
+  EXPECT_EQ(count, 3);
 }
 
 }  // namespace

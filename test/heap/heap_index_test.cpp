@@ -43,6 +43,14 @@ TEST(HeapIndex, NamesTheFieldThatHoldsTheHeapThoughAThreadIsUsingIt) {
   EXPECT_EQ(holder.retainedBytes, 16 + 100 * (8 + 16 + 4016));
 }
 
+TEST(HeapIndex, CountsAListWhoseClassLacksItsUsualSizeField) {
+  FakeHeap heap;
+  heap.setStatic("shop.Registry.SESSIONS",
+                 heap.object("java.util.ArrayList", {{"elementData", sessionsIn(heap, 3)}}));
+  EXPECT_THAT(holdersOf(heap.index()).holders.at(0).path,
+              testing::Contains(testing::Field(&PathStep::entries, 3U)));
+}
+
 /// A trie whose nodes have sixteen children each, in an array.
 Address trieIn(FakeHeap& heap, int levels) {
   if (levels == 0) return heap.object("shop.Session", {{"page", heap.bytes(2000)}});

@@ -1,8 +1,5 @@
 // What a capture costs the JVM, and how it fails.
 #include <gmock/gmock.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -12,6 +9,7 @@
 #include <thread>
 
 #include "test/support/both_vms.h"
+#include "test/support/refused_calls.h"
 #include "test/support/running_jvm.h"
 
 namespace jdump::test {
@@ -85,24 +83,10 @@ TEST(CaptureWithoutRoom, NamesTheCause) {
   EXPECT_THAT(outcome.err, HasSubstr("File too large"));
 }
 
-/// For this thread and the processes that it starts, waitid() fails as it does before Linux 4.7
-/// when it is asked for threads.
-bool breakWaitid() {
-  std::array<sock_filter, 4> filter{{{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
-                                     {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_waitid},
-                                     {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EINVAL},
-                                     {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}}};
-  const sock_fprog program{filter.size(), filter.data()};
-  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
-}
-
+// Before Linux 4.7, waitid() fails when it is asked for threads.
 TEST(CaptureOnAnOldKernel, HasEveryThreadsRegisters) {
   const RunningJvm jvm({"", requiredJdk(17), {"Deadlock"}});
-  std::thread([&] {
-    ASSERT_TRUE(breakWaitid());
-    jvm.capture("slim");
-  }).join();
+  withCallRefused(SYS_waitid, EINVAL, [&] { jvm.capture("slim"); });
   const Json transfer =
       jsonReport(jvm.file("slim"), {"--mixed"})["threads"].itemWith("name", "transfer");
   EXPECT_FALSE(transfer["registers"].isNull());

@@ -54,6 +54,24 @@ class NativeMemory : public WithOpenJ9 {
   std::filesystem::path core;
 };
 
+TEST_P(NativeMemory, IsRightOrSaysItIsNotWhileAThreadIsInsideMalloc) {
+  account("held");
+  jvm->tell("Blocks.churn");
+  for (int seen = 0, tries = 0; seen < 2; ++tries) {
+    ASSERT_LT(tries, 100);
+    std::filesystem::remove(core);
+    jvm->capture("core", {"--whole"});
+    const std::string stack =
+        analyze({core, "--mixed", "--thread", "churner", "--format", "jstack"}).out;
+    if (!testing::Value(stack, testing::ContainsRegex("in [^\n]*(malloc|free)[^\n]*libc.so")))
+      continue;
+    ++seen;
+    const Json use = memoryIn(core);
+    if (use["problems"].items().empty()) expectUseAsCounted(use, 0.03);
+    EXPECT_THAT(report(), testing::Not(HasSubstr("leaked")));
+  }
+}
+
 TEST_P(NativeMemory, OfJavaObjectsHasAHolderAndGrows) {
   const Json use = account("held");
   expectUseAsCounted(use, 0.02);

@@ -115,20 +115,26 @@ class VisualVm : public OnBothVms {
 };
 
 TEST_P(VisualVm, HasOurSizesForTheLiveDumpAndForOurs) {
-  Strings ours;
-  for (const Json& each :
-       instancesIn(core(),
-                   "scenarios.Shapes$@(Tangle|Catalog|Chain|Tree|Ring|Diamond|Global|Local|Sharer)")
-           ["objects"]
-               .items()) {
-    ours.push_back(each.texts({"class", "shallow_bytes", "retained_bytes"}));
-  }
-  std::ranges::sort(ours);
+  const auto ourSizesIn = [](const std::filesystem::path& dump) {
+    Strings sizes;
+    for (const Json& each :
+         instancesIn(
+             dump, "scenarios.Shapes$@(Tangle|Catalog|Chain|Tree|Ring|Diamond|Global|Local|Sharer)")
+             ["objects"]
+                 .items()) {
+      sizes.push_back(each.texts({"class", "shallow_bytes", "retained_bytes"}));
+    }
+    std::ranges::sort(sizes);
+    return sizes;
+  };
+  const Strings ours = ourSizesIn(core());
   EXPECT_EQ(ours.size(), 2013U);
   const ScratchFolder folder;
-  EXPECT_EQ(
-      sizesAndRootsIn(copyOf(core().parent_path() / "live.hprof", folder / "live.hprof")).first,
-      ours);
+  const std::filesystem::path live =
+      copyOf(core().parent_path() / "live.hprof", folder / "live.hprof");
+  const Strings theirs = sizesAndRootsIn(live).first;
+  EXPECT_EQ(ours, theirs);
+  EXPECT_EQ(ourSizesIn(live), theirs);
 
   const Outcome written = analyze({"hprof", core(), "-o", folder / "ours.hprof"});
   EXPECT_EQ(written.err, "");
