@@ -30,6 +30,8 @@ struct VmMemory {
   /// Where the code lies. Much of what is committed for it has never been written.
   std::vector<AddressRange> codeRanges = {};
   std::vector<TrackedMemory> tracked = {};
+  /// Whether a block of malloc() shows by itself that it is the VM's. Null if none does.
+  bool (*isOwnBlock)(const Memory& memory, AddressRange block) = nullptr;
 };
 
 /// A crash that a dump records by itself, with no signal and no native frames.

@@ -128,6 +128,19 @@ std::vector<TrackedMemory> readTracking(const Vm& vm) {
   return tracked;
 }
 
+// The compilers' arenas are lists of chunks, most of which are just under 32 KiB. A chunk begins
+// with the next and with its length, after 16 bytes more under native memory tracking.
+bool isArenaChunk(const spi::Memory& memory, spi::AddressRange block) {
+  constexpr std::uint64_t kUsualSize = 32 << 10;
+  constexpr std::uint64_t kMostSlack = 64;
+  const auto isLength = [&](std::int64_t index) {
+    const std::uint64_t length = memory.tryWord(spi::plusWords(block.begin, index)).value_or(0);
+    return length < kUsualSize && length >= kUsualSize - kMostSlack;
+  };
+  return block.size() + kMostSlack >= kUsualSize && block.size() <= kUsualSize + kMostSlack &&
+         (isLength(1) || isLength(3));
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> metaspaceLimit(const Vm& vm) {
@@ -139,7 +152,7 @@ std::optional<std::uint64_t> metaspaceLimit(const Vm& vm) {
 HeapUse metaspaceUse(const Vm& vm) { return measureMetaspace(vm, vm.gaps, occupiedWords); }
 
 spi::VmMemory readNativeMemory(const Vm& vm, const CodeCache& code, spi::Gaps& gaps) {
-  spi::VmMemory memory;
+  spi::VmMemory memory{.isOwnBlock = isArenaChunk};
   gaps.readDetail("the size of Metaspace", [&] {
     const HeapUse use = measureMetaspace(vm, gaps, committedWords);
     memory.areas.push_back(

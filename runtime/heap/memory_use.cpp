@@ -17,16 +17,16 @@ class MemoryMeter {
       : process_(process), jvm_(jvm), index_(index) {}
 
   MemoryUse run() {
-    const spi::VmMemory ofVm = jvm_.nativeMemory(gaps_);
+    ofVm_ = jvm_.nativeMemory(gaps_);
     // A heap dump has no libraries, and nothing else of the process.
     if (!process_.modules().empty())
       gaps_.readDetail("the rest of the process's memory",
-                       [&] { map_.emplace(process_, jvm_, ofVm, index_.source().threads.all()); });
+                       [&] { map_.emplace(process_, jvm_, ofVm_, index_.source().threads.all()); });
     if (map_) gaps_.readDetail("what malloc() has", [&] { readAllocator(); });
     const auto traced = heap::attemptTrace([&] { return trace(); });
     MemoryUse use = traced ? *traced : MemoryUse{.problems = {traced.problem()}};
     use.allocator = allocator_;
-    addCountedAreas(jvm_, ofVm, gaps_, use);
+    addCountedAreas(jvm_, ofVm_, gaps_, use);
     if (map_) addResidentSizes(process_, jvm_, *map_, gaps_, use);
     std::ranges::stable_sort(use.areas, {}, [](const MemoryArea& area) {
       return std::pair(area.kind == MemoryArea::Kind::Other, area.kind);
@@ -94,7 +94,7 @@ class MemoryMeter {
     std::optional<NativeOwners> owners;
     if (isWhole && isMallocLarge())
       gaps_.readDetail("whose blocks malloc() has", [&] {
-        owners.emplace(process_, *chunks_, map_->resident, rootMemory(), trace);
+        owners.emplace(process_, *chunks_, map_->resident, rootMemory(), ofVm_, trace);
       });
     MemoryUse use =
         findHolders(index_, progress, owners ? owners->weights() : std::span<heap::NativeWeight>());
@@ -109,6 +109,7 @@ class MemoryMeter {
   spi::Jvm& jvm_;
   heap::HeapIndex& index_;
   spi::Gaps gaps_;
+  spi::VmMemory ofVm_;
   std::optional<MemoryMap> map_;
   std::optional<MallocChunks> chunks_;
   std::optional<Allocator> allocator_;

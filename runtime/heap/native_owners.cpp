@@ -35,12 +35,19 @@ void forEachInUse(const MallocChunks& chunks, const auto& visit) {
 NativeOwners::NativeOwners(const spi::Process& process, const MallocChunks& chunks,
                            const ResidentPages& resident,
                            std::span<const spi::AddressRange> otherMemory,
-                           const heap::HeapTrace& trace)
+                           const spi::VmMemory& ofVm, const heap::HeapTrace& trace)
     : process_(process), chunks_(chunks), trace_(trace), owners_(chunks, resident) {
-  const std::vector<spi::AddressRange> buffers = javalib::directBlocksOf(trace.graph().heap());
+  std::vector<spi::AddressRange> buffers = javalib::directBlocksOf(trace.graph().heap());
   for (const spi::AddressRange& buffer : buffers) {
     owners_.claim(buffer.begin, kDirectBuffers, true);
   }
+  // One stale pointer into a long list of these would give all the rest to the wrong owner.
+  forEachInUse(chunks, [&](ChunkId id) {
+    const spi::AddressRange block{chunks.blockOf(id), chunks.rangeOf(id).end};
+    if (ofVm.isOwnBlock != nullptr && ofVm.isOwnBlock(chunks.memory(), block) &&
+        owners_.claim(block.begin, kVm, true))
+      buffers.push_back(block);
+  });
   claimForJava();
   claimForModules(false);
   owners_.spreadOnly(2, [&] { claimForModules(true); });

@@ -2,6 +2,7 @@
 
 #include "heap/holders.h"
 #include "runtime/native/block_owners.h"
+#include "spi/jvm.h"
 
 namespace jdump::runtime {
 
@@ -11,7 +12,7 @@ class NativeOwners {
   /// `otherMemory` is all that could have a pointer, outside the Java heap and malloc()'s own.
   NativeOwners(const spi::Process& process, const MallocChunks& chunks,
                const ResidentPages& resident, std::span<const spi::AddressRange> otherMemory,
-               const heap::HeapTrace& trace);
+               const spi::VmMemory& ofVm, const heap::HeapTrace& trace);
 
   /// What each Java object has, for heap::findHolders().
   std::span<heap::NativeWeight> weights() { return weights_; }

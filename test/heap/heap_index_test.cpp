@@ -8,6 +8,7 @@
 #include "heap/holders.h"
 #include "heap/instances.h"
 #include "heap/wait_reachability.h"
+#include "javalib/jdk/collections.h"
 #include "test/support/fake_heap.h"
 
 namespace jdump::test {
@@ -45,10 +46,8 @@ TEST(HeapIndex, NamesTheFieldThatHoldsTheHeapThoughAThreadIsUsingIt) {
 
 TEST(HeapIndex, CountsAListWhoseClassLacksItsUsualSizeField) {
   FakeHeap heap;
-  heap.setStatic("shop.Registry.SESSIONS",
-                 heap.object("java.util.ArrayList", {{"elementData", sessionsIn(heap, 3)}}));
-  EXPECT_THAT(holdersOf(heap.index()).holders.at(0).path,
-              testing::Contains(testing::Field(&PathStep::entries, 3U)));
+  const Address list = heap.object("java.util.ArrayList", {{"elementData", sessionsIn(heap, 3)}});
+  EXPECT_EQ(javalib::countEntries({heap.index().graph().heap(), list}), 3U);
 }
 
 /// A trie whose nodes have sixteen children each, in an array.

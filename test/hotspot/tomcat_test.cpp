@@ -61,6 +61,11 @@ TEST_F(Tomcat, UnderLoadAgreesWithJstackOnItsIdleThreads) {
   EXPECT_EQ(report["runtime"]["application"].text(), "org.apache.catalina.startup.Bootstrap");
 
   EXPECT_EQ(jsonReport(folder / "core", {"--heap", "always"})["findings"].text(), "[]");
+  // The compilers' memory is no Java object's, though stale pointers lead to it.
+  for (const Json& holder :
+       validJson({"memory", folder / "core"}, "memory.schema.json")["native_holders"].items()) {
+    EXPECT_LT(holder["native_bytes"].integer(), 6 << 20) << holder["name"].text();
+  }
 
   auto ours = parseJstack(analyze({folder / "core", "--format", "jstack"}).out);
   std::size_t idle = 0;
