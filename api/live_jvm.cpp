@@ -6,8 +6,9 @@
 
 namespace jdump {
 
+// A debugger maps that file too, but only to read it.
 bool isLibjvm(const readers::live::Mapping& mapping) {
-  return mapping.isReadable && util::fileNameOf(mapping.path).starts_with("libjvm.so");
+  return mapping.isExecutable && util::fileNameOf(mapping.path).starts_with("libjvm.so");
 }
 
 readers::live::LiveProcess openLiveJvm(readers::live::TaskId id) {

@@ -67,7 +67,7 @@ bool EvidenceFolder::save(const std::string& name,
 
 /// Returns the path of the dump, or else words for the incident.
 std::string EvidenceFolder::saveFilesOf(const Record& record) {
-  const std::string stem =
+  std::string stem =
       fmt::format("jdump-{}-{}", record.occasion, record.incident.pid.value_or(0));
   std::string name = stem;
   std::error_code ignored;

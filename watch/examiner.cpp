@@ -146,12 +146,17 @@ void Examiner::judge(const Capture& first, Capture second, Occasion occasion) {
       {{"capture 1", first.diagnosis}, {"capture 2", second.diagnosis}}, HeapTracing::Never);
   std::set<Symptom> symptoms = symptomsThatCount(comparison, occasion);
   hasFoundFailingHang_ = evidence_.trips(symptoms, false);
-  const bool isNews = !std::ranges::includes(reported_, symptoms, std::less<Symptom>());
-  reported_.insert(symptoms.begin(), symptoms.end());
-  if (!isNews && (!occasion.isTimeout || !symptoms.empty())) return;
   // The threads of a finding are stuck too, which says less.
   const auto isStuck = [](const Symptom& each) { return each.kind == analysis::kStuck; };
   if (!std::ranges::all_of(symptoms, isStuck)) std::erase_if(symptoms, isStuck);
+  const bool isNews =
+      std::ranges::any_of(symptoms, [&](const Symptom& each) { return !reported_.contains(each); });
+  reported_.insert(symptoms.begin(), symptoms.end());
+  if (symptoms.empty() ? !occasion.isTimeout : !isNews) return;
+  for (analysis::Finding& finding : second.diagnosis->findings) {
+    if (finding.mayPass() && comparison.elapsed && symptoms.contains(symptomOf(finding)))
+      finding.secondLook = {analysis::Course::Persists, *comparison.elapsed};
+  }
   Record record = symptoms.empty() ? Record::of(comparison.last(), "timeout")
                                    : Record::of(comparison, symptoms);
   if (symptoms.empty()) {
@@ -176,9 +181,18 @@ std::optional<std::uint64_t> Examiner::readMemoryLimit() const {
 }
 
 void Examiner::accountForMemory() {
+  const Symptom killed = symptomOf("memory", "memory: killed near the limit");
+  const std::string who =
+      fmt::format("MEMORY  {} (pid {})", report::printable(jvm_.application), jvm_.processId);
+  if (!account_)
+    account_ = {
+        "memory", incidentOf(killed),
+        who + " came near its limit of memory, and ended before an account could be taken\n"};
+  isAccountDue_ = true;
   const HeapTracing heap =
       options_.content.heap == HeapTracing::Never ? HeapTracing::Never : HeapTracing::Always;
   Capture taken = capture(openLiveJvm(jvm_.processId), heap, live::Urgency::LastChance);
+  isAccountDue_ = false;
   Record record = Record::of(*taken.diagnosis, "memory");
   record.dump = std::move(taken.core);
   // Whatever else one capture shows may pass.
@@ -190,10 +204,8 @@ void Examiner::accountForMemory() {
   }
   std::ostringstream account;
   if (!writeMemory(taken.diagnosis->dump, account)) record.text = std::move(account).str();
-  record.text.insert(0, fmt::format("MEMORY  {} (pid {}) was killed. This is its memory as it came "
-                                    "near its container's limit:\n\n",
-                                    report::printable(jvm_.application), jvm_.processId));
-  record.incident.symptoms = {symptomOf("memory", "memory: killed near the limit")};
+  record.text.insert(0, who + " was killed. This is its memory as it came near its limit:\n\n");
+  record.incident.symptoms = {killed};
   account_ = std::move(record);
 }
 
@@ -225,6 +237,8 @@ void Examiner::examineRemains(std::optional<int> waitStatus) {
   const int signal = waitStatus && WIFSIGNALED(*waitStatus) ? WTERMSIG(*waitStatus) : 0;
   if (keepLog(waitStatus.value_or(0) != 0, true)) return;
   if (signal == SIGKILL && account_) return evidence_.keep(std::move(*account_));
+  // It is not traced during a capture, so how it ended is not known.
+  if (!waitStatus && isAccountDue_) return evidence_.keepIfCommandFails(std::move(*account_));
   if (!isCrashSignal(signal)) return;
   const std::string name = spi::SignalInfo{signal}.name();
   evidence_.keep(

@@ -44,7 +44,7 @@ class Examiner {
  private:
   struct Capture {
     std::string core;
-    std::shared_ptr<const analysis::Diagnosis> diagnosis;
+    std::shared_ptr<analysis::Diagnosis> diagnosis;
   };
 
   Capture capture(const readers::live::LiveProcess& process, HeapTracing heap,
@@ -63,6 +63,7 @@ class Examiner {
   std::set<analysis::Symptom> reported_;
   /// One that showed nothing wrong, for the case that the JVM is killed after all.
   std::optional<Record> account_;
+  bool isAccountDue_ = false;
   bool hasFoundFailingHang_ = false;
 };
 

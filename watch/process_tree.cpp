@@ -41,7 +41,7 @@ ProcessTree::Entry* ProcessTree::add(TaskId id) {
 // has its mappings, but one thread.
 std::optional<LiveJvm> ProcessTree::checkForJvm(TaskId id, Entry& entry) const {
   const auto process = live::ListedProcess::read(id);
-  if (!process || process->threads <= entry.threads) return std::nullopt;
+  if (!process || process->threads == 1 || process->threads == entry.threads) return std::nullopt;
   entry.threads = process->threads;
   if (!entry.isMember) {
     const std::string variables =

@@ -65,9 +65,9 @@ class WatchLoop {
 
  private:
   bool hasEnded() const {
-    return command_ != nullptr
-               ? command_->waitStatus().has_value()
-               : found_ != 0 && std::ranges::count(jvms_, root_, &WatchedJvm::id) == 0;
+    if (command_ != nullptr) return command_->waitStatus().has_value();
+    return std::ranges::count(jvms_, root_, &WatchedJvm::id) == 0 &&
+           (found_ != 0 || live::hasEnded(root_, root_));
   }
 
   void finishExamining() {

@@ -18,17 +18,20 @@ bool repeatsShortage(const Incident& a, const Incident& b) {
          });
 }
 
-/// The core's symptoms are kept, unless the log names the crash better: it had the symbols of the
-/// machine that the process ran on.
-void mergeLog(Incident& whole, Incident log) {
-  for (const std::string& path : log.paths) {
-    // A saved report may name the dump as it was before their folder was moved.
+// A saved report may name the dump as it was before their folder was moved.
+void mergePaths(Incident& whole, const Incident& log) {
+  for (const std::filesystem::path path : log.paths) {
     const auto isSame = [&](const std::filesystem::path& own) {
-      return own == path ||
-             (log.sources.empty() && own.filename() == std::filesystem::path(path).filename());
+      return own == path || (log.sources.empty() && own.filename() == path.filename());
     };
     if (std::ranges::none_of(whole.paths, isSame)) whole.paths.push_back(path);
   }
+}
+
+/// The core's symptoms are kept, unless the log names the crash better: it had the symbols of the
+/// machine that the process ran on.
+void mergeLog(Incident& whole, Incident log) {
+  mergePaths(whole, log);
   whole.marks.merge(log.marks);
   const bool isOfNewFormat = !std::ranges::includes(whole.sources, log.sources);
   if (isOfNewFormat && log.time) whole.time = log.time;

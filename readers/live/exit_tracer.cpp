@@ -22,17 +22,19 @@ bool isInSystemCall(TaskId thread, int number) {
 
 std::optional<Problem> ExitTracer::traceNewThreads() {
   if (waitStatus_) return std::nullopt;
-  for (const TaskId thread : listThreads(process_)) {
-    if (traces(thread)) continue;
-    if (ptrace(PTRACE_SEIZE, thread, nullptr, std::uintptr_t{PTRACE_O_TRACEEXIT}) == 0) {
-      threads_.emplace(thread, Thread());
-    } else if (thread == process_) {
-      // Another tracer may soon be gone.
-      const TracingRights rights = TracingRights::toward(process_);
-      if (rights.tracer != 0 || hasEnded(process_, process_)) return std::nullopt;
-      return explainRefusal(rights);
-    }
+  const auto seize = [&](TaskId thread) {
+    return traces(thread) ||
+           (ptrace(PTRACE_SEIZE, thread, nullptr, std::uintptr_t{PTRACE_O_TRACEEXIT}) == 0 &&
+            threads_.emplace(thread, Thread()).second);
+  };
+  if (!seize(process_)) {
+    // Another tracer may soon be gone, or may have just left.
+    const TracingRights rights = TracingRights::toward(process_);
+    if (rights.tracer != 0) return std::nullopt;
+    if (!seize(process_))
+      return hasEnded(process_, process_) ? std::nullopt : std::optional(explainRefusal(rights));
   }
+  std::ranges::for_each(listThreads(process_), seize);
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "readers/files/mapped_file.h"
 #include "test/support/both_vms.h"
 #include "test/support/running_jvm.h"
 
@@ -38,6 +39,13 @@ TEST_P(ListOfJvms, HasAJvmAndTheOneThatItStarted) {
 INSTANTIATE_TEST_SUITE_P(, ListOfJvms,
                          testing::ValuesIn(onBothVms({"forked", {}, {"ForkedJvm"}}, {17})),
                          kByName);
+
+TEST(ReaderOfAJvmsLibrary, IsNotListedAsAJvm) {
+  const readers::MappedFile library(requiredJdk(17).home / "lib/server/libjvm.so");
+  for (const Json& jvm : validJson({"ps"}, "ps.schema.json")["jvms"].items()) {
+    EXPECT_NE(jvm["pid"].integer(), getpid());
+  }
+}
 
 // No other test's JVM has this name.
 TEST(NameOfJvm, StandsForItsPid) {

@@ -117,7 +117,8 @@ TEST_F(ThreadDumpGaps, ThreadsThatAreCountedButNotListedAreMissed) {
 
 TEST_F(ThreadDumpGaps, HideNothingOfAThreadThatACollectionHasJustWoken) {
   const ScratchFolder folder;
-  const Outcome report = analyze({writeFile(folder / "dump", R"(Full thread dump OpenJDK 64-Bit Server VM (25.472-b08 mixed mode):
+  const Outcome report = analyze({writeFile(
+      folder / "dump", R"(Full thread dump OpenJDK 64-Bit Server VM (25.472-b08 mixed mode):
 
 "Reference Handler" #2 daemon prio=10 tid=0x00007f425007e800 nid=0x12 in Object.wait()
    java.lang.Thread.State: BLOCKED (on object monitor)

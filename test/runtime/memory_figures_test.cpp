@@ -153,7 +153,8 @@ TEST_P(AnyMalloc, HasDirectBuffersCountedOnce) {
 // A compiler that is at work during one of the captures has megabytes in malloc.
 INSTANTIATE_TEST_SUITE_P(
     , AnyMalloc,
-    testing::ValuesIn(onEveryJdk({"buffers", {}, {"Figures"}, {"-Dtable=1", "-XX:+UseSerialGC", "-Xint"}})),
+    testing::ValuesIn(
+        onEveryJdk({"buffers", {}, {"Figures"}, {"-Dtable=1", "-XX:+UseSerialGC", "-Xint"}})),
     kByName);
 
 }  // namespace
