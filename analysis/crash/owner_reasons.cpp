@@ -96,21 +96,41 @@ CrashReason blameVm(const CrashScene& scene) {
            "report it to the JDK's makers."}};
 }
 
+bool isCalledThroughJni(const JavaStack& stack) {
+  return std::ranges::any_of(stack.nativeFrames, [](const NativeFrame& frame) {
+    return frame.position == 1 &&
+           util::startsWithAny(frame.location.function.value_or(""), {"jni_Call", "jni_NewObject"});
+  });
+}
+
 CrashReason blameJavaCode(const CrashScene& scene) {
   const StackFrame& frame = scene.site.stack.frames.front();
-  if (frame.kind == FrameKind::NativeMethod) return {};
-  const std::string suspects = scene.suspects();
-  CrashReason reason{
-      {},
-      {{{"Java code cannot fault by itself: it used Unsafe or a freed direct buffer, " +
-         (suspects.empty() ? "" : "or " + suspects + " damaged the heap, ") +
-         "or the VM has a bug"}}}};
   const JavaMethod method = frame.location.method;
-  if (frame.kind != FrameKind::Interpreted)
-    reason.next = {
-        "Look for Unsafe in what that method calls. To rule the compiler out, run with " +
-        flagToExclude(scene, method.declaringClass().name() + "." + method.name())};
-  return reason;
+  if (frame.kind == FrameKind::NativeMethod) return {};
+  if (isCalledThroughJni(scene.site.stack))
+    return {{},
+            {{{"native code called ", method,
+               " through JNI, with a reference that is stale or of the wrong class"}}},
+            {"Run with -Xcheck:jni, and look at the references that the native caller keeps."}};
+  // Only compiled code has Unsafe's accesses in itself.
+  const bool isCompiled = frame.kind != FrameKind::Interpreted;
+  const bool mayUseUnsafe =
+      isCompiled && !scene.isSignal("SIGILL", "EXCEPTION_ILLEGAL_INSTRUCTION");
+  const std::string suspects = scene.suspects();
+  const std::string cause =
+      std::string("Java code cannot fault by itself: ") +
+      (mayUseUnsafe ? "it used Unsafe or a freed direct buffer, "
+                    : "its memory was damaged earlier, ") +
+      (suspects.empty() ? ""
+                        : (mayUseUnsafe ? "or " + suspects + " damaged the heap, "
+                                        : "perhaps by " + suspects + ", ")) +
+      "or the VM has a bug";
+  if (!isCompiled) return {{}, {{{cause}}}, {std::string(kVerifyHeap)}};
+  return {{},
+          {{{cause}}},
+          {std::string(mayUseUnsafe ? "Look for Unsafe in what that method calls. " : "") +
+           "To rule the compiler out, run with " +
+           flagToExclude(scene, method.declaringClass().name() + "." + method.name())}};
 }
 
 bool usesRawMemory(const CrashScene& scene) {

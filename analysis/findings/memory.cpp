@@ -298,9 +298,13 @@ std::optional<Finding> findPastShortage(const Observations& observed, const Memo
       health.heapErrors + health.unexplainedErrors == 0)
     return std::nullopt;
   const HeapUse live{use.reachable->liveBytes, health.heap->maxBytes};
-  const Sentence evidence{"Only ", Size{live.usedBytes}, " of the heap's ", Size{live.maxBytes},
-                          " is held now, so a variable of the failed call held the rest, or one "
-                          "request was too large."};
+  const Sentence evidence{
+      "Only ",
+      Size{live.usedBytes},
+      " of the heap's ",
+      Size{live.maxBytes},
+      " is held now.",
+      " A variable of the failed call held the rest, or one request was too large."};
   Finding finding =
       findingOf({"java_heap", "the heap", live, {}, 0, evidence},
                 {"the JVM is exiting after an OutOfMemoryError"}, "an OutOfMemoryError", nullptr);

@@ -45,6 +45,20 @@ TEST_F(ErrorLog, IsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST_F(ErrorLog, OfAFaultInInterpretedCodeBlamesJniOnlyIfThatCalledIt) {
+  const auto reportFor = [&](const std::string& caller) {
+    std::string log = whole();
+    const std::size_t frames = log.find('\n', log.find("Native frames:")) + 1;
+    log.replace(
+        frames, log.find("siginfo:") - frames,
+        "j  shop.Io.done(Lshop/Job;)V+1\n" + caller +
+            "v  ~StubRoutines::call_stub\nV  [libjvm.so+0x6cf6a6]  jni_CallVoidMethod+0x166\n\n");
+    return analyze({"summary", save(log)}).out;
+  };
+  EXPECT_THAT(reportFor(""), HasSubstr("native code called Io.done through JNI"));
+  EXPECT_THAT(reportFor("j  shop.Io.finish()V+9\n"), HasSubstr("its memory was damaged earlier"));
+}
+
 TEST_F(ErrorLog, IsTheSameWithAPrefixOnEachLine) {
   const std::string expected = jsonReport(save(whole())).text();
   std::string timed = "2026-12-25T20:53:02.1Z Run ./mvnw verify\n";
