@@ -103,7 +103,7 @@ class WatchLoop {
 
   // A JVM should be traced before it can crash, and so is sought often while tasks are starting.
   void awaitEvent() {
-    Clock::duration pause = Clock::now() - lastNewTask_ < 1s ? 8ms : 25ms;
+    Clock::duration pause = Clock::now() - lastNewTask_ < 1s && searches_.hasSome() ? 8ms : 25ms;
     if (std::ranges::any_of(jvms_, [&](const WatchedJvm& each) {
           return each.isEnding() || (hasEnded() && each.isBusy());
         }))
@@ -166,7 +166,7 @@ class WatchLoop {
   std::list<WatchedJvm> jvms_;
   std::size_t found_ = 0;
   sigset_t awaited_{};
-  Budget searches_{200ms, 400};
+  Budget searches_{20ms, 500};
   Budget healthyExits_{100ms, 300};
   Clock::time_point nextSearch_;
   Clock::time_point lastNewTask_ = Clock::now();

@@ -39,14 +39,14 @@ bool mentionsMaxRam(live::TaskId process) {
 
 }  // namespace
 
-// The stops of threads may take a 500th of the time, and captures a 300th of a processor.
+// The stops of threads may take a thousandth of the time, and captures a 300th of a processor.
 WatchedJvm::WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, EvidenceFolder& evidence,
                        Budget& healthyExits)
     : jvm_(jvm),
       evidence_(evidence),
       examiner_(jvm, options, evidence),
       healthyExits_(healthyExits),
-      stops_(40ms, 500),
+      stops_(10ms, 1000),
       looks_(4s, 300),
       memoryLimit_(group_ ? std::optional(group_->limit) : std::nullopt),
       mayHaveOwnLimit_(mentionsMaxRam(jvm.processId)) {}

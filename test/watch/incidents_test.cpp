@@ -183,7 +183,9 @@ class WatchInContainer : public testing::Test {
 TEST_F(WatchInContainer, AsPid1CapturesACrashAndReapsOrphans) {
   const Strings script{"sh", "-c",
                        R"((true &); "$@"; sleep 0.2; ps -eo stat= | grep Z; kill -ABRT $$)", "-"};
-  const Outcome outcome = runAfter("true", Watching::watch({}, script + watching.java("aborts")));
+  // A JVM in another namespace may have the same pid, and so the same file of counters.
+  const Strings java = watching.java("aborts", {"-XX:+PerfDisableSharedMem"});
+  const Outcome outcome = runAfter("true", Watching::watch({}, script + java));
   EXPECT_THAT(outcome.err, namesTest("aborts"));
   EXPECT_EQ(outcome.out, "");
   EXPECT_EQ(outcome.status, 128 + SIGABRT);
@@ -195,8 +197,9 @@ TEST_F(WatchInContainer, ShowsTheLastAccountOfAJvmThatIsKilled) {
   const Strings killing{
       "sh", "-c", R"(mkfifo out; "$@" >out & read ready <out; sleep 4; kill -KILL $!; wait $!)",
       "-"};
-  const Strings java = watching.java(
-      "grows", {"-Dmebibytes=200", "-XX:MaxDirectMemorySize=1g", "-XX:-UseContainerSupport"});
+  const Strings java =
+      watching.java("grows", {"-Dmebibytes=200", "-XX:MaxDirectMemorySize=1g",
+                              "-XX:-UseContainerSupport", "-XX:+PerfDisableSharedMem"});
   const Outcome outcome = runAfter(group, Watching::watch({}, killing + java));
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("was killed. This is its memory"),
