@@ -20,10 +20,11 @@ ProcessTree::ProcessTree(TaskId root, std::string mark) : root_(root), mark_(std
 
 // The file ends with the id that was given out last.
 bool ProcessTree::hasAnyTaskBegun() {
-  const std::string load = live::readProcFile("/proc/loadavg").value_or("");
+  std::string load;
+  std::getline(load_.seekg(0), load);
   const std::string latest = load.substr(load.rfind(' ') + 1);
   // A sandbox may give no number, or always 0.
-  return std::exchange(latestTask_, latest) != latest || latest.size() <= 2;
+  return std::exchange(latestTask_, latest) != latest || latest.size() <= 1;
 }
 
 /// Null if it has ended.
@@ -34,6 +35,7 @@ ProcessTree::Entry* ProcessTree::add(TaskId id) {
   Entry& entry = entries_[id] = {process->parent};
   const Entry* parent = add(process->parent);
   entry.isMember = parent != nullptr && parent->isMember;
+  if (entry.isMember) lastGrowth_ = Clock::now();
   return &entry;
 }
 

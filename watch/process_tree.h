@@ -1,9 +1,11 @@
 #pragma once
 
+#include <fstream>
 #include <map>
 
 #include "jdump/live_jvm.h"
 #include "readers/live/process_list.h"
+#include "watch/budget.h"
 
 namespace jdump::watch {
 
@@ -20,6 +22,8 @@ class ProcessTree {
   /// Returns the JVMs that it has not returned before.
   std::vector<LiveJvm> update();
 
+  /// When it last got a process.
+  Clock::time_point lastGrowth() const { return lastGrowth_; }
   /// With the root.
   std::vector<TaskId> members() const;
   bool isBelow(TaskId process, TaskId ancestor) const;
@@ -39,6 +43,8 @@ class ProcessTree {
   TaskId root_;
   std::string mark_;
   std::map<TaskId, Entry> entries_;
+  Clock::time_point lastGrowth_ = Clock::now();
+  std::ifstream load_{"/proc/loadavg"};
   std::string latestTask_;
 };
 

@@ -101,9 +101,10 @@ class WatchLoop {
     }
   }
 
-  // A JVM should be traced before it can crash, and so is sought often while tasks are starting.
+  // A JVM should be traced before it can crash, and so is sought often while processes start.
   void awaitEvent() {
-    Clock::duration pause = Clock::now() - lastNewTask_ < 1s && searches_.hasSome() ? 8ms : 25ms;
+    Clock::duration pause =
+        Clock::now() - tree_.lastGrowth() < 1s && searches_.hasSome() ? 8ms : 40ms;
     if (std::ranges::any_of(jvms_, [&](const WatchedJvm& each) {
           return each.isEnding() || (hasEnded() && each.isBusy());
         }))
@@ -149,7 +150,6 @@ class WatchLoop {
     nextSearch_ = Clock::now() + 5ms;
     const Clock::duration before = cpuTimeOn(CLOCK_THREAD_CPUTIME_ID);
     if (!tree_.hasAnyTaskBegun()) return;
-    lastNewTask_ = Clock::now();
     for (const LiveJvm& jvm : tree_.update()) {
       jvms_.emplace_back(jvm, options_, evidence_, healthyExits_);
       ++found_;
@@ -169,7 +169,6 @@ class WatchLoop {
   Budget searches_{20ms, 500};
   Budget healthyExits_{100ms, 300};
   Clock::time_point nextSearch_;
-  Clock::time_point lastNewTask_ = Clock::now();
   bool isFinishing_ = false;
 };
 

@@ -119,7 +119,7 @@ void WatchedJvm::step(bool hasChildJvm) {
   if (tracer_.waitStatus()) return stepEnding();
   if (job_.valid()) nextCheck_ = {};
   if (isJobRunning() || isOver_ || Clock::now() < nextCheck_) return;
-  nextCheck_ = Clock::now() + 200ms;
+  nextCheck_ = Clock::now() + (memoryLimit_ || mayHaveOwnLimit_ || refusal_ ? 200ms : 500ms);
   const auto process = live::ListedProcess::read(id());
   if (!process) {
     isOver_ = true;
