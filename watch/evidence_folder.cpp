@@ -67,8 +67,7 @@ bool EvidenceFolder::save(const std::string& name,
 
 /// Returns the path of the dump, or else words for the incident.
 std::string EvidenceFolder::saveFilesOf(const Record& record) {
-  std::string stem =
-      fmt::format("jdump-{}-{}", record.occasion, record.incident.pid.value_or(0));
+  std::string stem = fmt::format("jdump-{}-{}", record.occasion, record.incident.pid.value_or(0));
   std::string name = stem;
   std::error_code ignored;
   for (int number = 2; exists(options_.folder / (name + ".html"), ignored); ++number) {

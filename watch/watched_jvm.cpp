@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <sstream>
+#include <thread>
 
 #include "analysis/memory/heap_use.h"
 #include "readers/live/process_list.h"
@@ -44,7 +45,8 @@ WatchedJvm::WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, Evidence
                        Budget& healthyExits)
     : jvm_(jvm),
       evidence_(evidence),
-      examiner_(jvm, options, evidence),
+      hangs_(jvm_, options, evidence),
+      end_(jvm_, options, evidence),
       healthyExits_(healthyExits),
       stops_(10ms, 1000),
       looks_(4s, 300),
@@ -54,7 +56,8 @@ WatchedJvm::WatchedJvm(const LiveJvm& jvm, const WatchOptions& options, Evidence
 void WatchedJvm::onStop(const siginfo_t& report) {
   constexpr auto kCostOfStop = 40us;
   stops_.spend(kCostOfStop);
-  tracer_.onStop(report, stops_.hasSome());
+  // HotSpot takes hundreds of faults as it writes its log, just before the end.
+  tracer_.onStop(report, stops_.hasSome() || end_.hasErrorLog());
 }
 
 void WatchedJvm::traceNewThreads() {
@@ -91,7 +94,8 @@ void WatchedJvm::start(std::function<void()> work) {
     try {
       work();
     } catch (const std::exception& error) {
-      // A JVM may end at any moment, and its logs are then read.
+      // A JVM may end at any moment, which takes it a while, and its logs are then read.
+      std::this_thread::sleep_for(500ms);
       if (!live::hasEnded(id(), id()))
         evidence_.noteBlindSpot(
             error.what(), fmt::format("pid {} could not be examined: {}", id(), error.what()));
@@ -124,10 +128,10 @@ void WatchedJvm::step(bool hasChildJvm) {
   if (!process) {
     isOver_ = true;
     timeoutLooks_ = 0;
-    return start([this] { examiner_.examineRemains(std::nullopt); });
+    return start([this] { end_.examineRemains(std::nullopt); });
   }
   if (timeoutLooks_ != 0) {
-    if (!examiner_.needsSecondLook() || Clock::now() - lastLook_ >= 2s) look(hasChildJvm);
+    if (!hangs_.needsSecondLook() || Clock::now() - lastLook_ >= 2s) look(hasChildJvm);
   } else if (looksForTrouble_ && !refusal_ && !checkMemory()) {
     checkForHang(hasChildJvm);
   }
@@ -152,15 +156,22 @@ void WatchedJvm::stepEnding() {
   isOver_ = true;
   timeoutLooks_ = 0;
   if (!isWorthHolding_ || !tracer_.traces(id()))
-    return start([this, status] { examiner_.examineRemains(status); });
-  start([this, ending = tracer_.ending()] { examiner_.examineEnd(ending); });
+    return start([this, status] { end_.examineRemains(status); });
+  start([this, ending = tracer_.ending()] {
+    try {
+      end_.examineEnd(ending);
+    } catch (const std::exception& /*error*/) {
+      end_.examineRemains(ending.waitStatus);
+      throw;
+    }
+  });
 }
 
 /// Returns whether it has started a job.
 bool WatchedJvm::checkMemory() {
   if (mayHaveOwnLimit_ && Clock::now() - found_ >= 500ms) {
     mayHaveOwnLimit_ = false;
-    startCapture([this] { memoryLimit_ = examiner_.readMemoryLimit(); });
+    startCapture([this] { memoryLimit_ = end_.readMemoryLimit(); });
     return true;
   }
   if (!memoryLimit_ || accounts_ == 2) return false;
@@ -177,15 +188,15 @@ bool WatchedJvm::checkMemory() {
       isOfGroup && accounts_ == 0 && used + std::min(kRoomForWork, limit / 10 * 3) >= limit;
   if (!isLate && !isEarly) return false;
   accounts_ = isLate ? 2 : 1;
-  startCapture([this] { examiner_.accountForMemory(); });
+  startCapture([this] { end_.accountForMemory(); });
   return true;
 }
 
 void WatchedJvm::checkForHang(bool hasChildJvm) {
   constexpr int kPartsForSamples = 1000;
   const Clock::duration sinceLook = Clock::now() - lastLook_;
-  if (examiner_.needsSecondLook()) {
-    if (sinceLook >= (examiner_.seeksPassingKinds() ? 15s : 4s)) look(hasChildJvm);
+  if (hangs_.needsSecondLook()) {
+    if (sinceLook >= (hangs_.seeksPassingKinds() ? 15s : 4s)) look(hasChildJvm);
     return;
   }
   if (Clock::now() < nextSample_) return;
@@ -197,19 +208,19 @@ void WatchedJvm::checkForHang(bool hasChildJvm) {
   // Half of the budget is kept for when the whole process comes to a stop.
   const bool isDue = stillness_.isQuiet()
                          ? stillness_.hasStoppedThread() && sinceLook >= 8s && looks_.hasSome()
-                         : (stillness_.hasStoppedThread() || examiner_.seeksPassingKinds()) &&
+                         : (stillness_.hasStoppedThread() || hangs_.seeksPassingKinds()) &&
                                sinceLook >= 20s && looks_.hasHalf();
   if (isDue) look(hasChildJvm);
 }
 
 void WatchedJvm::look(bool hasChildJvm) {
-  const Examiner::Occasion occasion{timeoutLooks_ != 0, hasChildJvm};
+  const HangExaminer::Occasion occasion{timeoutLooks_ != 0, hasChildJvm};
   lastLook_ = Clock::now();
-  timeoutLooks_ = examiner_.needsSecondLook() || refusal_ ? 0 : std::max(timeoutLooks_ - 1, 0);
-  if (refusal_) return start([this] { examiner_.askForThreadDump(); });
+  timeoutLooks_ = hangs_.needsSecondLook() || refusal_ ? 0 : std::max(timeoutLooks_ - 1, 0);
+  if (refusal_) return start([this] { end_.askForThreadDump(); });
   startCapture([this, occasion] {
     const Clock::duration before = cpuTimeOn(CLOCK_PROCESS_CPUTIME_ID);
-    examiner_.look(occasion);
+    hangs_.look(occasion);
     looks_.spend(cpuTimeOn(CLOCK_PROCESS_CPUTIME_ID) - before);
   });
 }

@@ -3,7 +3,8 @@
 #include <future>
 
 #include "readers/live/cgroups.h"
-#include "watch/examiner.h"
+#include "watch/end_examiner.h"
+#include "watch/hang_examiner.h"
 #include "watch/stillness.h"
 
 namespace jdump::watch {
@@ -35,7 +36,7 @@ class WatchedJvm {
   /// Whether the process is being held, so that each millisecond counts.
   bool isEnding() const { return tracer_.waitStatus() && tracer_.tracesAny(); }
   bool isOver() const { return isOver_ && !job_.valid() && !tracer_.tracesAny(); }
-  bool hasFoundFailingHang() const { return !job_.valid() && examiner_.hasFoundFailingHang(); }
+  bool hasFoundFailingHang() const { return !job_.valid() && hangs_.hasFoundFailingHang(); }
 
  private:
   void start(std::function<void()> work);
@@ -48,7 +49,8 @@ class WatchedJvm {
 
   LiveJvm jvm_;
   EvidenceFolder& evidence_;
-  Examiner examiner_;
+  HangExaminer hangs_;
+  EndExaminer end_;
   readers::live::ExitTracer tracer_{jvm_.processId};
   Stillness stillness_{jvm_.processId};
   std::optional<Problem> refusal_;
@@ -72,7 +74,7 @@ class WatchedJvm {
   /// How many captures the timeout still calls for.
   int timeoutLooks_ = 0;
   bool isOver_ = false;
-  /// While it runs, only it uses `examiner_`, and the members that it sets.
+  /// While it runs, only it uses the examiners, and the members that it sets.
   std::future<void> job_;
 };
 

@@ -1,4 +1,6 @@
 // Which of the system's limits a VM met when it could get no native memory.
+#include <algorithm>
+
 #include "analysis/crash/crash_scene.h"
 #include "util/unreachable.h"
 

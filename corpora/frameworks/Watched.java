@@ -72,6 +72,15 @@ public final class Watched {
         fill(KEPT);
     }
 
+    /** The interpreter takes a signal for each null, until this thread is no longer traced. */
+    @Test
+    public void takesSignalsAndHoards() {
+        for (int i = 0; i < 20; i++) {
+            allocateAndThrow();
+        }
+        hoards();
+    }
+
     @Test
     public void gorges() {
         fill(new ArrayList<>());

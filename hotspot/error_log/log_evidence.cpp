@@ -137,8 +137,16 @@ void readEvents(const LogText& log, Crash& crash) {
   double end = 0;
   findIn(log.all(), Pattern(R"(elapsed time: ([\d.]+) seconds)"), &end);
   CrashEvidence& evidence = crash.evidence;
-  for (const std::string_view line : log.all()) {
+  const auto lines = log.all();
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view line = lines[i];
     if (!line.starts_with("Event: ")) continue;
+    // The JDK provokes and catches these as it links a lambda. The place may be on the next line.
+    static const Pattern kOfLinking(R"(thrown (at )?\[\S*linkResolver\.cpp)");
+    if (runtime::partialMatch(line, kOfLinking) ||
+        (i + 1 < lines.size() && lines[i + 1].starts_with("thrown") &&
+         runtime::partialMatch(lines[i + 1], kOfLinking)))
+      continue;
     double time = 0;
     Address thread = 0;
     std::string name;

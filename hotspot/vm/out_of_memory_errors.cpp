@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "hotspot/vm/fatal_error.h"
 #include "hotspot/vm/libjvm_symbols.h"
 #include "hotspot/vm/native_memory.h"
 
@@ -98,6 +99,9 @@ void countOutOfMemoryErrors(const Vm& vm, Health& health) {
   const std::uint64_t forMetaspace = counter("metaspace") + counter("class_metaspace");
   std::uint64_t& left = health.unexplainedErrors;
   left = counter("java_heap") + forMetaspace;
+  // Under -XX:+ExitOnOutOfMemoryError none is thrown. If the thread is known, it counts as a crash.
+  if (left == 0 && vm.process.facts().exitStatus && hasReportedError(vm) && !findFailingThread(vm))
+    left = 1;
   if (left == 0) return;
   const auto take = [&](std::uint64_t count) {
     count = std::min(count, left);

@@ -63,7 +63,8 @@ TEST_P(NativeMemory, IsRightOrSaysItIsNotWhileAThreadIsInsideMalloc) {
     jvm->capture("core", {"--whole"});
     const std::string stack =
         analyze({core, "--mixed", "--thread", "churner", "--format", "jstack"}).out;
-    if (!testing::Value(stack, testing::ContainsRegex("in [^\n]*(malloc|free)[^\n]*libc.so")))
+    if (!testing::Value(stack,
+                        testing::ContainsRegex("libc.so[^\n]*\n[^\n]*(Java_|Native Method)")))
       continue;
     ++seen;
     const Json use = memoryIn(core);

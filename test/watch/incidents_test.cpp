@@ -118,6 +118,25 @@ TEST(Watch, CallsATestThatWaitsForEverAbandoned) {
   EXPECT_EQ(outcome.status, 1);
 }
 
+TEST(Watch, NamesTheHolderThoughTheThreadThatExitsWasLetGo) {
+  const Watching watching;
+  const Outcome outcome = watching(
+      {}, watching.java("takesSignalsAndHoards", {"-Xint", "-XX:+ExitOnOutOfMemoryError"}));
+  EXPECT_THAT(outcome.err, HasSubstr("MEMORY  Watched.KEPT holds"));
+  EXPECT_EQ(outcome.status, 3);
+}
+
+TEST(Watch, AddsNothingToAJvmThatOnlyFails) {
+  const Watching watching;
+  for (const char* option : {"-Xnonsense", "-version", "-Xmx1k", "-Xshare:off"}) {
+    const Strings java = watching.java("noSuchTest", {option});
+    const Outcome alone = run(java);
+    const Outcome watched = watching({"--fail-on", "incomplete,crash"}, java);
+    EXPECT_EQ(std::tie(watched.status, watched.out, watched.err),
+              std::tie(alone.status, alone.out, alone.err));
+  }
+}
+
 TEST(Watch, LeavesASlowTestAlone) {
   const Watching watching;
   const Outcome outcome = watching({"--fail-on", "stuck,deadlock,incomplete", "--dir", "asked"},
@@ -226,6 +245,8 @@ TEST(Watch, ThatMayNotTraceSaysSoOnceAndReadsTheLogs) {
   EXPECT_THAT(linesOf(outcome.err),
               testing::Contains(HasSubstr("Test       scenarios.Watched.faults")).Times(2));
   EXPECT_THAT(readFile(watching.evidence() / "summary.md"), HasSubstr("may not be traced"));
+  // The logs have the errors that the JDK caught as it linked its lambdas a moment before.
+  EXPECT_THAT(outcome.err, Not(HasSubstr("native code went on after")));
 }
 
 TEST(Watch, KeepsThreeDumpsOfOneBug) {
