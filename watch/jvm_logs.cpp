@@ -1,6 +1,7 @@
 #include "watch/jvm_logs.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "readers/live/process_list.h"
 
@@ -9,12 +10,27 @@ namespace jdump::watch {
 namespace fs = std::filesystem;
 namespace live = readers::live;
 
+namespace {
+
+// As HotSpot starts, it changes for a moment to the folder of its counters.
+fs::path workingFolderOf(live::TaskId process) {
+  constexpr int kMostTries = 200;
+  for (int tries = 1;; ++tries) {
+    std::error_code ignored;
+    fs::path folder = fs::read_symlink(live::pathInProc(process, "cwd"), ignored);
+    if (tries == kMostTries || !folder.filename().string().starts_with("hsperfdata_"))
+      return folder;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+}  // namespace
+
 JvmLogs::JvmLogs(const LiveJvm& jvm)
     : pid_(std::to_string(jvm.innerId.value_or(jvm.processId))),
       isOpenJ9_(jvm.vm == "OpenJ9"),
       start_(fs::file_time_type::clock::now() - std::chrono::seconds(1)) {
-  std::error_code ignored;
-  folders_ = {fs::read_symlink(live::pathInProc(jvm.processId, "cwd"), ignored), "/tmp"};
+  folders_ = {workingFolderOf(jvm.processId), "/tmp"};
   for (const std::string& word : live::ListedProcess{.id = jvm.processId, .name = ""}.arguments()) {
     if (!word.starts_with("-XX:ErrorFile=") && !word.starts_with("-XX:HeapDumpPath=")) continue;
     std::string path = word.substr(word.find('=') + 1);

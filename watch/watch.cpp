@@ -146,14 +146,17 @@ class WatchLoop {
   }
 
   void findNewTasks() {
-    if (Clock::now() < nextSearch_ || !searches_.hasSome()) return;
-    nextSearch_ = Clock::now() + 5ms;
+    // However much else there is to follow, a short-lived JVM must not be missed.
+    const bool hasBudget = searches_.hasSome();
+    if (Clock::now() - lastSearch_ < (hasBudget ? 5ms : 75ms)) return;
+    lastSearch_ = Clock::now();
     const Clock::duration before = cpuTimeOn(CLOCK_THREAD_CPUTIME_ID);
     if (!tree_.hasAnyTaskBegun()) return;
     for (const LiveJvm& jvm : tree_.update()) {
-      jvms_.emplace_back(jvm, options_, evidence_, healthyExits_);
+      jvms_.emplace_back(jvm, options_, evidence_, healthyExits_).traceNewThreads();
       ++found_;
     }
+    if (!hasBudget) return;
     std::ranges::for_each(jvms_, &WatchedJvm::traceNewThreads);
     searches_.spend(cpuTimeOn(CLOCK_THREAD_CPUTIME_ID) - before);
   }
@@ -166,9 +169,9 @@ class WatchLoop {
   std::list<WatchedJvm> jvms_;
   std::size_t found_ = 0;
   sigset_t awaited_{};
-  Budget searches_{20ms, 500};
+  Budget searches_{60ms, 500};
   Budget healthyExits_{100ms, 300};
-  Clock::time_point nextSearch_;
+  Clock::time_point lastSearch_;
   bool isFinishing_ = false;
 };
 

@@ -67,8 +67,8 @@ Crash parseFault(runtime::Lines records) {
 void explainAbort(std::span<const NativeFrame> frames, Crash& crash) {
   const auto agent = std::find_if(frames.rbegin(), frames.rend(), isInDumpAgent);
   // The C library's return from a handler comes first.
-  const std::span interrupted(std::min(agent.base() + 1, frames.end()), frames.end());
-  if (agent == frames.rend() || interrupted.empty()) return;
+  if (agent == frames.rend() || frames.end() - agent.base() < 2) return;
+  const std::span interrupted(agent.base() + 1, frames.end());
   const auto caller = std::ranges::find_if(interrupted, [&](const NativeFrame& frame) {
     return frame.module != interrupted.front().module;
   });
